@@ -1,0 +1,101 @@
+/* Programs: compiling a graph, running it, and asking how it runs. */
+#ifndef FRESHET_PROGRAM_H
+#define FRESHET_PROGRAM_H
+
+#include <freshet/device.h>
+#include <freshet/graph.h>
+
+/* A graph compiled for a device. It does not need the graph afterwards. One thread at a time may use it. */
+typedef struct fr_program fr_program;
+
+typedef uint32_t fr_compile_flags;
+enum {
+    FR_NO_FUSE = 1 << 0, /* one dispatch a stage and step, with every value stored */
+    FR_CHECKED = 1 << 1, /* fr_run fails with FR_ERROR_KERNEL if a stencil read beyond its reach */
+    FR_TIMED = 1 << 2,   /* measures each dispatch, for fr_program_timing */
+};
+
+/* The kind of device that a schedule is shaped for. Any of them runs on any device. */
+typedef int32_t fr_target;
+enum { FR_TARGET_DEVICE, FR_TARGET_CPU, FR_TARGET_GPU };
+
+/* Nothing here changes a result: integers agree exactly between schedules, and floats within rounding. */
+typedef struct fr_compile_desc {
+    uint32_t struct_size;
+    fr_compile_flags flags;
+    fr_target target;
+    /* If not 0, the seed of random placements and tiles in place of the scheduler's choices, for tests. */
+    uint32_t shuffle;
+    /* Overrides for measurements, followed as far as the graph and the device allow. 0 leaves the choice. */
+    uint32_t block[3]; /* elements along x, y and z that an invocation computes at a time */
+    uint32_t walk;     /* blocks that an invocation computes one after another */
+    uint32_t workgroup[2];
+    uint32_t steps_per_dispatch;
+    uint32_t submit_microseconds; /* the estimated work in one submission */
+} fr_compile_desc;
+#define fr_compile_desc(...) FR_DESC(fr_compile_desc, __VA_ARGS__)
+
+/* Checks, schedules and compiles. No later call compiles anything. `desc` may be NULL. */
+FR_API fr_status fr_compile(fr_device *device, const fr_graph *graph, const fr_compile_desc *desc,
+                            fr_program **program, fr_error *error);
+FR_API void fr_program_destroy(fr_program *program);
+
+/* ---- Running ---- Bindings and parameters stay from run to run. */
+
+/* Sets a scalar parameter, or each component of a vector. An integer must be whole and within its type. */
+FR_API fr_status fr_set(fr_program *program, const char *name, double value, fr_error *error);
+FR_API fr_status fr_set_vector(fr_program *program, const char *name, const double *components, int count,
+                               fr_error *error);
+
+/* Binds a stream to an input or an output; NULL unbinds. An output without one gets a stream of the
+ * program's own. An output's stream has the output's shape (or capacity), and no other use in the program. */
+FR_API fr_status fr_bind(fr_program *program, const char *name, fr_stream *stream, fr_error *error);
+/* Uploads an input into a stream of the program's own, and binds that. */
+FR_API fr_status fr_write(fr_program *program, const char *name, const fr_array *from, fr_error *error);
+
+/* Runs the program and waits for it. Inputs are never changed. */
+FR_API fr_status fr_run(fr_program *program, fr_error *error);
+
+/* An output's shape for the present inputs and parameters. Where its length is on the device, this is the
+ * length after a run, and the capacity before one. */
+FR_API fr_status fr_output_shape(fr_program *program, const char *name, fr_shape *shape, fr_error *error);
+/* Downloads an output of the last run, into an array of its type and shape. */
+FR_API fr_status fr_read(fr_program *program, const char *name, const fr_array *to, fr_error *error);
+
+/* Called by fr_run between submissions, several times a second, with the share of the work done. Returning
+ * false ends the run with FR_ERROR_CANCELLED; outputs are then unspecified, and the program stays usable. */
+typedef bool (*fr_progress)(void *user, double done);
+FR_API void fr_program_on_progress(fr_program *program, fr_progress progress, void *user);
+
+/* ---- Inspection ---- */
+
+/* The plan as text: the dispatches, where each stage lives, and why each stored value was not fused. After a
+ * run it adds bytes moved and memory. The text is valid until the next call on the program. */
+FR_API fr_status fr_program_explain(fr_program *program, const char **text, fr_error *error);
+/* Writes graph.txt, plan.txt, plan.dot (Graphviz) and a .comp file for each shader into a directory, which
+ * is created if its parent exists. */
+FR_API fr_status fr_program_dump(fr_program *program, const char *directory, fr_error *error);
+
+/* Owned by the program, which keeps it current. The library may add fields at the end. */
+typedef struct fr_stats {
+    uint64_t shaders;       /* compiled, in all */
+    uint64_t intermediates; /* stored values that are not inputs, outputs, constants or loop states */
+    uint64_t recordings;    /* how often commands were recorded: only new sizes, counts and streams do it */
+    /* Of the last run: */
+    uint64_t dispatches, barriers, submissions;
+    uint64_t bytes_moved;   /* by dispatches, counting each stream that one touches once */
+    uint64_t scratch_bytes; /* device memory beyond the inputs and outputs */
+    uint64_t device_bytes;  /* and with them */
+} fr_stats;
+FR_API const fr_stats *fr_program_stats(const fr_program *program);
+
+/* One shader's share of the last run. Owned by the program, and the library may add fields at the end. */
+typedef struct fr_timing {
+    const char *label;
+    uint64_t dispatches;
+    double seconds; /* on the device; 0 without FR_TIMED, or if the device has no timestamps */
+} fr_timing;
+/* For index 0, 1 and so on; NULL after the last. */
+FR_API const fr_timing *fr_program_timing(const fr_program *program, size_t index);
+
+#endif

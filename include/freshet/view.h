@@ -1,0 +1,59 @@
+/* Views: another way to index a value, which costs no storage of its own. */
+#ifndef FRESHET_VIEW_H
+#define FRESHET_VIEW_H
+
+#include <freshet/graph.h>
+
+/* Axes, as a set or one at a time. */
+typedef uint32_t fr_axes;
+enum { FR_X = 1 << 0, FR_Y = 1 << 1, FR_Z = 1 << 2, FR_W = 1 << 3 };
+
+/* How one axis of the source is indexed: floor((scale * i + offset) / divisor), where i is the position
+ * along the view's axis `along`. The three numbers are extents; the sum must fit an FR_I32. */
+typedef struct fr_axis_map {
+    fr_value scale;   /* default 1; 0 picks a slice */
+    fr_value offset;  /* default 0 */
+    fr_value divisor; /* default 1; positive */
+    fr_axes along;    /* default: the same axis, or i = 0 if the view has no such axis */
+    fr_border border;
+} fr_axis_map;
+
+typedef struct fr_view_desc {
+    uint64_t struct_size;
+    fr_value size[FR_MAX_RANK];   /* extents, as many as the view's rank */
+    FR_LIST_OF(fr_axis_map) axes; /* for the source's axes in order; those left out are all default */
+    double fill;                  /* for FR_CONSTANT */
+} fr_view_desc;
+#define fr_view_desc(...) FR_DESC(fr_view_desc, __VA_ARGS__)
+#define FR_AXES(...) .axes = FR_LIST(fr_axis_map, __VA_ARGS__)
+
+/* A view is a value like any other: a stencil on it sees the view's own edge, and not the source beyond.
+ * The source is broadcast along any axis of the view that no map follows. */
+FR_API fr_value fr_view_at(const char *where, fr_graph *graph, fr_value source, const fr_view_desc *desc);
+#define fr_view(...) fr_view_at(FR_HERE, __VA_ARGS__)
+
+/* ---- The usual views ---- `axis` counts from 0, and the fr_value arguments after it are extents. */
+
+/* `size` elements from `first` on, clamped: Brook's domain. */
+FR_API fr_value fr_crop_at(const char *where, fr_graph *graph, fr_value source, int axis, fr_value first,
+                           fr_value size);
+FR_API fr_value fr_pad_at(const char *where, fr_graph *graph, fr_value source, int axis, fr_value before,
+                          fr_value after, fr_border border, double fill);
+FR_API fr_value fr_flip_at(const char *where, fr_graph *graph, fr_value source, int axis);
+/* Exchanges two axes. */
+FR_API fr_value fr_transpose_at(const char *where, fr_graph *graph, fr_value source, int axis, int other);
+/* The elements at one index, without that axis. */
+FR_API fr_value fr_slice_at(const char *where, fr_graph *graph, fr_value source, int axis, fr_value index);
+/* The source repeated along a new axis, inserted at `axis`. */
+FR_API fr_value fr_broadcast_at(const char *where, fr_graph *graph, fr_value source, int axis, fr_value size);
+/* Brook's resize, which repeats or skips elements: element i is source[floor(i * old size / size)]. */
+FR_API fr_value fr_stretch_at(const char *where, fr_graph *graph, fr_value source, int axis, fr_value size);
+#define fr_crop(...) fr_crop_at(FR_HERE, __VA_ARGS__)
+#define fr_pad(...) fr_pad_at(FR_HERE, __VA_ARGS__)
+#define fr_flip(...) fr_flip_at(FR_HERE, __VA_ARGS__)
+#define fr_transpose(...) fr_transpose_at(FR_HERE, __VA_ARGS__)
+#define fr_slice(...) fr_slice_at(FR_HERE, __VA_ARGS__)
+#define fr_broadcast(...) fr_broadcast_at(FR_HERE, __VA_ARGS__)
+#define fr_stretch(...) fr_stretch_at(FR_HERE, __VA_ARGS__)
+
+#endif

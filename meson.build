@@ -1,0 +1,69 @@
+project(
+  'freshet',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized', 'default_library=both'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_POSIX_C_SOURCE=200809L',
+  cc.get_supported_arguments(
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wmissing-prototypes',
+    '-Wformat=2',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+    '-Wno-overlength-strings',
+  ),
+  language: 'c',
+)
+
+public_includes = include_directories('include')
+private_includes = include_directories('.', 'include')
+libm = cc.find_library('m', required: false)
+
+# Each folder adds to these.
+library_sources = []
+library_deps = [libm, dependency('threads')]
+subdir('base')
+subdir('graph')
+subdir('stream')
+subdir('shaders')
+subdir('scheduler')
+
+# The tests link this, to reach what the shared library hides.
+internals = static_library(
+  'freshet-internals',
+  library_sources,
+  c_args: '-DFRESHET_VERSION="@0@"'.format(meson.project_version()),
+  include_directories: private_includes,
+  dependencies: library_deps,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+internals_dep = declare_dependency(
+  link_with: internals,
+  include_directories: private_includes,
+  dependencies: library_deps,
+)
+
+freshet = library(
+  'freshet',
+  objects: internals.extract_all_objects(recursive: false),
+  dependencies: library_deps,
+  link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
+  version: meson.project_version(),
+  install: true,
+)
+freshet_dep = declare_dependency(link_with: freshet, include_directories: public_includes)
+meson.override_dependency('freshet', freshet_dep)
+install_subdir('include/freshet', install_dir: get_option('includedir'))
+import('pkgconfig').generate(freshet, description: 'Stream processing on Vulkan')
+
+subdir('examples')
+subdir('tests')
