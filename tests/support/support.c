@@ -1,0 +1,62 @@
+/* The validated device that tests share, and the checks behind their assertions. */
+#include "support.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+fr_error error;
+static fr_device *shared_device;
+static atomic_int messages;
+
+void fail_on_message(void *user, const char *message)
+{
+    (void)user;
+    fprintf(stderr, "Vulkan: %s\n", message);
+    messages++;
+}
+
+fr_device *new_test_device(fr_device_flags flags)
+{
+    fr_device *device = NULL;
+    assert_ok(fr_device_create(fr_device_desc(.flags = flags | FR_DEVICE_VALIDATE, .log = fail_on_message,
+                                              .select = getenv("FRESHET_TEST_DEVICE")),
+                               &device, &error));
+    return device;
+}
+
+fr_device *test_device(void)
+{
+    if (!shared_device)
+        shared_device = new_test_device(0);
+    return shared_device;
+}
+
+void fail_call(fr_status status, const char *call, const char *file, int line)
+{
+    print_error("%s failed with status %d:\n%s\n", call, status, error.message);
+    _fail(file, line);
+}
+
+void check_failure(fr_status status, fr_status expected, const char *part, const char *file, int line)
+{
+    const fr_error seen = error;
+    error = (fr_error){0}; /* so that no later check passes on this message */
+    if (status == expected && seen.status == expected && strstr(seen.message, part))
+        return;
+    print_error("expected status %d and \"%s\", but got %d and \"%s\"\n", expected, part, status,
+                status == FR_OK ? "" : seen.message);
+    _fail(file, line);
+}
+
+int run_tests(const char *name, const struct CMUnitTest *tests, size_t count)
+{
+    cmocka_set_test_filter(getenv("FRESHET_TEST_FILTER"));
+    const int failed = _cmocka_run_group_tests(name, tests, count, NULL, NULL);
+    fr_device_destroy(shared_device);
+    shared_device = NULL;
+    if (messages)
+        fprintf(stderr, "%d messages from Vulkan fail this program\n", messages);
+    return failed || messages;
+}

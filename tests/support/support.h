@@ -1,0 +1,45 @@
+/* What every test program shares: cmocka, a validated device and assertions on statuses. */
+#pragma once
+
+#include <freshet/freshet.h>
+
+/* cmocka.h needs these before it. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+/* Pass &error to the call inside assert_ok or assert_fails. */
+extern fr_error error;
+
+/* One device for the whole program, under the validation layer. FRESHET_TEST_DEVICE selects it. */
+fr_device *test_device(void);
+/* Another such device with more flags, which the caller destroys. */
+fr_device *new_test_device(fr_device_flags flags);
+/* The `log` of those devices: prints a message and makes RUN_TESTS fail. */
+void fail_on_message(void *user, const char *message);
+
+#ifdef __clang_analyzer__
+#define ENDS_THE_TEST __attribute__((analyzer_noreturn))
+#else
+#define ENDS_THE_TEST
+#endif
+void fail_call(fr_status status, const char *call, const char *file, int line) ENDS_THE_TEST;
+void check_failure(fr_status status, fr_status expected, const char *part, const char *file, int line);
+
+static inline void check_success(fr_status status, const char *call, const char *file, int line)
+{
+    if (status != FR_OK)
+        fail_call(status, call, file, line);
+}
+
+#define assert_ok(call) check_success(call, #call, __FILE__, __LINE__)
+/* The call returns `status`, and leaves it in `error` with a message that contains `part`. */
+#define assert_fails(call, status, part) check_failure(call, status, part, __FILE__, __LINE__)
+
+int run_tests(const char *name, const struct CMUnitTest *tests, size_t count);
+/* Not zero if a test failed or the validation layer said anything. FRESHET_TEST_FILTER, a pattern with
+ * * and ?, picks tests by name. */
+#define RUN_TESTS(tests) run_tests(__FILE__, tests, sizeof(tests) / sizeof *(tests))
