@@ -50,7 +50,7 @@ void check_failure(fr_status status, fr_status expected, const char *part, const
     _fail(file, line);
 }
 
-int run_tests(const char *name, const struct CMUnitTest *tests, size_t count)
+int run_test_array(const char *name, const struct CMUnitTest *tests, size_t count)
 {
     cmocka_set_test_filter(getenv("FRESHET_TEST_FILTER"));
     const int failed = _cmocka_run_group_tests(name, tests, count, NULL, NULL);

@@ -39,7 +39,7 @@ static inline void check_success(fr_status status, const char *call, const char 
 /* The call returns `status`, and leaves it in `error` with a message that contains `part`. */
 #define assert_fails(call, status, part) check_failure(call, status, part, __FILE__, __LINE__)
 
-int run_tests(const char *name, const struct CMUnitTest *tests, size_t count);
+int run_test_array(const char *name, const struct CMUnitTest *tests, size_t count);
 /* Not zero if a test failed or the validation layer said anything. FRESHET_TEST_FILTER, a pattern with
  * * and ?, picks tests by name. */
-#define RUN_TESTS(tests) run_tests(__FILE__, tests, sizeof(tests) / sizeof *(tests))
+#define RUN_TESTS(tests) run_test_array(__FILE__, tests, sizeof(tests) / sizeof *(tests))
