@@ -1,0 +1,111 @@
+/* Ready-made stages. Each call adds ordinary kernels to a graph, which fuse like the caller's own.
+ *
+ * Unless stated, a source may have any type, the result has its shape and components and is FR_F32 (FR_F64
+ * for an FR_F64 source), and borders clamp. `axis` counts from 0. Misuse is the graph's error. */
+#ifndef FRESHET_OPS_H
+#define FRESHET_OPS_H
+
+#include <freshet/graph.h>
+
+/* ---- Point by point ---- */
+
+typedef struct fr_grey_desc {
+    uint64_t struct_size;
+    double weights[3]; /* of red, green and blue; all zero means 0.299, 0.587 and 0.114 */
+    double scale;      /* multiplies the result, by default 1: 1.0 / 255 takes bytes to 0..1 */
+} fr_grey_desc;
+#define fr_grey_desc(...) FR_DESC(fr_grey_desc, __VA_ARGS__)
+
+/* FR_F32 brightness of grey, grey and alpha, RGB or RGBA elements. Alpha is ignored. `desc` may be NULL. */
+FR_API fr_value fr_grey_at(const char *where, fr_graph *graph, fr_value picture, const fr_grey_desc *desc);
+/* The same from three planes of scalars. */
+FR_API fr_value fr_grey_planes_at(const char *where, fr_graph *graph, fr_value red, fr_value green,
+                                  fr_value blue, const fr_grey_desc *desc);
+#define fr_grey(...) fr_grey_at(FR_HERE, __VA_ARGS__)
+#define fr_grey_planes(...) fr_grey_planes_at(FR_HERE, __VA_ARGS__)
+
+/* The same numbers in another scalar type. Integers round to even and saturate, and NaN becomes 0. */
+FR_API fr_value fr_convert_at(const char *where, fr_graph *graph, fr_value source, fr_type scalar);
+#define fr_convert(...) fr_convert_at(FR_HERE, __VA_ARGS__)
+
+/* a times b, which has a's components or one. Either may have rank 0. */
+FR_API fr_value fr_multiply_at(const char *where, fr_graph *graph, fr_value a, fr_value b);
+#define fr_multiply(...) fr_multiply_at(FR_HERE, __VA_ARGS__)
+
+/* ---- Filters ---- */
+
+/* The central difference along an axis: half of the next element less the one before. */
+FR_API fr_value fr_gradient_at(const char *where, fr_graph *graph, fr_value source, int axis);
+/* The 3 x 3 Sobel derivative of a rank-2 value along an axis, times `scale`. A ramp of slope 1 gives
+ * 8 * scale. */
+FR_API fr_value fr_sobel_at(const char *where, fr_graph *graph, fr_value source, int axis, double scale);
+#define fr_gradient(...) fr_gradient_at(FR_HERE, __VA_ARGS__)
+#define fr_sobel(...) fr_sobel_at(FR_HERE, __VA_ARGS__)
+
+/* The sum of the box 3 wide on every axis (3 x 3 in a picture), as one stage for each axis. */
+FR_API fr_value fr_sum3_at(const char *where, fr_graph *graph, fr_value source);
+#define fr_sum3(...) fr_sum3_at(FR_HERE, __VA_ARGS__)
+
+#define FR_MAX_TAPS (2 * FR_MAX_REACH + 1)
+
+/* A true convolution along one axis, which flips the taps: out[i] = sum taps[f] * in[i + count / 2 - f]. */
+FR_API fr_value fr_convolve_axis_at(const char *where, fr_graph *graph, fr_value source, int axis,
+                                    const double *taps, int count);
+/* The same along every axis in turn. */
+FR_API fr_value fr_separable_at(const char *where, fr_graph *graph, fr_value source, const double *taps,
+                                int count);
+/* Filters every axis with `count` taps that sum to 1 and follow a Gaussian around tap (count - 1) / 2.
+ * A count of 0 reaches to 3 sigma, rounded up, on both sides. An infinite sigma gives equal taps. */
+FR_API fr_value fr_gaussian_at(const char *where, fr_graph *graph, fr_value source, double sigma, int count);
+#define fr_convolve_axis(...) fr_convolve_axis_at(FR_HERE, __VA_ARGS__)
+#define fr_separable(...) fr_separable_at(FR_HERE, __VA_ARGS__)
+#define fr_gaussian(...) fr_gaussian_at(FR_HERE, __VA_ARGS__)
+
+/* ---- Corners ---- `k` is a rank-0 value, usually 0.04. */
+
+/* xx * yy - xy^2 - k * (xx + yy)^2, from the windowed products of two gradients. */
+FR_API fr_value fr_harris_response_at(const char *where, fr_graph *graph, fr_value xx, fr_value xy,
+                                      fr_value yy, fr_value k);
+/* The Harris response of a rank-2 value: Sobel / 12, products, 3 x 3 sums, and the above. */
+FR_API fr_value fr_harris_at(const char *where, fr_graph *graph, fr_value grey, fr_value k);
+#define fr_harris_response(...) fr_harris_response_at(FR_HERE, __VA_ARGS__)
+#define fr_harris(...) fr_harris_at(FR_HERE, __VA_ARGS__)
+
+/* FR_U8: 1 where a scalar is strictly above all its 2, 8 or 26 neighbours (rank 1 to 3), and otherwise 0.
+ * No element on the edge is a maximum. */
+FR_API fr_value fr_local_maxima_at(const char *where, fr_graph *graph, fr_value source);
+#define fr_local_maxima(...) fr_local_maxima_at(FR_HERE, __VA_ARGS__)
+
+/* ---- Perona-Malik diffusion ----
+ *
+ * Of scalars of rank 1 to 3, in FR_F32. Neighbours along each axis exchange `rate` times g(d) times their
+ * difference in each step, where d is their difference in the image. Nothing flows over the border, or to or
+ * from an element of the image that is NaN or infinite. */
+
+typedef int64_t fr_conductance;
+enum {
+    FR_EXPONENTIAL, /* g = exp(-(d / kappa)^2) */
+    FR_QUADRATIC,   /* g = 1 / (1 + (d / kappa)^2) */
+};
+
+/* Every fr_value here is a rank-0 scalar. */
+typedef struct fr_diffusion_desc {
+    uint64_t struct_size;
+    fr_value steps; /* an extent */
+    fr_value kappa; /* the contrast of an edge, in the image's units; it may be infinite */
+    fr_value rate;  /* stable up to 1 / (2 * rank); by default 0.2, or 0.15 at rank 3 */
+    fr_conductance conductance;
+    fr_value low, high; /* for fr_spread: the field is 0 unless low <= image < high; by default no limits */
+} fr_diffusion_desc;
+#define fr_diffusion_desc(...) FR_DESC(fr_diffusion_desc, __VA_ARGS__)
+
+/* Smooths an image but keeps its edges. */
+FR_API fr_value fr_smooth_at(const char *where, fr_graph *graph, fr_value image,
+                             const fr_diffusion_desc *desc);
+/* Seeded segmentation: a field that starts as `seeds` spreads through a fixed image, up to its edges. */
+FR_API fr_value fr_spread_at(const char *where, fr_graph *graph, fr_value image, fr_value seeds,
+                             const fr_diffusion_desc *desc);
+#define fr_smooth(...) fr_smooth_at(FR_HERE, __VA_ARGS__)
+#define fr_spread(...) fr_spread_at(FR_HERE, __VA_ARGS__)
+
+#endif

@@ -1,0 +1,68 @@
+/* Checks and GLSL macros that several ready-made stages use. */
+#include "builder.h"
+
+#include <stdio.h>
+#include <string.h>
+
+fr_type fr_real_type(const fr_graph *graph, fr_value value)
+{
+    const fr_type type = fr_type_of(graph, value);
+    return FR_VEC(FR_SCALAR(type) == FR_F64 ? FR_F64 : FR_F32, FR_COMPONENTS(type));
+}
+
+bool fr_op_has_axis(const char *where, fr_graph *graph, const char *op, fr_value value, int axis)
+{
+    const int rank = fr_rank_of(graph, value);
+    if (axis >= 0 && axis < rank)
+        return true;
+    fr_graph_fail(where, graph, "%s: a value of rank %d has no axis %d", op, rank, axis);
+    return false;
+}
+
+bool fr_op_takes_scalars(const char *where, fr_graph *graph, const char *op, fr_value value, int least_rank,
+                         int most_rank)
+{
+    const fr_type type = fr_type_of(graph, value);
+    const int rank = fr_rank_of(graph, value);
+    if (!type)
+        fr_graph_fail(where, graph, "%s was given the null value", op);
+    else if (FR_COMPONENTS(type) != 1)
+        fr_graph_fail(where, graph, "%s takes scalars, not %s; fr_grey makes them", op, fr_type_name(type));
+    else if (rank < least_rank || rank > most_rank)
+        fr_graph_fail(where, graph, "%s takes rank %d to %d, not %d", op, least_rank, most_rank, rank);
+    else
+        return true;
+    return false;
+}
+
+bool fr_op_read_desc(const char *where, fr_graph *graph, const char *op, void *to, size_t size,
+                     const void *from)
+{
+    if (!from)
+        return true;
+    const uint64_t given = *(const uint64_t *)from;
+    bool known = given >= sizeof given && given <= UINT16_MAX;
+    for (size_t i = size; known && i < given; i++)
+        known = !((const char *)from)[i];
+    if (known)
+        memcpy(to, from, given < size ? given : size);
+    else
+        fr_graph_fail(where, graph,
+                      "%s: the descriptor's struct_size is unset, or it is from a newer Freshet", op);
+    return known;
+}
+
+fr_operand fr_line_stencil(const char *name, fr_value value, int axis, int lo, int hi)
+{
+    return fr_with_reach(fr_stencil(name, value, 0), axis, lo, hi);
+}
+
+line_macros fr_line_macros(int rank, int axis, int taps)
+{
+    char offsets[] = "0, 0, 0, 0";
+    offsets[3 * (size_t)axis] = 'd';
+    line_macros macros;
+    (void)snprintf(macros.text, sizeof macros.text, "#define ALONG(a, d) a(%.*s)\n#define TAPS %d\n",
+                   3 * rank - 2, offsets, taps);
+    return macros;
+}

@@ -1,0 +1,24 @@
+/* What the builders of the ready-made stages share. */
+#pragma once
+
+#include <freshet/ops.h>
+
+/* The type that an op computes in: FR_F32 or FR_F64, with the value's components. */
+fr_type fr_real_type(const fr_graph *graph, fr_value value);
+
+/* These fail the graph and return false on misuse. `op` is the name that the user called. */
+bool fr_op_has_axis(const char *where, fr_graph *graph, const char *op, fr_value value, int axis);
+bool fr_op_takes_scalars(const char *where, fr_graph *graph, const char *op, fr_value value, int least_rank,
+                         int most_rank);
+/* Copies the caller's descriptor, which may be NULL, older or newer, over a zeroed one. */
+bool fr_op_read_desc(const char *where, fr_graph *graph, const char *op, void *to, size_t size,
+                     const void *from);
+
+/* A stencil that reaches along one axis only. */
+fr_operand fr_line_stencil(const char *name, fr_value value, int axis, int lo, int hi);
+
+typedef struct {
+    char text[96];
+} line_macros;
+/* GLSL that defines ALONG(a, d), which reads `a` at offset d along `axis`, and TAPS. */
+line_macros fr_line_macros(int rank, int axis, int taps);

@@ -1,0 +1,139 @@
+/* Perona-Malik smoothing and seeded diffusion. */
+#include "builder.h"
+#include "conductance.glsl.h"
+#include "edges.glsl.h"
+#include "neighbours.glsl.h"
+#include "smooth.glsl.h"
+#include "spread.glsl.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { MOST_AXES = 3 };
+static const char *const edge_names[MOST_AXES] = {"east", "south", "below"};
+
+/* One diffusion under construction. */
+typedef struct {
+    const char *where;
+    fr_graph *graph;
+    fr_diffusion_desc desc; /* with its defaults filled in, in FR_F32 */
+    int rank;
+    fr_value sharpness; /* 1 / kappa, so that no element needs a division */
+    fr_loop loop;
+} diffusion;
+
+static fr_value setting(const diffusion *d, const char *name, fr_value given, double otherwise)
+{
+    if (!given.id)
+        return fr_float_at(d->where, d->graph, otherwise);
+    if (fr_rank_of(d->graph, given) != 0 || FR_COMPONENTS(fr_type_of(d->graph, given)) != 1)
+        return fr_graph_fail(d->where, d->graph, "a diffusion's %s must be a rank-0 scalar", name);
+    return fr_convert_at(d->where, d->graph, given, FR_F32);
+}
+
+static bool prepare(diffusion *d, const char *op, fr_value image, const fr_diffusion_desc *desc)
+{
+    if (!fr_op_read_desc(d->where, d->graph, op, &d->desc, sizeof d->desc, desc) ||
+        !fr_op_takes_scalars(d->where, d->graph, op, image, 1, MOST_AXES))
+        return false;
+    if (!d->desc.steps.id || !d->desc.kappa.id)
+        fr_graph_fail(d->where, d->graph, "%s needs both `steps` and `kappa`", op);
+    if (d->desc.conductance != FR_EXPONENTIAL && d->desc.conductance != FR_QUADRATIC)
+        fr_graph_fail(d->where, d->graph, "%s: the conductance is FR_EXPONENTIAL or FR_QUADRATIC", op);
+
+    d->rank = fr_rank_of(d->graph, image);
+    d->desc.kappa = setting(d, "kappa", d->desc.kappa, INFINITY);
+    d->desc.rate = setting(d, "rate", d->desc.rate, d->rank < 3 ? 0.2 : 0.15);
+    d->sharpness = fr_map_at(d->where, d->graph,
+                             fr_kernel_desc(.name = "sharpness", FR_INPUTS(fr_point("kappa", d->desc.kappa)),
+                                            FR_OUTPUTS(fr_out("o", FR_F32)),
+                                            .glsl = "o = kappa < 1e37 ? 1.0 / max(kappa, 1e-37) : 0.0;"));
+    return fr_graph_status(d->graph, NULL) == FR_OK;
+}
+
+/* Adds the stage of edges, and fills `reads` with a stencil on each axis's edges, before and after. */
+static void add_edges(const diffusion *d, fr_value image, bool flux, fr_operand reads[MOST_AXES])
+{
+    char helpers[sizeof neighbours_glsl + sizeof conductance_glsl + 64];
+    (void)snprintf(helpers, sizeof helpers, "#define QUADRATIC %d\n#define FLUX %d\n%s%s",
+                   d->desc.conductance == FR_QUADRATIC, flux, neighbours_glsl, conductance_glsl);
+
+    fr_operand ahead = fr_stencil("I", image, 0);
+    fr_value edges[MOST_AXES] = {{0}};
+    fr_result outputs[MOST_AXES];
+    for (int axis = 0; axis < d->rank; axis++) {
+        ahead = fr_with_reach(ahead, axis, 0, 1);
+        outputs[axis] = fr_out_to(edge_names[axis], FR_F32, &edges[axis]);
+    }
+    fr_map_at(
+        d->where, d->graph,
+        fr_kernel_desc(.name = flux ? "fluxes" : "weights",
+                       FR_INPUTS(ahead, fr_point("sharpness", d->sharpness), fr_point("rate", d->desc.rate)),
+                       .outputs = {outputs, (uint32_t)d->rank, sizeof *outputs}, .helpers = helpers,
+                       .glsl = edges_glsl));
+
+    for (int axis = 0; axis < d->rank; axis++) {
+        const fr_operand read = fr_line_stencil(edge_names[axis], edges[axis], axis, -1, 0);
+        reads[axis] = flux ? fr_with_fill(read, 0) : read;
+    }
+}
+
+/* `inputs` has `count` operands, and then one for each axis. */
+static fr_value add_step(const diffusion *d, const char *name, const char *glsl, const fr_operand *inputs,
+                         int count)
+{
+    return fr_map_at(
+        d->where, d->graph,
+        fr_kernel_desc(.name = name, .inputs = {inputs, (uint32_t)(count + d->rank), sizeof *inputs},
+                       FR_OUTPUTS(fr_out("next", FR_F32)), .helpers = neighbours_glsl, .glsl = glsl));
+}
+
+static fr_value begin_loop(diffusion *d, const char *name, fr_value initial)
+{
+    initial = fr_convert_at(d->where, d->graph, initial, FR_F32);
+    d->loop = fr_loop_begin_at(d->where, d->graph, fr_loop_desc(.name = name, .count = d->desc.steps));
+    return fr_loop_state_at(d->where, d->graph, d->loop, initial);
+}
+
+static fr_value end_loop(const diffusion *d, fr_value state, fr_value next)
+{
+    fr_loop_next_at(d->where, d->graph, state, next);
+    fr_loop_end_at(d->where, d->graph, d->loop);
+    return fr_loop_result_at(d->where, d->graph, state);
+}
+
+fr_value fr_smooth_at(const char *where, fr_graph *graph, fr_value image, const fr_diffusion_desc *desc)
+{
+    diffusion d = {.where = where, .graph = graph};
+    if (!prepare(&d, "fr_smooth", image, desc))
+        return (fr_value){0};
+    if (d.desc.low.id || d.desc.high.id)
+        return fr_graph_fail(where, graph, "fr_smooth has no `low` or `high`: they are for fr_spread");
+
+    const fr_value state = begin_loop(&d, "smoothing", image);
+    fr_operand inputs[1 + MOST_AXES] = {fr_point("I", state)};
+    add_edges(&d, state, true, inputs + 1);
+    return end_loop(&d, state, add_step(&d, "smooth", smooth_glsl, inputs, 1));
+}
+
+fr_value fr_spread_at(const char *where, fr_graph *graph, fr_value image, fr_value seeds,
+                      const fr_diffusion_desc *desc)
+{
+    diffusion d = {.where = where, .graph = graph};
+    if (!prepare(&d, "fr_spread", image, desc) ||
+        !fr_op_takes_scalars(where, graph, "fr_spread", seeds, 1, MOST_AXES))
+        return (fr_value){0};
+    if (fr_rank_of(graph, seeds) != d.rank)
+        return fr_graph_fail(where, graph, "fr_spread: the image has rank %d, but the seeds have rank %d",
+                             d.rank, fr_rank_of(graph, seeds));
+    image = fr_convert_at(where, graph, image, FR_F32);
+    const fr_value low = setting(&d, "low", d.desc.low, -INFINITY);
+    const fr_value high = setting(&d, "high", d.desc.high, INFINITY);
+
+    const fr_value field = begin_loop(&d, "spreading", seeds);
+    fr_operand inputs[4 + MOST_AXES] = {fr_stencil("S", field, 1, d.rank > 1, d.rank > 2),
+                                        fr_point("I", image), fr_point("low", low), fr_point("high", high)};
+    /* The weights never change, but inside the loop the scheduler is free to store or to recompute them. */
+    add_edges(&d, image, false, inputs + 4);
+    return end_loop(&d, field, add_step(&d, "spread", spread_glsl, inputs, 4));
+}
