@@ -1,0 +1,16 @@
+vulkan = dependency('vulkan', version: '>= 1.1')
+library_deps += vulkan
+library_sources += files(
+  'select.c',
+  'stream.c',
+  'transfer.c',
+  'vulkan/adapter.c',
+  'vulkan/buffer.c',
+  'vulkan/descriptors.c',
+  'vulkan/device.c',
+  'vulkan/instance.c',
+  'vulkan/memory.c',
+  'vulkan/pipeline.c',
+  'vulkan/recording.c',
+  'vulkan/result.c',
+)

@@ -1,0 +1,3 @@
+foreach name : ['transfers']
+  test(name, executable(name, 'test_@0@.c'.format(name), dependencies: test_deps), suite: 'stream', timeout: 120)
+endforeach

@@ -1,0 +1,183 @@
+/* Finding the physical devices that Freshet can use, and what each can do. */
+#include "base/element.h"
+#include "stream/select.h"
+#include "stream/vulkan/objects.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MAX_ADAPTERS = 64,
+    MAX_QUEUE_FAMILIES = 32,
+    /* Some releases of Mesa's CPU driver have this cap, and nothing that they report tells which. */
+    LLVMPIPE_LOOP_CAP = 65535,
+};
+
+typedef struct {
+    adapter all[MAX_ADAPTERS];
+    fr_device_info *ranked[MAX_ADAPTERS];
+    int count;
+} adapter_list;
+
+static uint64_t lesser(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static bool find_queue(adapter *found)
+{
+    VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
+    uint32_t count = MAX_QUEUE_FAMILIES;
+    vkGetPhysicalDeviceQueueFamilyProperties(found->handle, &count, families);
+    for (uint32_t i = 0; i < count; i++) {
+        if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) {
+            found->queue_family = i;
+            found->timestamp_bits = families[i].timestampValidBits;
+            return true;
+        }
+    }
+    return false;
+}
+
+static uint64_t largest_local_heap(const VkPhysicalDeviceMemoryProperties *memory)
+{
+    uint64_t largest = 0;
+    for (uint32_t i = 0; i < memory->memoryHeapCount; i++) {
+        const VkMemoryHeap heap = memory->memoryHeaps[i];
+        if (heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT && heap.size > largest)
+            largest = heap.size;
+    }
+    return largest;
+}
+
+static fr_device_kind kind_of(VkPhysicalDeviceType type)
+{
+    switch (type) {
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU:
+        return FR_DEVICE_DISCRETE;
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU:
+        return FR_DEVICE_INTEGRATED;
+    case VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU:
+        return FR_DEVICE_VIRTUAL;
+    case VK_PHYSICAL_DEVICE_TYPE_CPU:
+        return FR_DEVICE_CPU;
+    default:
+        return FR_DEVICE_OTHER;
+    }
+}
+
+static device_limits read_limits(const adapter *found, const VkPhysicalDeviceProperties *properties,
+                                 uint64_t max_allocation)
+{
+    const VkPhysicalDeviceLimits *given = &properties->limits;
+    const uint32_t *groups = given->maxComputeWorkGroupCount, *size = given->maxComputeWorkGroupSize;
+    VkPhysicalDeviceFeatures features;
+    vkGetPhysicalDeviceFeatures(found->handle, &features);
+    const bool is_cpu = properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    /* Storage and texel bindings share one budget with the uniform block. */
+    const uint32_t share = (given->maxPerStageResources - 1) / 2;
+    const uint64_t bytes =
+        lesser(given->maxStorageBufferRange, lesser(max_allocation, largest_local_heap(&found->memory)));
+    return (device_limits){
+        .is_cpu = is_cpu,
+        .has_f64 = features.shaderFloat64,
+        .has_i64 = features.shaderInt64,
+        .max_groups = {groups[0], groups[1], groups[2]},
+        .max_workgroup = {size[0], size[1], size[2]},
+        .max_invocations = given->maxComputeWorkGroupInvocations,
+        .shared_bytes = given->maxComputeSharedMemorySize,
+        .storage_bindings = (uint32_t)lesser(given->maxPerStageDescriptorStorageBuffers, share),
+        .texel_bindings = (uint32_t)lesser(given->maxPerStageDescriptorSampledImages, share),
+        .max_texels = given->maxTexelBufferElements,
+        .uniform_bytes = given->maxUniformBufferRange,
+        .max_buffer_bytes = bytes / ROW_ALIGNMENT * ROW_ALIGNMENT,
+        .loop_cap = is_cpu && properties->vendorID == VK_VENDOR_ID_MESA ? LLVMPIPE_LOOP_CAP : 0,
+    };
+}
+
+/* False if the device lacks Vulkan 1.1 or a compute queue. */
+static bool describe(VkPhysicalDevice handle, adapter *found)
+{
+    static const char *const kind_names[] = {"discrete GPU", "integrated GPU", "virtual GPU", "CPU", "other"};
+    VkPhysicalDeviceDriverProperties driver = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
+                                               .driverName = "unnamed driver"};
+    VkPhysicalDeviceMaintenance3Properties sizes = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES,
+        .pNext = fr_has_extension(handle, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME) ? &driver : NULL};
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                       .pNext = &sizes};
+    *found = (adapter){.handle = handle};
+    vkGetPhysicalDeviceProperties(handle, &all.properties);
+    if (all.properties.apiVersion < VK_API_VERSION_1_1 || !find_queue(found))
+        return false;
+    vkGetPhysicalDeviceProperties2(handle, &all);
+    vkGetPhysicalDeviceMemoryProperties(handle, &found->memory);
+
+    snprintf(found->name, sizeof found->name, "%s", all.properties.deviceName);
+    snprintf(found->driver, sizeof found->driver, "%s%s%s", driver.driverName, *driver.driverInfo ? " " : "",
+             driver.driverInfo);
+    found->limits = read_limits(found, &all.properties, sizes.maxMemoryAllocationSize);
+    found->max_allocations = all.properties.limits.maxMemoryAllocationCount;
+    const fr_device_kind kind = kind_of(all.properties.deviceType);
+    found->info = (fr_device_info){.kind = kind,
+                                   .kind_name = kind_names[kind],
+                                   .name = found->name,
+                                   .driver = found->driver,
+                                   .memory = largest_local_heap(&found->memory),
+                                   .max_stream_bytes = found->limits.max_buffer_bytes,
+                                   .has_f64 = found->limits.has_f64};
+    return true;
+}
+
+static fr_status find_adapters(VkInstance instance, adapter_list *list, fr_error *error)
+{
+    if (!list)
+        return out_of_host_memory("list the devices", error);
+    VkPhysicalDevice handles[MAX_ADAPTERS];
+    uint32_t count = MAX_ADAPTERS;
+    const VkResult result = vkEnumeratePhysicalDevices(instance, &count, handles);
+    if (result == VK_ERROR_INITIALIZATION_FAILED || (result == VK_SUCCESS && !count))
+        return fr_no_driver("no Vulkan driver found a device", error);
+    TRY(fr_vulkan_check(NULL, result, "list the devices", error));
+    for (uint32_t i = 0; i < count; i++) {
+        adapter *next = &list->all[list->count];
+        if (describe(handles[i], next))
+            list->ranked[list->count++] = &next->info;
+    }
+    if (!list->count)
+        return fr_no_driver("no device has Vulkan 1.1 and a compute queue", error);
+    fr_rank_devices(list->ranked, list->count);
+    return FR_OK;
+}
+
+fr_status fr_choose_adapter(VkInstance instance, const char *select, adapter *chosen, fr_error *error)
+{
+    adapter_list *list = calloc(1, sizeof *list);
+    int index = 0;
+    fr_status status = find_adapters(instance, list, error);
+    if (status == FR_OK)
+        status = fr_select_device(list->ranked, list->count, select, &index, error);
+    if (status == FR_OK) {
+        *chosen = *(const adapter *)list->ranked[index];
+        chosen->info.name = chosen->name;
+        chosen->info.driver = chosen->driver;
+    }
+    free(list);
+    return status;
+}
+
+fr_status fr_list_devices(void (*visit)(void *user, const fr_device_info *info), void *user, fr_error *error)
+{
+    if (!visit)
+        return fr_fail(error, FR_ERROR_ARGUMENT, "fr_list_devices: the function to call is NULL");
+    vulkan_instance instance = {0};
+    adapter_list *list = calloc(1, sizeof *list);
+    fr_status status = fr_instance_create(&instance, &(fr_device_desc){0}, error);
+    if (status == FR_OK)
+        status = find_adapters(instance.handle, list, error);
+    for (int i = 0; status == FR_OK && i < list->count; i++)
+        visit(user, list->ranked[i]);
+    free(list);
+    fr_instance_destroy(&instance);
+    return status;
+}

@@ -1,0 +1,170 @@
+/* Choosing memory types, and sharing allocations among small buffers, since a device may allow only 4,096. */
+#include "stream/vulkan/objects.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    LOCAL = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
+    MAPPABLE = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+    CACHED = VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
+    ORDINARY = LOCAL | MAPPABLE | CACHED, /* other flags mark memory for special purposes */
+};
+
+enum { UNSUITABLE, POOR, FAIR, GOOD, BEST };
+
+enum { MOST_SLOTS = 64, SHARED_BLOCK_BYTES = 8 << 20, LARGEST_SHARED_SLOT = 1 << 20 };
+
+/* One Vulkan allocation, cut into equal slots. */
+struct memory_block {
+    memory_block *next;
+    VkDeviceMemory memory;
+    uint32_t type;
+    char *data; /* NULL unless mapped */
+    VkDeviceSize slot_bytes;
+    uint64_t all_slots, free_slots; /* a bit for each */
+};
+
+static bool has(VkMemoryPropertyFlags flags, VkMemoryPropertyFlags wanted)
+{
+    return (flags & wanted) == wanted;
+}
+
+/* Work buffers are mapped only if the host can read them at full speed. */
+static bool is_mapped(VkMemoryPropertyFlags flags, memory_kind kind, bool unified)
+{
+    return kind != MEMORY_DEVICE || (unified && has(flags, LOCAL | MAPPABLE | CACHED));
+}
+
+static int suitability(VkMemoryPropertyFlags flags, memory_kind kind, bool unified)
+{
+    if (!has(ORDINARY, flags) || (kind != MEMORY_DEVICE && !has(flags, MAPPABLE)))
+        return UNSUITABLE;
+    /* Memory that is both local and mappable may be a small window, so it comes after the plain kinds. */
+    if (kind == MEMORY_UPLOAD)
+        return has(flags, LOCAL) ? FAIR : GOOD;
+    if (kind == MEMORY_READBACK)
+        return has(flags, CACHED) ? (has(flags, LOCAL) ? GOOD : BEST) : (has(flags, LOCAL) ? POOR : FAIR);
+    if (is_mapped(flags, kind, unified))
+        return BEST;
+    return flags == LOCAL ? GOOD : has(flags, LOCAL) ? FAIR : POOR;
+}
+
+int fr_rank_memory_types(const VkPhysicalDeviceMemoryProperties *memory, uint32_t allowed, memory_kind kind,
+                         bool unified, uint32_t types[VK_MAX_MEMORY_TYPES])
+{
+    int count = 0;
+    for (int grade = BEST; grade > UNSUITABLE; grade--)
+        for (uint32_t i = 0; i < memory->memoryTypeCount; i++)
+            if (allowed >> i & 1 && suitability(memory->memoryTypes[i].propertyFlags, kind, unified) == grade)
+                types[count++] = i;
+    return count;
+}
+
+/* A shared slot is a power of two, which makes every slot of a block aligned. */
+static VkDeviceSize slot_bytes_for(const VkMemoryRequirements *needs)
+{
+    if (needs->size > LARGEST_SHARED_SLOT)
+        return needs->size;
+    VkDeviceSize bytes = needs->alignment;
+    while (bytes < needs->size)
+        bytes *= 2;
+    return bytes;
+}
+
+static void remove_block(fr_device *device, memory_block *block)
+{
+    memory_block **link = &device->blocks;
+    while (*link != block)
+        link = &(*link)->next;
+    *link = block->next;
+    device->block_count--;
+    vkFreeMemory(device->handle, block->memory, NULL);
+    free(block);
+}
+
+/* Puts the block at the head of the device's list. */
+static VkResult add_block(fr_device *device, uint32_t type, bool mapped, VkDeviceSize slot_bytes)
+{
+    uint64_t slots = slot_bytes > LARGEST_SHARED_SLOT ? 1 : SHARED_BLOCK_BYTES / slot_bytes;
+    if (slots > MOST_SLOTS)
+        slots = MOST_SLOTS;
+    const VkPhysicalDeviceMemoryProperties *memory = &device->physical.memory;
+    const VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                       .allocationSize = slots * slot_bytes,
+                                       .memoryTypeIndex = type};
+    if (info.allocationSize > memory->memoryHeaps[memory->memoryTypes[type].heapIndex].size)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    if (device->block_count == device->physical.max_allocations)
+        return VK_ERROR_TOO_MANY_OBJECTS;
+    memory_block *block = malloc(sizeof *block);
+    if (!block)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    *block = (memory_block){.next = device->blocks, .type = type, .slot_bytes = slot_bytes};
+    block->free_slots = block->all_slots = UINT64_MAX >> (MOST_SLOTS - slots);
+    VkResult result = vkAllocateMemory(device->handle, &info, NULL, &block->memory);
+    if (result != VK_SUCCESS) {
+        free(block);
+        return result;
+    }
+    device->blocks = block;
+    device->block_count++;
+    void *data = NULL;
+    if (mapped)
+        result = vkMapMemory(device->handle, block->memory, 0, VK_WHOLE_SIZE, 0, &data);
+    block->data = data;
+    if (result != VK_SUCCESS)
+        remove_block(device, block);
+    return result;
+}
+
+static VkResult take_slot(fr_device *device, uint32_t type, bool mapped, VkDeviceSize slot_bytes,
+                          allocation *place)
+{
+    memory_block *block = device->blocks;
+    while (block && !(block->free_slots && block->type == type && block->slot_bytes == slot_bytes &&
+                      (block->data != NULL) == mapped))
+        block = block->next;
+    if (!block) {
+        const VkResult result = add_block(device, type, mapped, slot_bytes);
+        if (result != VK_SUCCESS)
+            return result;
+        block = device->blocks;
+    }
+    const VkDeviceSize offset = (VkDeviceSize)__builtin_ctzll(block->free_slots) * slot_bytes;
+    block->free_slots &= block->free_slots - 1;
+    *place = (allocation){block, block->memory, offset, mapped ? block->data + offset : NULL};
+    return VK_SUCCESS;
+}
+
+fr_status fr_memory_allocate(fr_device *device, memory_kind kind, const VkMemoryRequirements *needs,
+                             allocation *result, fr_error *error)
+{
+    const VkPhysicalDeviceMemoryProperties *memory = &device->physical.memory;
+    uint32_t types[VK_MAX_MEMORY_TYPES];
+    const int count = fr_rank_memory_types(memory, needs->memoryTypeBits, kind, device->unified, types);
+    VkResult outcome = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    pthread_mutex_lock(&device->memory_lock);
+    for (int i = 0; i < count && outcome != VK_SUCCESS; i++) {
+        const bool mapped = is_mapped(memory->memoryTypes[types[i]].propertyFlags, kind, device->unified);
+        outcome = take_slot(device, types[i], mapped, slot_bytes_for(needs), result);
+    }
+    pthread_mutex_unlock(&device->memory_lock);
+
+    char action[64];
+    snprintf(action, sizeof action, "allocate a buffer of %" PRIu64 " bytes", needs->size);
+    return fr_vulkan_check(device, outcome, action, error);
+}
+
+void fr_memory_free(fr_device *device, const allocation *place)
+{
+    memory_block *block = place->block;
+    if (!block)
+        return;
+    pthread_mutex_lock(&device->memory_lock);
+    block->free_slots |= UINT64_C(1) << place->offset / block->slot_bytes;
+    if (block->free_slots == block->all_slots)
+        remove_block(device, block);
+    pthread_mutex_unlock(&device->memory_lock);
+}

@@ -1,0 +1,119 @@
+/* The Vulkan objects behind backend.h, and what the files of this folder ask of each other. */
+#pragma once
+
+#include "base/error.h"
+#include "stream/transfer.h"
+
+#include <stdatomic.h>
+#include <vulkan/vulkan_core.h>
+
+/* ---- result.c ---- */
+
+/* FR_OK, or a failure described as "could not ACTION: why". A loss is remembered in `device`, if given. */
+fr_status fr_vulkan_check(fr_device *device, VkResult result, const char *action, fr_error *error);
+
+#define out_of_host_memory(action, error)                                                                    \
+    fr_fail(error, FR_ERROR_MEMORY, "could not %s: out of host memory", action)
+
+/* ---- instance.c ---- */
+
+typedef struct {
+    VkInstance handle;
+    VkDebugUtilsMessengerEXT messenger;
+    PFN_vkSetDebugUtilsObjectNameEXT set_name; /* NULL unless there is a log */
+    void (*log)(void *user, const char *message);
+    void *user;
+} vulkan_instance;
+
+/* `instance` starts zeroed, stays where it is, and is destroyed even if this fails. */
+fr_status fr_instance_create(vulkan_instance *instance, const fr_device_desc *desc, fr_error *error);
+void fr_instance_destroy(vulkan_instance *instance);
+fr_status fr_no_driver(const char *finding, fr_error *error);
+/* An extension of a physical device, or of the instance if `physical` is null. */
+bool fr_has_extension(VkPhysicalDevice physical, const char *name);
+
+/* ---- adapter.c ---- */
+
+/* A usable physical device. */
+typedef struct {
+    fr_device_info info; /* first, so that a pointer to it is one to the adapter */
+    char name[VK_MAX_PHYSICAL_DEVICE_NAME_SIZE];
+    char driver[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];
+    device_limits limits;
+    VkPhysicalDevice handle;
+    VkPhysicalDeviceMemoryProperties memory;
+    uint32_t max_allocations;
+    uint32_t queue_family, timestamp_bits;
+} adapter;
+
+fr_status fr_choose_adapter(VkInstance instance, const char *select, adapter *chosen, fr_error *error);
+
+/* ---- memory.c ---- */
+
+typedef struct memory_block memory_block;
+
+typedef struct {
+    memory_block *block;
+    VkDeviceMemory memory;
+    VkDeviceSize offset;
+    void *data; /* NULL unless mapped */
+} allocation;
+
+/* The memory types among `allowed` that suit `kind`, best first; returns how many. `unified` says that the
+ * host and the device share their memory, and that work buffers may be mapped. */
+int fr_rank_memory_types(const VkPhysicalDeviceMemoryProperties *memory, uint32_t allowed, memory_kind kind,
+                         bool unified, uint32_t types[VK_MAX_MEMORY_TYPES]);
+fr_status fr_memory_allocate(fr_device *device, memory_kind kind, const VkMemoryRequirements *needs,
+                             allocation *result, fr_error *error);
+void fr_memory_free(fr_device *device, const allocation *place);
+
+/* ---- device.c ---- */
+
+struct fr_device {
+    atomic_int references;
+    atomic_bool lost;
+    vulkan_instance instance;
+    adapter physical;
+    VkDevice handle;
+    bool unified;
+    staging_area staging;
+
+    pthread_mutex_t queue_lock;
+    VkQueue queue;
+
+    pthread_mutex_t memory_lock; /* also guards every buffer's views */
+    memory_block *blocks;
+    uint32_t block_count;
+};
+
+/* ---- buffer.c ---- */
+
+struct device_buffer {
+    fr_device *device;
+    VkBuffer handle;
+    uint64_t bytes;
+    allocation place;
+    VkBufferView views[BIND_TEXELS_4 - BIND_TEXELS_1 + 1];
+};
+
+/* The buffer as texels, made on first use. */
+fr_status fr_buffer_view(device_buffer *buffer, binding_kind kind, VkBufferView *view, fr_error *error);
+
+/* ---- pipeline.c ---- */
+
+struct pipeline {
+    fr_device *device;
+    VkDescriptorSetLayout set_layout;
+    VkPipelineLayout layout;
+    VkPipeline handle;
+    int binding_count;
+    binding_kind bindings[];
+};
+
+VkDescriptorType fr_descriptor_type(binding_kind kind);
+
+/* ---- descriptors.c ---- */
+
+/* Sets sets[i] for each dispatch that has bindings. The caller destroys `pool`, even if this fails. */
+fr_status fr_descriptors_create(fr_device *device, const command *commands, int count, VkDescriptorPool *pool,
+                                VkDescriptorSet *sets, fr_error *error);
