@@ -1,3 +1,3 @@
-foreach name : ['transfers']
+foreach name : ['devices', 'faults', 'installation', 'memory', 'transfers']
   test(name, executable(name, 'test_@0@.c'.format(name), dependencies: test_deps), suite: 'stream', timeout: 120)
 endforeach

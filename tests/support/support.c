@@ -50,8 +50,18 @@ void check_failure(fr_status status, fr_status expected, const char *part, const
     _fail(file, line);
 }
 
+/* The validation layer takes these checks only from the environment, under names that changed. */
+static void widen_validation(void)
+{
+#ifdef OLD_VALIDATION_SETTINGS
+    setenv("VK_LAYER_ENABLES", "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT", 0);
+#endif
+    setenv("VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "1", 0);
+}
+
 int run_test_array(const char *name, const struct CMUnitTest *tests, size_t count)
 {
+    widen_validation();
     cmocka_set_test_filter(getenv("FRESHET_TEST_FILTER"));
     const int failed = _cmocka_run_group_tests(name, tests, count, NULL, NULL);
     fr_device_destroy(shared_device);
