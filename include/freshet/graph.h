@@ -173,7 +173,8 @@ static inline fr_result fr_out_to(const char *name, fr_type type, fr_value *valu
 /* A pure function from its inputs to its outputs' elements at `fr_pos`, which start at zero.
  *
  * `fr_pos` and `fr_size` are int or ivecN by rank. FR_RANK is the rank, for the preprocessor, and
- * `fr_typeof(a)` is the GLSL type of an input or output. Shared memory, barriers, bindings, `gl_` names
+ * `fr_typeof(a)` is the GLSL type of an input or output. `fr_cast(a, x)` converts any number to that type: an
+ * integer saturates, rounds to even and takes NaN as 0. Shared memory, barriers, bindings, `gl_` names
  * and mutable globals are refused, and names that start with `fr_`, or `fr` and a digit, are reserved.
  *
  * Point and stencil inputs above rank 0 all have the kernel's shape. Where there is none, `like` or `size`

@@ -1,0 +1,47 @@
+/* The device profile: all that the scheduler knows about the machine that it plans for. */
+#pragma once
+
+#include "base/device_limits.h"
+
+#include <freshet/program.h>
+
+/* One way to spread a group of stages over invocations. */
+typedef struct {
+    int block[3];     /* elements that an invocation computes at a time */
+    int walk;         /* blocks that it computes one after another */
+    int workgroup[2]; /* invocations along x and y */
+    bool windows;     /* stencils read registers; otherwise memory */
+    bool tiles;       /* fused stencils read shared memory; otherwise registers */
+} tiling;
+
+typedef struct {
+    device_limits limits;
+    const char *name;
+
+    /* The candidates that the cost model chooses among, in order of preference on a tie. */
+    const tiling *tilings;
+    int tiling_count;
+    int line_workgroup; /* the fewest invocations for rank 1, where none walks */
+    int most_steps;     /* of a loop in one dispatch */
+
+    bool texel_loads; /* read through texel views */
+    bool long_stores; /* write 64 bits at a time */
+
+    /* Budgets for one shader. */
+    int registers;    /* words that an invocation keeps */
+    int code;         /* operations, once unrolled */
+    int shared_bytes; /* of a workgroup */
+
+    /* Costs, in arithmetic operations. */
+    double load_cost;   /* an instruction, of up to four words */
+    double store_cost;  /* a word */
+    double byte_cost;   /* a byte to or from device memory */
+    double shared_cost; /* a word to or from shared memory */
+    double carry_cost;  /* a word kept from one block to the next */
+    double launch_cost; /* starting an invocation */
+
+    /* For cutting work into submissions. */
+    double op_seconds, dispatch_seconds, submit_seconds;
+} profile;
+
+profile fr_choose_profile(const device_limits *limits, fr_target target);

@@ -1,0 +1,51 @@
+/* What the public building calls share: entering a graph, and checking what they are given. */
+#pragma once
+
+#include "graph/ir.h"
+
+struct fr_graph {
+    arena arena; /* its error is the graph's first */
+    ir ir;
+    uint32_t tag; /* tells this graph's handles from another's */
+    LIST(node) loops;
+};
+
+/* Opens a building call, which returns `failed` now if the graph has an error, or later if one is raised. */
+#define BUILD(graph, where, failed)                                                                          \
+    do {                                                                                                     \
+        if (fr_graph_status(graph, NULL) != FR_OK)                                                           \
+            return failed;                                                                                   \
+        if (CATCH(&(graph)->arena))                                                                          \
+            return failed;                                                                                   \
+        (graph)->ir.where = fr_one_line(&(graph)->arena, (where) ? (where) : (graph)->ir.name);              \
+    } while (0)
+
+#define NO_VALUE ((fr_value){0})
+
+fr_value fr_handle(const fr_graph *graph, const value *v);
+/* These reject a null or foreign handle, and one from a finished loop's body. `role` names it. */
+value *fr_resolve(fr_graph *graph, fr_value handle, const char *role);
+extent *fr_resolve_extent(fr_graph *graph, fr_value handle, const char *role);
+/* A shape from extents that end at the first null one. */
+domain fr_resolve_shape(fr_graph *graph, const fr_value sizes[FR_MAX_RANK]);
+/* The same as fr_resolve, whatever the value's scope. */
+value *fr_resolve_anywhere(fr_graph *graph, fr_value handle, const char *role);
+
+/* Declares `name`, a complete copy of the descriptor at `given`. */
+#define READ_DESC(graph, type, name, given)                                                                  \
+    type name;                                                                                               \
+    fr_must(&(graph)->arena, fr_copy_desc(&(name), sizeof(name), given, #type, &(graph)->arena.error))
+
+/* Declares `name`, a complete copy of an item of a descriptor's list. */
+#define READ_ITEM(graph, type, name, list, index)                                                            \
+    type name;                                                                                               \
+    fr_copy_item(graph, &(name), sizeof(name), (list).items, (list).item_size, index)
+void fr_copy_item(fr_graph *graph, void *to, size_t size, const void *items, size_t item_size, size_t index);
+
+void fr_check_type(const ir *g, uint64_t type, const char *subject);
+void fr_check_border(const ir *g, fr_border border);
+/* The index of a single axis below `rank`; no axis means x. */
+int fr_single_axis(const ir *g, fr_axes axes, int rank);
+/* Requires `v` to have the shape and the length of `shape`, which `owner` describes. */
+void fr_match_shape(ir *g, const value *v, const char *owner, domain shape);
+const char *fr_quoted(const ir *g, const char *name);

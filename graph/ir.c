@@ -1,0 +1,196 @@
+/* Making values, nodes and loops. */
+#include "graph/ir.h"
+
+#include <math.h>
+
+enum { MOST_VALUES = 1 << 20 };
+
+void fr_ir_init(ir *g, arena *a, const char *name)
+{
+    *g = (ir){.arena = a, .name = fr_one_line(a, name), .root = NEW(a, block, .steps = 1), .where = "graph"};
+    g->open = g->root;
+}
+
+void fr_reject(const ir *g, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *message = fr_vformat(g->arena, format, args);
+    va_end(args);
+    fr_raise(g->arena, FR_ERROR_GRAPH, "%s: %s", g->where, message);
+}
+
+value *fr_new_value(ir *g, value_kind kind, const char *name, fr_type type, domain shape)
+{
+    if (g->values.count == MOST_VALUES)
+        fr_raise(g->arena, FR_ERROR_LIMIT, "%s: a graph has at most %d values", g->where, MOST_VALUES);
+    value *v = NEW(g->arena, value, .id = g->values.count, .kind = kind, .name = fr_one_line(g->arena, name),
+                   .type = type, .shape = shape, .scope = kind >= VALUE_COMPUTED ? g->open : g->root,
+                   .table_word = -1);
+    PUSH(g->arena, g->values, v);
+    return v;
+}
+
+node *fr_new_node(ir *g, node_kind kind, const char *name)
+{
+    node *n = NEW(g->arena, node, .kind = kind, .name = fr_one_line(g->arena, name), .where = g->where);
+    PUSH(g->arena, g->open->nodes, n);
+    return n;
+}
+
+input *fr_add_input(ir *g, node *n, const char *name, value *source, fr_access access)
+{
+    input *in =
+        NEW(g->arena, input, .name = fr_copy_text(g->arena, name), .source = source, .access = access);
+    PUSH(g->arena, n->inputs, in);
+    return in;
+}
+
+output *fr_add_output(ir *g, node *n, const char *name, fr_type type, domain shape)
+{
+    const bool reserved = name[0] == 'f' && name[1] == 'r' && name[2] == '_';
+    const char *label = fr_format(g->arena, "%s.%s", n->name, reserved ? name + 3 : name);
+    output *out = NEW(g->arena, output, .name = fr_copy_text(g->arena, name),
+                      .value = fr_new_value(g, VALUE_COMPUTED, label, type, shape));
+    out->value->producer = n;
+    PUSH(g->arena, n->outputs, out);
+    return out;
+}
+
+node *fr_new_stage(ir *g, const char *name, domain shape, kernel code)
+{
+    node *stage = fr_new_node(g, NODE_STAGE, name);
+    stage->shape = shape;
+    stage->kernel = NEW(g->arena, kernel, .helpers = fr_copy_text(g->arena, code.helpers ? code.helpers : ""),
+                        .start = fr_copy_text(g->arena, code.start ? code.start : ""),
+                        .body = fr_copy_text(g->arena, code.body), .trusted = code.trusted, .raw = code.raw);
+    return stage;
+}
+
+void fr_make_sweep(ir *g, node *stage, sweep order)
+{
+    stage->sweep = order;
+    stage->sweep.active = true;
+    domain chunks = stage->shape;
+    extent *one = fr_literal(g, 1), **size = &chunks.size[order.axis];
+    *size =
+        order.chunk ? fr_operate(g, fr_operate(g, *size, FR_CEIL_DIV, order.chunk), FR_GREATER, one) : one;
+    chunks.length = NULL;
+    FOR_EACH (out, stage->outputs) {
+        if (out->mode != WRITE_EACH)
+            continue;
+        const char *name = fr_format(g->arena, "%s.last", out->value->name);
+        out->last = fr_new_value(g, VALUE_COMPUTED, name, fr_widened(out->value->type), chunks);
+        out->last->producer = stage;
+    }
+}
+
+node *fr_open_loop(ir *g, const char *name, extent *count)
+{
+    node *loop = fr_new_node(g, NODE_LOOP, name);
+    loop->count = count;
+    g->open = loop->body = NEW(g->arena, block, .parent = g->open, .loop = loop, .steps = 1);
+    return loop;
+}
+
+state *fr_add_state(ir *g, node *loop, value *initial)
+{
+    const char *name = fr_format(g->arena, "%s(%s)", loop->name, initial->name);
+    state *s = NEW(g->arena, state, .initial = initial,
+                   .current = fr_new_value(g, VALUE_STATE, name, initial->type, initial->shape),
+                   .result = fr_new_value(g, VALUE_COMPUTED, name, initial->type, initial->shape));
+    s->current->scope = loop->body;
+    s->result->scope = loop->body->parent;
+    s->current->producer = s->result->producer = loop;
+    PUSH(g->arena, loop->body->states, s);
+    return s;
+}
+
+state *fr_index_state(ir *g, node *loop)
+{
+    if (loop->index)
+        return loop->index;
+    loop->index = fr_add_state(g, loop, fr_extent_value(g, fr_literal(g, 0)));
+    block *open = g->open;
+    g->open = loop->body;
+    node *count = fr_new_stage(g, "count step", (domain){0}, (kernel){.body = "next = index + 1;"});
+    fr_add_input(g, count, "index", loop->index->current, FR_POINT);
+    loop->index->next = fr_add_output(g, count, "next", FR_I32, count->shape)->value;
+    g->open = open;
+    return loop->index;
+}
+
+bool fr_within(const block *inner, const block *outer)
+{
+    while (inner && inner != outer)
+        inner = inner->parent;
+    return inner;
+}
+
+bool fr_is_map(const node *n)
+{
+    if (n->kind != NODE_STAGE || n->kernel->raw || n->sweep.active || n->overflow)
+        return false;
+    FOR_EACH (out, n->outputs)
+        if (out->mode != WRITE_EACH)
+            return false;
+    return true;
+}
+
+bool fr_is_aligned(const input *in)
+{
+    return in->access <= FR_STENCIL && in->source->shape.rank > 0;
+}
+
+fr_type fr_read_type(const input *in)
+{
+    const fr_type type = in->source->type;
+    return in->access == FR_LINEAR && fr_is_integer(type) ? FR_VEC(FR_F32, FR_COMPONENTS(type))
+                                                          : fr_widened(type);
+}
+
+int fr_output_index(const node *stage, const value *v)
+{
+    for (int i = 0; i < stage->outputs.count; i++)
+        if (stage->outputs.items[i]->value == v)
+            return i;
+    return -1;
+}
+
+static bool looks_outside(const input *in, int axis)
+{
+    return in->access > FR_STENCIL || in->lo[axis] || in->hi[axis];
+}
+
+static bool uses_fill(const input *in)
+{
+    FOR_AXES (axis, FR_MAX_RANK)
+        if (in->border[axis] == FR_CONSTANT)
+            return true;
+    return in->access > FR_STENCIL;
+}
+
+bool fr_same_border(const input *a, const input *b, int ignored)
+{
+    FOR_AXES (axis, FR_MAX_RANK)
+        if (axis != ignored && looks_outside(a, axis) && looks_outside(b, axis) &&
+            a->border[axis] != b->border[axis])
+            return false;
+    const bool same_fill =
+        isnan(a->fill) ? isnan(b->fill) : a->fill == b->fill && !signbit(a->fill) == !signbit(b->fill);
+    return same_fill || !uses_fill(a) || !uses_fill(b);
+}
+
+const input *fr_merge_borders(arena *memory, const input *a, const input *b)
+{
+    if (!a)
+        return b;
+    input *both = CLONE(memory, a);
+    both->fill = uses_fill(a) ? a->fill : b->fill;
+    FOR_AXES (axis, FR_MAX_RANK) {
+        both->border[axis] = looks_outside(a, axis) ? a->border[axis] : b->border[axis];
+        both->lo[axis] = MIN(a->lo[axis], b->lo[axis]);
+        both->hi[axis] = MAX(a->hi[axis], b->hi[axis]);
+    }
+    return both;
+}

@@ -1,0 +1,278 @@
+/* The one representation of a computation. A graph holds it as the user declared it; a plan holds a copy in
+ * which every node is a stage or a loop. */
+#pragma once
+
+#include "base/element.h"
+#include "base/text.h"
+
+#include <freshet/collective.h>
+
+typedef struct value value;
+typedef struct node node;
+typedef struct block block;
+typedef LIST(value) value_list;
+
+typedef enum { EXTENT_LITERAL, EXTENT_PARAM, EXTENT_SIZE, EXTENT_OPERATION } extent_kind;
+
+/* Equal expressions are one object, and operands come before their results. */
+typedef struct extent {
+    int id;
+    extent_kind kind;
+    int64_t number; /* the literal, the axis or the fr_extent_op */
+    int port;       /* the parameter or input */
+    struct extent *a, *b;
+    struct extent *same; /* leads to the representative of all that are required to be equal */
+    const char *where;
+} extent;
+
+typedef struct {
+    int rank;
+    extent *size[FR_MAX_RANK];
+    value *length; /* for rank 1: if not NULL, only so many elements exist */
+} domain;
+
+typedef enum {
+    VALUE_INPUT,
+    VALUE_PARAM,
+    VALUE_CONSTANT,
+    VALUE_EXTENT,
+    VALUE_COMPUTED, /* by a node, which may be a loop */
+    VALUE_STATE,    /* a loop's state before a step */
+} value_kind;
+
+struct value {
+    int id;
+    value_kind kind;
+    const char *name;
+    fr_type type;
+    domain shape;
+    block *scope;
+    node *producer;
+    extent *extent;   /* if the host knows it */
+    const void *data; /* a constant's, in the device layout */
+
+    /* Notes of the scheduler. */
+    value *replacement;
+    bool live;
+    bool pinned; /* stored whatever reads it */
+    LIST(struct group) readers;
+    const char *why_stored;
+    int table_word; /* where it lies in the table of uniform data, or -1 */
+};
+
+typedef struct {
+    const char *name;
+    value *source;
+    fr_access access;
+    int lo[FR_MAX_RANK], hi[FR_MAX_RANK];
+    fr_border border[FR_MAX_RANK];
+    double fill;
+} input;
+
+typedef enum {
+    WRITE_EACH, /* a variable, stored at every position */
+    /* The others are functions of a position and an element. */
+    WRITE_PUT,
+    WRITE_ADD,
+    WRITE_MIN,
+    WRITE_MAX,
+} write_mode;
+
+typedef struct {
+    const char *name;
+    value *value;
+    write_mode mode;
+    value *last;  /* in a sweep: the variable at the end of each chunk */
+    value *base;  /* what a function's value starts as; NULL is zero */
+    bool covered; /* every element that exists is put, so it needs no start */
+} output;
+
+/* What the scheduler can tell about how a kernel uses one input. */
+typedef struct {
+    double taps;  /* accessor calls for one element */
+    bool dynamic; /* some offset is not known when compiling */
+} usage;
+
+/* GLSL, shared by all stages that have the same text and declare the same inputs and outputs. */
+typedef struct kernel {
+    const char *helpers, *start, *body;
+    bool trusted; /* written by the library, so it may use reserved names */
+    bool raw;
+    const char *key;
+
+    struct tokens *tokens;
+    double ops;
+    bool loops; /* has a loop that is not unrolled */
+    usage *uses;
+} kernel;
+
+/* A stage's order along an axis. Its variables persist within a chunk, and chunks run in parallel. */
+typedef struct {
+    bool active;
+    int axis;
+    bool reverse;
+    bool early_start; /* the kernel's start reads no point or stencil, and runs even for an empty chunk */
+    extent *chunk;    /* NULL is the whole axis */
+} sweep;
+
+typedef struct {
+    value *initial, *current, *next, *result;
+} state;
+
+struct block {
+    block *parent;
+    node *loop;
+    LIST(node) nodes; /* each after all that it reads */
+
+    /* Of a loop's body. */
+    LIST(state) states;
+    value *stop;
+    int steps; /* that one pass takes */
+
+    LIST(struct group) groups;
+};
+
+typedef enum {
+    NODE_STAGE,
+    NODE_LOOP,
+    NODE_VIEW,
+    NODE_REDUCE,
+    NODE_SCAN,
+    NODE_WINDOW,
+    NODE_COMPACT,
+    NODE_SORT,
+    NODE_SCATTER,
+} node_kind;
+
+/* The settings of the nodes that are lowered to stages. */
+typedef struct {
+    fr_op op;
+    fr_axes axes;
+    bool exclusive, descending, unordered;
+    const char *combine, *identity, *helpers;
+    extent *radius[FR_MAX_RANK];
+    struct {
+        extent *scale, *offset, *divisor;
+        int along; /* or -1 */
+    } map[FR_MAX_RANK];
+} collective;
+
+struct node {
+    node_kind kind;
+    const char *name, *where;
+    LIST(input) inputs; /* of a loop: the values that it collects, into its outputs */
+    LIST(output) outputs;
+
+    /* NODE_STAGE */
+    kernel *kernel;
+    domain shape;
+    sweep sweep;
+    const char *overflow; /* the message for when the kernel calls fr_report() */
+    int workgroup[3];     /* of a raw kernel */
+    extent *groups[3];
+    node *hoisted_from;
+    double inline_cost; /* of recomputing one element, or 0 if that is not allowed */
+
+    /* NODE_LOOP */
+    extent *count;
+    block *body;
+    block *wide_body; /* several steps in one pass, or NULL */
+    state *index;
+
+    collective *collective;
+};
+
+typedef enum { PORT_INPUT, PORT_PARAM, PORT_OUTPUT, PORT_LENGTH } port_kind;
+
+/* What a program's user refers to by name. An output with a length is followed by a PORT_LENGTH. */
+typedef struct {
+    port_kind kind;
+    const char *name;
+    value *value;
+} port;
+
+/* A rule about extents that only a run can check. */
+typedef struct {
+    const char *where;
+    const char *subject, *other; /* descriptions for the message */
+    domain shape, other_shape;   /* must be equal; without `other`, no size is below `least` */
+    int64_t least;
+} requirement;
+
+typedef struct {
+    arena *arena;
+    const char *name;
+    value_list values;
+    LIST(extent) extents;
+    LIST(port) ports;
+    LIST(requirement) requirements;
+    block *root;
+    block *open;       /* where new nodes go */
+    const char *where; /* the place that they are blamed on */
+} ir;
+
+/* ---- ir.c ---- */
+
+void fr_ir_init(ir *g, arena *a, const char *name);
+/* Raises FR_ERROR_GRAPH at the current place. */
+_Noreturn void fr_reject(const ir *g, const char *format, ...) PRINTF_LIKE(2, 3);
+
+value *fr_new_value(ir *g, value_kind kind, const char *name, fr_type type, domain shape);
+/* Appends a node to the open block. */
+node *fr_new_node(ir *g, node_kind kind, const char *name);
+input *fr_add_input(ir *g, node *n, const char *name, value *source, fr_access access);
+output *fr_add_output(ir *g, node *n, const char *name, fr_type type, domain shape);
+node *fr_new_stage(ir *g, const char *name, domain shape, kernel code);
+/* Makes a stage with outputs into a sweep. */
+void fr_make_sweep(ir *g, node *stage, sweep order);
+
+node *fr_open_loop(ir *g, const char *name, extent *count);
+state *fr_add_state(ir *g, node *loop, value *initial);
+state *fr_index_state(ir *g, node *loop);
+
+/* Whether `inner` is `outer` or nested in it. */
+bool fr_within(const block *inner, const block *outer);
+/* A pure kernel applied at each position, which can be evaluated anywhere and any number of times. */
+bool fr_is_map(const node *n);
+/* A point or stencil input that is read around the kernel's own position. */
+bool fr_is_aligned(const input *in);
+
+/* What the kernel gets from the input: interpolation makes floats of integers. */
+fr_type fr_read_type(const input *in);
+/* -1 if no output's own value is `v`. */
+int fr_output_index(const node *stage, const value *v);
+/* Whether two reads see the same outside a value, wherever both can look. `ignored` is an axis or -1. */
+bool fr_same_border(const input *a, const input *b, int ignored);
+/* A read with the reach and the borders of both, which agree. `a` may be NULL. */
+const input *fr_merge_borders(arena *memory, const input *a, const input *b);
+
+/* ---- extent.c ---- */
+
+extent *fr_intern_extent(ir *g, extent wanted);
+extent *fr_literal(ir *g, int64_t number);
+extent *fr_operate(ir *g, extent *a, fr_extent_op op, extent *b);
+extent *fr_element_count(ir *g, domain shape);
+value *fr_extent_value(ir *g, extent *e);
+/* The length of a rank-1 shape, wherever it is known. */
+value *fr_length_value(ir *g, domain shape);
+
+void fr_require_same(ir *g, const char *subject, domain shape, const char *other, domain other_shape);
+void fr_require_at_least(ir *g, const char *subject, extent *e, int64_t least);
+/* Whether the two are equal in every run that meets the requirements. */
+bool fr_same_domain(domain a, domain b);
+
+/* What one run knows about a port. */
+typedef struct {
+    fr_shape shape;
+    int64_t number;
+} port_facts;
+
+/* The number that each extent stands for, by id. Raises if a requirement fails. */
+int64_t *fr_evaluate_extents(arena *a, const ir *g, const port_facts *ports);
+fr_shape fr_evaluate_shape(const int64_t *numbers, domain shape);
+/* For a constant's shape. */
+fr_shape fr_literal_shape(domain shape);
+
+/* ---- print.c ---- */
+
+const char *fr_print_ir(arena *a, const ir *g);
