@@ -1,0 +1,66 @@
+# Debian 12's shared shaderc links and then crashes, so each candidate must compile a shader.
+probe = '''
+#include <shaderc/shaderc.h>
+int main(void)
+{
+    static const char glsl[] = "#version 450\nvoid main() {}";
+    return shaderc_result_get_compilation_status(shaderc_compile_into_spv(
+        shaderc_compiler_initialize(), glsl, sizeof glsl - 1, shaderc_compute_shader, "probe", "main", 0));
+}
+'''
+shaderc_dep = dependency('', required: false)
+foreach names : [['shaderc'], ['shaderc_combined', 'spirv'], ['shaderc_combined']]
+  candidate = [cc.find_library('stdc++', required: false), libm, dependency('threads')]
+  foreach name : names
+    candidate = [dependency(name, required: false)] + candidate
+  endforeach
+  label = ' and '.join(names)
+  if meson.can_run_host_binaries()
+    tried = cc.run(probe, dependencies: candidate, name: label)
+    works = tried.compiled() and tried.returncode() == 0
+  else
+    works = cc.links(probe, dependencies: candidate, name: label)
+  endif
+  if works
+    shaderc_dep = declare_dependency(dependencies: candidate)
+    break
+  endif
+endforeach
+if not shaderc_dep.found()
+  error('No working shaderc was found. On Debian or Ubuntu, install libshaderc-dev, glslang-dev and spirv-tools.')
+endif
+
+library_deps += shaderc_dep
+library_sources += files(
+  'codegen/check.c',
+  'codegen/compiler.c',
+  'codegen/glsl.c',
+  'codegen/memory.c',
+  'codegen/read.c',
+  'codegen/shader.c',
+  'codegen/stage.c',
+  'codegen/window.c',
+  'plan/barriers.c',
+  'plan/bind.c',
+  'plan/box.c',
+  'plan/copy.c',
+  'plan/cost.c',
+  'plan/explain.c',
+  'plan/fuse.c',
+  'plan/grid.c',
+  'plan/hoist.c',
+  'plan/inline.c',
+  'plan/layout.c',
+  'plan/lower.c',
+  'plan/memory.c',
+  'plan/plan.c',
+  'plan/sequence.c',
+  'plan/simplify.c',
+  'plan/steps.c',
+  'plan/tile.c',
+  'run/bind.c',
+  'run/compile.c',
+  'run/inspect.c',
+  'run/run.c',
+  'run/session.c',
+)

@@ -1,0 +1,1 @@
+library_sources += embed.process('cast.glsl', 'control.glsl', 'prelude.glsl')

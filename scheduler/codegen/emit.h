@@ -1,0 +1,86 @@
+/* What the parts of the emitter share. A shader is written in three sections, each of which may add to those
+ * before it: the values in memory, the stages, and main(). */
+#pragma once
+
+#include "scheduler/codegen/codegen.h"
+#include "scheduler/codegen/glsl.h"
+
+typedef struct {
+    arena *arena;
+    const plan *plan;
+    const layout *layout;
+    fault_list *faults;
+    text memory, stages, main;
+    LIST(const char) declared;
+} emitter;
+
+/* ---- memory.c: values in buffers and in the table ---- */
+
+void fr_emit_bindings(emitter *e);
+/* Whether `name` is new, in which case the caller declares it. */
+bool fr_first_use(emitter *e, const char *name);
+const char *fr_extent_code(emitter *e, const extent *size);
+/* The name of an ivec4 that holds the shape's size, or its length. */
+const char *fr_size_code(emitter *e, domain shape);
+/* An element at `p`, an ivec4 within the value, from the binding of that use. */
+const char *fr_load_code(emitter *e, binding_use use, const value *v, const char *p);
+/* The name of a function(ivec4 p, element) that writes a whole-word element, unless p is outside. */
+const char *fr_put_function(emitter *e, const value *v, write_mode mode);
+/* Statements that load cells lo to hi of the row at `p` into row[0] and on, with wide loads. */
+void fr_emit_row_load(emitter *e, const window *w, const char *p, const char *row);
+/* Statements that store a block's elements of the row at `p`, which are row[first] and on. */
+void fr_emit_row_store(emitter *e, const value *v, const char *p, const char *row, int first);
+
+/* ---- stage.c: one instance of a kernel ---- */
+
+void fr_emit_stage(emitter *e, const member *m);
+/* A call of one of the functions that an instance has: Run, and for a sweep Begin and End. */
+const char *fr_stage_call(const emitter *e, const member *m, const char *function, const char *argument);
+/* The first cell of each line that a sweep's block covers. */
+box fr_sweep_lines(const layout *l);
+/* A statement that reports a fault. */
+const char *fr_fault_code(emitter *e, fr_status status, const char *message);
+
+/* ---- read.c: a kernel's inputs ---- */
+
+/* An element at `p`, an ivec4 within the value: from a tile or recomputed if there is a producer. */
+const char *fr_element_code(emitter *e, const member *producer, const value *v, const char *p);
+/* `p` brought within the value by the read's borders, and the test for a constant one, or NULL. */
+const char *fr_bordered_code(emitter *e, const input *in, const char *p, const char **outside);
+/* The two together. */
+const char *fr_read_code(emitter *e, const member *producer, const input *in, const char *p);
+/* Declares an input, and returns a point's value for the current position; NULL for the others. */
+const char *fr_emit_input(emitter *e, const member *m, int index);
+
+/* ---- window.c: registers ---- */
+
+/* An array with an element for each cell of a box. */
+typedef struct {
+    const char *name;
+    fr_type type;
+    box cells;
+} cell_array;
+
+cell_array fr_window_array(const emitter *e, const window *w);
+/* The array that a member's stencil reads: its window, or a copy with the reader's own border along y. */
+cell_array fr_read_array(const emitter *e, const member *m, int index);
+void fr_declare_array(emitter *e, cell_array array);
+/* The element for `cell`, an ivec4. */
+const char *fr_cell_code(const emitter *e, cell_array array, const char *cell);
+bool fr_has_own_rows(const emitter *e, const member *m, int index);
+
+/* Opens loops of x, y and z over a box, in the order that a sweep needs. `skipped` is an axis or -1. */
+void fr_open_cells(emitter *e, box cells, int skipped);
+/* Within those loops: the cell as an ivec4, and an array's row. */
+const char *fr_loop_cell(const emitter *e, bool with_x);
+const char *fr_row_code(const emitter *e, cell_array array);
+void fr_emit_for_cells(emitter *e, box cells, const char *statement);
+
+void fr_emit_window_start(emitter *e, const window *w);
+void fr_emit_window_load(emitter *e, const window *w);
+/* Makes the fresh cells that lie outside the value follow its readers' border. */
+void fr_emit_window_border(emitter *e, const window *w);
+void fr_emit_reader_border(emitter *e, const member *m, int index);
+void fr_emit_window_slide(emitter *e, const window *w);
+
+#define FORMAT(...) fr_format(e->arena, __VA_ARGS__)

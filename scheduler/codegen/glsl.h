@@ -1,0 +1,35 @@
+/* Spelling types, numbers and kernels in GLSL. */
+#pragma once
+
+#include "graph/lexer.h"
+
+/* The type that kernels see. */
+const char *fr_glsl_type(fr_type type);
+/* int or ivecN; rank 0 has an int that is always 0. */
+const char *fr_glsl_position(int rank);
+/* The swizzle that takes a position of that rank from an ivec4. */
+const char *fr_glsl_swizzle(int rank);
+/* An ivec4 from a position of that rank. */
+const char *fr_glsl_widen(arena *a, const char *position, int rank);
+/* The number in every component, exactly and in any locale. */
+const char *fr_glsl_number(arena *a, fr_type type, double number);
+/* `condition ? chosen : otherwise`, without a branch. */
+const char *fr_glsl_select(arena *a, fr_type type, const char *condition, const char *chosen,
+                           const char *otherwise);
+/* What an expression becomes when stored in `type`. */
+const char *fr_glsl_narrow(arena *a, fr_type type, const char *expression);
+
+/* The version line, the prelude, and the casts if they are wanted. */
+void fr_write_preamble(text *t, bool casts, bool long_words);
+bool fr_uses_casts(const kernel *k);
+
+/* What a kernel's private name is called in instance `id`: `a` is fr3_a, and `fr_pos` is fr3pos. Names that
+ * the emitter adds to an instance continue with a capital, and so meet neither. */
+const char *fr_instance_name(arena *a, int id, const char *name);
+/* The header of an input's or an output's function of a position `p`. */
+const char *fr_input_signature(arena *a, int id, const input *in);
+const char *fr_output_signature(arena *a, int id, const output *out);
+/* The overload that takes a coordinate for each axis. */
+void fr_write_overload(text *t, int id, const input *in);
+/* With `numbered`, the compiler's messages give the user's own lines. */
+void fr_write_kernel(text *t, const kernel *k, int id, bool numbered);

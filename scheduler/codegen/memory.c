@@ -1,0 +1,301 @@
+/* GLSL for values in buffers and in the table. Everything is read and written as 32-bit words, and unpacked
+ * by shifts, so that no element type needs a feature of the device. */
+#include "scheduler/codegen/emit.h"
+
+#include <string.h>
+
+static bool is_long(const emitter *e, const binding *b)
+{
+    const node *producer = b->value->producer;
+    const int index = b->use == USE_STORE ? fr_output_index(producer, b->value) : -1;
+    return e->plan->profile.long_stores && b->unit > 1 && index >= 0 && !producer->body &&
+           producer->outputs.items[index]->mode == WRITE_EACH;
+}
+
+static const char *unit_type(const emitter *e, const binding *b)
+{
+    if (is_long(e, b))
+        return b->unit == 4 ? "u64vec2" : "uint64_t";
+    return fr_glsl_type(
+        FR_VEC(b->value->type == FR_I32 && b->use == USE_STORE && b->unit == 1 ? FR_I32 : FR_U32, b->unit));
+}
+
+void fr_emit_bindings(emitter *e)
+{
+    FOR_EACH (b, e->layout->bindings) {
+        const char *slot = FORMAT("layout(binding = %d)", b->index);
+        if (b->use == USE_TABLE)
+            fr_line(&e->memory, "%s uniform Table { uvec4 fr_table[%d]; };", slot, e->plan->table_words / 4);
+        else if (b->use == USE_CONTROL)
+            fr_line(&e->memory, "%s restrict buffer Control { uint fr_fault; };", slot);
+        else if (b->use == USE_TEXELS)
+            fr_line(&e->memory, "%s uniform usamplerBuffer fr_buffer%d; // %s", slot, b->index,
+                    b->value->name);
+        else
+            fr_line(&e->memory, "%s %s buffer Buffer%d { %s fr_buffer%d[]; }; // %s", slot,
+                    b->use == USE_LOAD ? "readonly" : "restrict", b->index, unit_type(e, b), b->index,
+                    b->value->name);
+    }
+}
+
+bool fr_first_use(emitter *e, const char *name)
+{
+    FOR_EACH (known, e->declared)
+        if (!strcmp(known, name))
+            return false;
+    PUSH(e->arena, e->declared, name);
+    return true;
+}
+
+const char *fr_extent_code(emitter *e, const extent *size)
+{
+    if (size->kind == EXTENT_LITERAL)
+        return FORMAT("%lld", (long long)size->number);
+    const char *name = FORMAT("fr_e%d", size->id);
+    if (fr_first_use(e, name))
+        fr_line(&e->memory, "int %s = int(fr_table[%d].%c);", name, size->id / 4, "xyzw"[size->id % 4]);
+    return name;
+}
+
+/* Values of the group's own shape use its extents, so that the driver sees that they are equal. */
+static domain canonical(const emitter *e, domain shape)
+{
+    return fr_same_domain(shape, e->layout->shape) ? e->layout->shape : shape;
+}
+
+const char *fr_size_code(emitter *e, domain shape)
+{
+    shape = canonical(e, shape);
+    text name = {.arena = e->arena}, sizes = {.arena = e->arena};
+    fr_append(&name, "fr_size");
+    FOR_AXES (axis, FR_MAX_RANK) {
+        const char *size = axis < shape.rank ? fr_extent_code(e, shape.size[axis]) : "1";
+        if (axis < shape.rank)
+            fr_append(&name, "_%d", shape.size[axis]->id);
+        if (!axis && shape.length) {
+            size = FORMAT("min(%s, %s)", size, fr_load_code(e, USE_LOAD, shape.length, "ivec4(0)"));
+            fr_append(&name, "_length%d", shape.length->id);
+        }
+        fr_join(&sizes, ", ", "%s", size);
+    }
+    if (fr_first_use(e, name.chars))
+        fr_line(&e->memory, "ivec4 %s = ivec4(%s);", name.chars, sizes.chars);
+    return name.chars;
+}
+
+/* The units in a row. */
+static const char *pitch_code(emitter *e, const value *v, int unit)
+{
+    const domain shape = canonical(e, v->shape);
+    return FORMAT("fr_row_words(%s, %du) / %d", shape.rank ? fr_extent_code(e, shape.size[0]) : "1",
+                  (int)fr_type_size(v->type), unit);
+}
+
+/* The first unit of the row at p. */
+static const char *row_code(emitter *e, const value *v, int unit, const char *p)
+{
+    if (v->shape.rank < 2)
+        return "0";
+    return FORMAT("fr_row(%s, %s) * (%s)", p, fr_size_code(e, v->shape), pitch_code(e, v, unit));
+}
+
+/* Without a binding, the value is in the table, or is a rank-0 constant and so part of the text. */
+static const char *fetch_code(emitter *e, const binding *b, const value *v, const char *index)
+{
+    if (b && b->use == USE_TEXELS)
+        return FORMAT("texelFetch(fr_buffer%d, %s).%s", b->index, index, fr_glsl_swizzle(b->unit));
+    if (b)
+        return FORMAT("%s(fr_buffer%d[%s])", fr_glsl_type(FR_VEC(FR_U32, b->unit)), b->index, index);
+    if (v->table_word >= 0)
+        return FORMAT("fr_table[%d + (%s) >> 2][%d + (%s) & 3]", v->table_word, index, v->table_word, index);
+    text words = {.arena = e->arena};
+    for (size_t i = 0; i < CEIL_DIV(fr_type_size(v->type), sizeof(uint32_t)); i++)
+        fr_join(&words, ", ", "0x%Xu", ((const uint32_t *)v->data)[i]);
+    return FORMAT("uint[](%s)[%s]", words.chars, index);
+}
+
+/* A narrow scalar that starts `shift` bits into a word. */
+static const char *unpack_narrow(emitter *e, fr_type type, const char *word, const char *shift)
+{
+    const int bits = fr_scalar_bits(type);
+    if (fr_type_class(type) == CLASS_FLOAT)
+        return FORMAT("unpackHalf2x16(%s >> %s).x", word, shift);
+    if (fr_type_class(type) == CLASS_INT)
+        return FORMAT("int(%s << %d - %s) >> %d", word, 32 - bits, shift, 32 - bits);
+    return FORMAT("%s >> %s & 0x%Xu", word, shift, (1U << bits) - 1);
+}
+
+/* A word of the variables u0, u1 and so on. */
+static const char *word_code(emitter *e, int unit, int word)
+{
+    return unit > 1 ? FORMAT("u%d.%c", word / unit, "xyzw"[word % unit]) : FORMAT("u%d", word);
+}
+
+/* The element that starts `byte` bytes into the variables u0, u1 and so on. */
+static const char *unpack_code(emitter *e, fr_type type, int unit, int byte)
+{
+    const int bits = fr_scalar_bits(type);
+    text parts = {.arena = e->arena};
+    for (int i = 0; i < FR_COMPONENTS(type); i++, byte += bits / 8) {
+        const char *word = word_code(e, unit, byte / 4);
+        if (bits < 32)
+            fr_join(&parts, ", ", "%s", unpack_narrow(e, type, word, FORMAT("%d", byte % 4 * 8)));
+        else if (bits == 64)
+            fr_join(&parts, ", ", "packDouble2x32(uvec2(%s, %s))", word, word_code(e, unit, byte / 4 + 1));
+        else
+            fr_join(&parts, ", ", fr_is_integer(type) ? "%s" : "uintBitsToFloat(%s)", word);
+    }
+    return FORMAT("%s(%s)", fr_glsl_type(type), parts.chars);
+}
+
+/* Word `word` of the elements row[first], row[first + 1] and so on, which are already narrowed. */
+static const char *pack_word(emitter *e, fr_type type, const char *row, int first, int word)
+{
+    const int bits = fr_scalar_bits(type), components = FR_COMPONENTS(type);
+    text parts = {.arena = e->arena};
+    for (int shift = 0; shift < 32; shift += bits) {
+        const int index = (word * 32 + shift) / bits;
+        const char *scalar = row ? FORMAT("%s[%d]", row, first + index / components) : "element";
+        if (components > 1)
+            scalar = FORMAT("%s.%c", scalar, "xyzw"[index % components]);
+        if (bits == 64)
+            return FORMAT("unpackDouble2x32(%s).%c", scalar, "xy"[word % 2]);
+        if (bits == 32)
+            return FORMAT(fr_is_integer(type) ? "uint(%s)" : "floatBitsToUint(%s)", scalar);
+        if (fr_type_class(type) == CLASS_FLOAT)
+            scalar = FORMAT("packHalf2x16(vec2(%s, 0))", scalar);
+        else if (fr_type_class(type) == CLASS_INT)
+            scalar = FORMAT("(uint(%s) & 0x%Xu)", scalar, (1U << bits) - 1);
+        fr_join(&parts, " | ", "%s << %d", scalar, shift);
+    }
+    return parts.chars;
+}
+
+static const char *pack_unit(emitter *e, const binding *b, const char *row, int first, int unit)
+{
+    text words = {.arena = e->arena};
+    for (int word = unit * b->unit; word < (unit + 1) * b->unit; word += 1 + is_long(e, b)) {
+        const char *low = pack_word(e, b->value->type, row, first, word);
+        if (is_long(e, b))
+            low = FORMAT("packUint2x32(uvec2(%s, %s))", low,
+                         pack_word(e, b->value->type, row, first, word + 1));
+        fr_join(&words, ", ", "%s", low);
+    }
+    return FORMAT("%s(%s)", unit_type(e, b), words.chars);
+}
+
+static void write_load(emitter *e, text *t, const binding *b, const value *v)
+{
+    const fr_type type = v->kind == VALUE_PARAM ? fr_widened(v->type) : v->type;
+    const int unit = b ? b->unit : 1, size = (int)fr_type_size(type), bits = fr_scalar_bits(type);
+    fr_line(t, "int row = %s;", row_code(e, v, unit, "p"));
+    if (size % 4 == 0) {
+        const int units = size / 4 / unit;
+        for (int i = 0; i < units; i++)
+            fr_line(t, "%s u%d = %s;", fr_glsl_type(FR_VEC(FR_U32, unit)), i,
+                    fetch_code(e, b, v, FORMAT("row + p.x * %d + %d", units, i)));
+        fr_line(t, "return %s;", unpack_code(e, type, unit, 0));
+        return;
+    }
+    text parts = {.arena = e->arena};
+    for (int i = 0; i < FR_COMPONENTS(type); i++) {
+        fr_line(t, "uint byte%d = uint(p.x) * %du + %du;", i, size, i * bits / 8);
+        const char *word = fetch_code(e, b, v, FORMAT("row + int(byte%d >> 2)", size == 2 ? 0 : i));
+        fr_join(&parts, ", ", "%s", unpack_narrow(e, type, word, FORMAT("(byte%d & 3u) * 8u", i)));
+    }
+    fr_line(t, "return %s(%s);", fr_glsl_type(type), parts.chars);
+}
+
+const char *fr_load_code(emitter *e, binding_use use, const value *v, const char *p)
+{
+    if (v->kind == VALUE_EXTENT)
+        return fr_extent_code(e, v->extent);
+    const char *name = FORMAT("fr_load%d_%s", v->id, fr_as_identifier(e->arena, v->name));
+    if (fr_first_use(e, name)) {
+        text t = {.arena = e->arena};
+        fr_line(&t, "%s %s(ivec4 p) {", fr_glsl_type(v->type), name);
+        write_load(e, &t, fr_find_binding(e->layout, use, v, MAX(fr_unit_words(v->type, 1), 1)), v);
+        fr_line(&t, "}");
+        fr_append(&e->memory, "%s", t.chars);
+    }
+    return FORMAT("%s(%s)", name, p);
+}
+
+/* Floats have no atomics without a feature, so they retry an exchange. The tests skip a NaN. */
+static void write_atomic(emitter *e, text *t, const binding *b, write_mode mode)
+{
+    static const char *const integer[] = {[WRITE_ADD] = "Add", [WRITE_MIN] = "Min", [WRITE_MAX] = "Max"};
+    static const char *const real[] = {[WRITE_ADD] = "was + element",
+                                       [WRITE_MIN] = "element < was || isnan(was) ? element : was",
+                                       [WRITE_MAX] = "element > was || isnan(was) ? element : was"};
+    const char *word = FORMAT("fr_buffer%d[at]", b->index);
+    if (fr_is_integer(b->value->type)) {
+        fr_line(t, "atomic%s(%s, element);", integer[mode], word);
+        return;
+    }
+    fr_line(t, "uint seen = atomicOr(%s, 0u), expected;", word);
+    fr_line(t, "do {");
+    fr_line(t, "float was = uintBitsToFloat(expected = seen);");
+    fr_line(t, "seen = atomicCompSwap(%s, expected, floatBitsToUint(%s));", word, real[mode]);
+    fr_line(t, "} while (seen != expected);");
+}
+
+const char *fr_put_function(emitter *e, const value *v, write_mode mode)
+{
+    const char *name = FORMAT("fr_put%d_%s", v->id, fr_as_identifier(e->arena, v->name));
+    if (!fr_first_use(e, name))
+        return name;
+    const binding *b = fr_find_binding(e->layout, USE_STORE, v, 0);
+    const int units = (int)fr_type_size(v->type) / 4 / b->unit;
+    domain capacity = v->shape;
+    capacity.length = NULL;
+    text t = {.arena = e->arena};
+    fr_line(&t, "void %s(ivec4 p, %s element) {", name, fr_glsl_type(v->type));
+    fr_line(&t, "if (fr_inside(p, %s)) {", fr_size_code(e, capacity));
+    fr_line(&t, "int at = %s + p.x * %d;", row_code(e, v, b->unit, "p"), units);
+    if (mode > WRITE_PUT)
+        write_atomic(e, &t, b, mode);
+    for (int i = 0; i < units && mode <= WRITE_PUT; i++)
+        fr_line(&t, "fr_buffer%d[at + %d] = %s;", b->index, i, pack_unit(e, b, NULL, 0, i));
+    fr_line(&t, "}");
+    fr_line(&t, "}");
+    fr_append(&e->memory, "%s", t.chars);
+    return name;
+}
+
+/* Declares `row`, `pitch` and `column`, the block's first unit, and returns the units in a block. */
+static int locate_block(emitter *e, const binding *b, const char *p)
+{
+    const int units = e->layout->block[0] * (int)fr_type_size(b->value->type) / 4 / b->unit;
+    fr_line(&e->main, "int row = %s, pitch = %s, column = fr_column * %d;", row_code(e, b->value, b->unit, p),
+            pitch_code(e, b->value, b->unit), units);
+    return units;
+}
+
+void fr_emit_row_load(emitter *e, const window *w, const char *p, const char *row)
+{
+    const binding *b = fr_find_binding(e->layout, USE_LOAD, w->value, w->unit);
+    const int size = (int)fr_type_size(w->value->type), bytes = 4 * w->unit;
+    const int before = CEIL_DIV(-w->fresh.lo[0] * size, bytes),
+              end = CEIL_DIV((w->fresh.hi[0] + 1) * size, bytes);
+    locate_block(e, b, p);
+    for (int i = -before; i < end; i++) {
+        const char *at = i < 0 ? FORMAT("max(column - %d, 0)", -i)
+                         : i   ? FORMAT("min(column + %d, pitch - 1)", i)
+                               : "column";
+        fr_line(&e->main, "%s u%d = %s;", fr_glsl_type(FR_VEC(FR_U32, w->unit)), i + before,
+                fetch_code(e, b, w->value, FORMAT("row + %s", at)));
+    }
+    for (int x = w->fresh.lo[0]; x <= w->fresh.hi[0]; x++)
+        fr_line(&e->main, "%s[%d] = %s;", row, x - w->fresh.lo[0],
+                unpack_code(e, w->value->type, w->unit, x * size + before * bytes));
+}
+
+void fr_emit_row_store(emitter *e, const value *v, const char *p, const char *row, int first)
+{
+    const binding *b = fr_find_binding(e->layout, USE_STORE, v, 0);
+    const int units = locate_block(e, b, p);
+    for (int i = 0; i < units; i++)
+        fr_line(&e->main, "%sfr_buffer%d[row + column + %d] = %s;",
+                i ? FORMAT("if (column + %d < pitch) ", i) : "", b->index, i, pack_unit(e, b, row, first, i));
+}

@@ -1,0 +1,142 @@
+/* GLSL for a kernel's inputs: points, stencils and gathers, from registers, tiles or memory. */
+#include "scheduler/codegen/emit.h"
+
+const char *fr_element_code(emitter *e, const member *producer, const value *v, const char *p)
+{
+    if (!producer)
+        return fr_load_code(e, USE_LOAD, v, p);
+    return fr_stage_call(e, producer, FORMAT("Get%d", fr_output_index(producer->stage, v)), p);
+}
+
+const char *fr_bordered_code(emitter *e, const input *in, const char *p, const char **outside)
+{
+    static const char *const functions[] = {"clamp", "clamp", "mirror", "reflect", "wrap"};
+    const char *size = fr_size_code(e, in->source->shape);
+    const int rank = in->source->shape.rank;
+    text position = {.arena = e->arena}, tests = {.arena = e->arena};
+    FOR_AXES (axis, rank) {
+        const char *arguments = FORMAT("%s.%c, %s.%c", p, "xyzw"[axis], size, "xyzw"[axis]);
+        fr_join(&position, ", ", "fr_%s(%s)", functions[in->border[axis]], arguments);
+        if (in->border[axis] == FR_CONSTANT)
+            fr_join(&tests, " || ", "fr_outside(%s)", arguments);
+    }
+    const char *bordered = fr_glsl_widen(e->arena, position.chars, rank);
+    /* Only a gather can meet an empty value, of which just the first element is safe to read. */
+    if (in->access > FR_STENCIL) {
+        const char *empty = FORMAT("any(equal(%s, ivec4(0)))", size);
+        fr_join(&tests, " || ", "%s", empty);
+        bordered =
+            rank > 1 ? fr_glsl_select(e->arena, FR_VEC(FR_I32, 4), empty, "ivec4(0)", bordered) : bordered;
+    }
+    *outside = tests.chars;
+    return bordered;
+}
+
+const char *fr_read_code(emitter *e, const member *producer, const input *in, const char *p)
+{
+    const char *outside;
+    const fr_type type = in->source->type;
+    const char *element = fr_element_code(e, producer, in->source, fr_bordered_code(e, in, p, &outside));
+    return outside
+               ? fr_glsl_select(e->arena, type, outside, fr_glsl_number(e->arena, type, in->fill), element)
+               : element;
+}
+
+static const char *offsets_code(emitter *e, const int offsets[FR_MAX_RANK])
+{
+    return FORMAT("ivec4(%d, %d, %d, %d)", offsets[0], offsets[1], offsets[2], offsets[3]);
+}
+
+static void write_stencil(emitter *e, const member *m, int index)
+{
+    const input *in = m->stage->inputs.items[index];
+    const char *offset = fr_glsl_widen(e->arena, "p", in->source->shape.rank);
+    text *t = &e->stages;
+    fr_line(t, "ivec4 at = clamp(%s, %s, %s);", offset, offsets_code(e, in->lo), offsets_code(e, in->hi));
+    if (e->plan->options.flags & FR_CHECKED) {
+        const char *message = fr_format(
+            e->plan->arena, "%s: kernel \"%s\" read \"%s\" beyond its declared reach; widen the reach",
+            m->stage->where, m->stage->name, in->name);
+        fr_line(t, "if (at != %s) %s", offset, fr_fault_code(e, FR_ERROR_KERNEL, message));
+    }
+    if (m->feeds[index].window) {
+        fr_line(t, "at += fr%dCell;", m->id);
+        fr_line(t, "return %s;", fr_cell_code(e, fr_read_array(e, m, index), "at"));
+    } else {
+        fr_line(t, "at += fr%dAt;", m->id);
+        fr_line(t, "return %s;", fr_read_code(e, m->feeds[index].producer, in, "at"));
+    }
+}
+
+/* A corner of no weight is left out, so that a NaN beside an exact position does not spread. */
+static void write_linear(emitter *e, const member *m, int index)
+{
+    const input *in = m->stage->inputs.items[index];
+    const int rank = in->source->shape.rank;
+    const fr_type type = fr_read_type(in);
+    const char *name = fr_glsl_type(type);
+    text *t = &e->stages;
+    fr_line(t, "vec4 place = clamp(vec4(p%.*s), -2e9, 2e9), share = place - floor(place);",
+            3 * (FR_MAX_RANK - rank), ", 0, 0, 0");
+    fr_line(t, "%s sum = %s(0);", name, name);
+    fr_line(t, "FR_EACH(corner, 0, %d) {", (1 << rank) - 1);
+    fr_line(t, "ivec4 far = ivec4(corner) >> ivec4(0, 1, 2, 3) & 1, at = ivec4(floor(place)) + far;");
+    fr_line(t, "vec4 shares = mix(1.0 - share, share, bvec4(far));");
+    fr_line(t, "float weight = shares.x * shares.y * shares.z * shares.w;");
+    const char *term = FORMAT("weight * %s(%s)", name, fr_read_code(e, m->feeds[index].producer, in, "at"));
+    fr_line(t, "sum += %s;", fr_glsl_select(e->arena, type, "weight > 0.0", term, FORMAT("%s(0)", name)));
+    fr_line(t, "}");
+    fr_line(t, "return sum;");
+}
+
+static const char *point_code(emitter *e, const member *m, int index)
+{
+    const input *in = m->stage->inputs.items[index];
+    const feed *from = &m->feeds[index];
+    if (from->window)
+        return fr_cell_code(e, fr_window_array(e, from->window), FORMAT("fr%dCell", m->id));
+    if (in->source->shape.rank)
+        return m->place == PLACE_THREAD
+                   ? fr_read_code(e, from->producer, in, FORMAT("fr%dAt", m->id))
+                   : fr_element_code(e, from->producer, in->source, FORMAT("fr%dAt", m->id));
+    const char *once = FORMAT("fr%dOnce%d", m->id, index);
+    fr_line(&e->stages, "%s %s = %s;", fr_glsl_type(in->source->type), once,
+            fr_element_code(e, from->producer, in->source, "ivec4(0)"));
+    return once;
+}
+
+static bool measures(const kernel *k, const char *name)
+{
+    for (int i = 0; i < k->tokens->count; i++)
+        if (fr_is(&k->tokens->items[i], name))
+            return true;
+    return false;
+}
+
+const char *fr_emit_input(emitter *e, const member *m, int index)
+{
+    const input *in = m->stage->inputs.items[index];
+    const int rank = in->source->shape.rank;
+    text *t = &e->stages;
+    if (measures(m->stage->kernel, FORMAT("fr_sizeof_%s", in->name)))
+        fr_line(t, "%s fr%dsizeof_%s = %s.%s;", fr_glsl_position(rank), m->id, in->name,
+                fr_size_code(e, in->source->shape), fr_glsl_swizzle(rank));
+    if (in->access == FR_POINT) {
+        fr_line(t, "%s %s;", fr_glsl_type(in->source->type), fr_instance_name(e->arena, m->id, in->name));
+        return point_code(e, m, index);
+    }
+    if (m->feeds[index].window && fr_has_own_rows(e, m, index))
+        fr_declare_array(e, fr_read_array(e, m, index));
+    fr_line(t, "%s {", fr_input_signature(e->arena, m->id, in));
+    if (in->access == FR_STENCIL) {
+        write_stencil(e, m, index);
+    } else if (in->access == FR_LINEAR) {
+        write_linear(e, m, index);
+    } else {
+        fr_line(t, "ivec4 at = %s;", fr_glsl_widen(e->arena, "p", rank));
+        fr_line(t, "return %s;", fr_read_code(e, m->feeds[index].producer, in, "at"));
+    }
+    fr_line(t, "}");
+    fr_write_overload(t, m->id, in);
+    return NULL;
+}

@@ -1,0 +1,261 @@
+/* The emitter's driver, and main(): a workgroup fills its tiles, and then each invocation walks its blocks.
+ */
+#include "scheduler/codegen/emit.h"
+
+#include "control.glsl.h"
+
+const char *fr_control_shader(void)
+{
+    return control_glsl;
+}
+
+static bool walks(const layout *l)
+{
+    return l->sweep.active || l->walk > 1;
+}
+
+/* The elements from one invocation to the next. */
+static const char *stride_code(const emitter *e, int axis)
+{
+    const layout *l = e->layout;
+    if (axis == l->axis && walks(l) && !l->tiled)
+        return "fr_launch.span";
+    return FORMAT("%d", l->block[axis] * (axis == l->axis ? l->walk : 1));
+}
+
+/* An ivec4 from a coordinate for each axis, with literal zeros beyond the rank for the driver to fold. */
+static const char *position_code(const emitter *e, const char *const coordinates[FR_MAX_RANK])
+{
+    text t = {.arena = e->arena};
+    FOR_AXES (axis, FR_MAX_RANK)
+        fr_join(&t, ", ", "%s", axis < e->layout->shape.rank ? coordinates[axis] : "0");
+    return FORMAT("ivec4(%s)", t.chars);
+}
+
+/* `position` with `coordinate` along the walk. */
+static const char *along_walk(const emitter *e, const char *position, const char *coordinate)
+{
+    const char *coordinates[FR_MAX_RANK];
+    FOR_AXES (axis, FR_MAX_RANK)
+        coordinates[axis] = axis == e->layout->axis ? coordinate : FORMAT("%s.%c", position, "xyzw"[axis]);
+    return position_code(e, coordinates);
+}
+
+static void write_origins(emitter *e)
+{
+    const layout *l = e->layout;
+    text *t = &e->main;
+    const char *const strides[] = {stride_code(e, 0), stride_code(e, 1), stride_code(e, 2),
+                                   stride_code(e, 3)};
+    const char *const index[] = {"group.x", "group.y", l->shape.rank > 3 ? "group.z % planes" : "group.z",
+                                 "group.z / planes"};
+    const char *const local[] = {l->workgroup[0] > 1 ? "gl_LocalInvocationID.x" : "0",
+                                 l->workgroup[1] > 1 ? "gl_LocalInvocationID.y" : "0", "0", "0"};
+    fr_line(t, "ivec3 group = (fr_launch.first_group + ivec3(gl_WorkGroupID)) * ivec3(gl_WorkGroupSize);");
+    if (l->shape.rank > 3 && l->axis == 2 && !l->sweep.chunk)
+        fr_line(t, "int planes = 1;");
+    else if (l->shape.rank > 3)
+        fr_line(t, "int planes = max((%s.z + %s - 1) / %s, 1);", fr_size_code(e, l->shape), strides[2],
+                strides[2]);
+    fr_line(t, "ivec4 stride = ivec4(%s, %s, %s, %s);", strides[0], strides[1], strides[2], strides[3]);
+    fr_line(t, "ivec4 index = %s + %s;", position_code(e, index), position_code(e, local));
+    if (l->tiled)
+        fr_line(t, "fr_tile = %s * stride;", position_code(e, index));
+    fr_line(t, "fr_first = index * stride;");
+    if (l->sweep.active) {
+        fr_line(t, "fr_chunk = %s;", along_walk(e, "fr_first", FORMAT("index.%c", "xyzw"[l->axis])));
+        fr_line(t, "fr_first.%c += fr_launch.from;", "xyzw"[l->axis]);
+    }
+}
+
+static void write_tile(emitter *e, const member *m)
+{
+    const layout *l = e->layout;
+    const box *cells = &m->cells;
+    const int width = fr_box_size(*cells, 0), height = fr_box_size(*cells, 1);
+    text *t = &e->main;
+    fr_line(t, "for (uint i = gl_LocalInvocationIndex; i < %du; i += %du) {", fr_box_cells(*cells),
+            l->workgroup[0] * l->workgroup[1]);
+    const char *const cell[] = {FORMAT("int(i %% %du) + %d", width, cells->lo[0]),
+                                FORMAT("int(i / %du%s) + %d", width,
+                                       l->shape.rank > 2 ? FORMAT(" %% %du", height) : "", cells->lo[1]),
+                                FORMAT("int(i / %du) + %d", width * height, cells->lo[2]), "0"};
+    fr_line(t, "ivec4 p = fr_tile + %s;", position_code(e, cell));
+    fr_line(t, "if (fr_inside(p, %s)) {", fr_size_code(e, l->shape));
+    fr_line(t, "%s;", fr_stage_call(e, m, "Run", "p"));
+    for (int i = 0; i < m->stage->outputs.count; i++)
+        fr_line(t, "fr%dTile%d[i] = %s;", m->id, i,
+                fr_instance_name(e->arena, m->id, m->stage->outputs.items[i]->name));
+    fr_line(t, "}");
+    fr_line(t, "}");
+}
+
+static void write_tiles(emitter *e)
+{
+    for (int level = 0;; level++) {
+        const size_t before = e->main.length;
+        FOR_EACH (m, e->layout->members)
+            if (m->place == PLACE_WORKGROUP && m->level == level)
+                write_tile(e, m);
+        if (e->main.length == before)
+            return;
+        fr_line(&e->main, "barrier();");
+    }
+}
+
+static void write_store(emitter *e, const member *m, int index)
+{
+    const layout *l = e->layout;
+    const value *v = m->stage->outputs.items[index]->value;
+    const window *w = m->windows[index];
+    text *t = &e->main;
+    fr_line(t, "// Store %s.", v->name);
+    fr_open_cells(e, fr_block_cells(l, (box){0}), 0);
+    fr_line(t, "ivec4 p = fr_at + %s;", fr_loop_cell(e, false));
+    fr_line(t, "if (fr_inside(p, %s)%s) {", fr_size_code(e, l->shape),
+            l->warm_up ? " && p.y >= fr_first.y" : "");
+    if (!w) {
+        fr_line(t, "%s cells[%d];", fr_glsl_type(v->type), l->block[0]);
+        fr_line(t, "FR_EACH(x, 0, %d) cells[x] = %s;", l->block[0] - 1,
+                fr_element_code(e, m, v, "p + ivec4(x, 0, 0, 0)"));
+    }
+    fr_emit_row_store(e, v, "p", w ? fr_row_code(e, fr_window_array(e, w)) : "cells", w ? -w->kept.lo[0] : 0);
+    fr_line(t, "}");
+    fr_line(t, "}");
+}
+
+/* Each window is loaded just before its first reader, which keeps fewer cells alive at once. */
+static void write_evaluation(emitter *e, const member *m)
+{
+    for (int i = 0; i < m->stage->inputs.count; i++) {
+        const window *w = m->feeds[i].window;
+        if (w && !w->producer && fr_first_use(e, fr_window_array(e, w).name)) {
+            fr_line(&e->main, "// Load %s.", w->value->name);
+            fr_emit_window_load(e, w);
+        }
+    }
+    fr_line(&e->main, "// Compute %s.", m->stage->name);
+    for (int i = 0; i < m->stage->inputs.count; i++)
+        fr_emit_reader_border(e, m, i);
+    fr_emit_for_cells(e, m->cells, fr_stage_call(e, m, "Run", fr_loop_cell(e, true)));
+    for (int i = 0; i < m->stage->outputs.count; i++)
+        if (m->windows[i])
+            fr_emit_window_border(e, m->windows[i]);
+}
+
+static void write_block(emitter *e, const char *at)
+{
+    const layout *l = e->layout;
+    fr_line(&e->main, "fr_at = %s;", at);
+    fr_line(&e->main, "int fr_column = int(uint(fr_at.x) / %du);", l->block[0]);
+    FOR_EACH (m, l->members)
+        if (m->place == PLACE_THREAD)
+            write_evaluation(e, m);
+    FOR_EACH (m, l->members)
+        for (int i = 0; i < m->stage->outputs.count && !m->borrowed; i++)
+            if (m->stage->outputs.items[i]->mode == WRITE_EACH &&
+                CONTAINS(l->stores, m->stage->outputs.items[i]->value))
+                write_store(e, m, i);
+    FOR_EACH (w, l->windows)
+        fr_emit_window_slide(e, w);
+}
+
+static void call_sweeps(emitter *e, const char *function)
+{
+    FOR_EACH (m, e->layout->members)
+        if (m->stage->sweep.active)
+            fr_emit_for_cells(e, fr_sweep_lines(e->layout),
+                              fr_stage_call(e, m, function, fr_loop_cell(e, true)));
+}
+
+/* The test is at the bottom because a CPU device runs a loop's whole body once more to leave from the top. */
+static void write_walk(emitter *e)
+{
+    const layout *l = e->layout;
+    const char axis = "xyzw"[l->axis];
+    const int size = l->block[l->axis];
+    text *t = &e->main;
+    fr_line(t, "fr_end = min(fr_first.%c + stride.%c, %s.%c);", axis, axis, fr_size_code(e, l->shape), axis);
+    call_sweeps(e, "Begin");
+    FOR_EACH (w, l->windows)
+        fr_emit_window_start(e, w);
+    fr_line(t, "if (fr_first.%c < fr_end) {", axis);
+    if (l->sweep.reverse)
+        fr_line(t, "int walked = (fr_end - 1) / %d * %d;", size, size);
+    else
+        fr_line(t, "int walked = fr_first.%c - %d;", axis, l->warm_up * size);
+    fr_line(t, "do {");
+    write_block(e, along_walk(e, "fr_first", "walked"));
+    if (l->sweep.reverse)
+        fr_line(t, "} while ((walked -= %d) >= fr_first.%c);", size, axis);
+    else
+        fr_line(t, "} while ((walked += %d) < fr_end);", size);
+    fr_line(t, "}");
+    call_sweeps(e, "End");
+}
+
+/* A driver that has used up its iterations leaves even this loop after one. */
+static void write_loop_probe(emitter *e, const group *g)
+{
+    const char *message =
+        fr_format(e->plan->arena,
+                  "%s: \"%s\" ran more than %u loop iterations in one invocation, where this "
+                  "driver silently stops; spread the work over a graph loop or a collective",
+                  g->stages.items[0]->where, g->label, e->plan->profile.limits.loop_cap);
+    fr_line(&e->main, "int probes = 0;");
+    fr_line(&e->main, "do probes++; while (probes < 2 + (fr_launch.span >> 31));");
+    fr_line(&e->main, "if (probes < 2) %s", fr_fault_code(e, FR_ERROR_LIMIT, message));
+}
+
+static void write_main(emitter *e, const group *g)
+{
+    const layout *l = e->layout;
+    text *t = &e->main;
+    fr_line(t, "\nvoid main() {");
+    if (g->stages.items[0]->kernel->raw) {
+        fr_line(t, "%s;",
+                fr_stage_call(e, l->members.items[l->members.count - 1], "Run", "fr_at = ivec4(0)"));
+    } else {
+        write_origins(e);
+        write_tiles(e);
+        /* A sweep of nothing still has a result. */
+        const char *size = fr_size_code(e, l->shape);
+        if (l->sweep.active)
+            fr_line(t, "if (!fr_inside(%s, %s)) return;", along_walk(e, "fr_first", "0"),
+                    FORMAT("max(%s, ivec4(%d, %d, %d, %d))", size, l->axis == 0, l->axis == 1, l->axis == 2,
+                           l->axis == 3));
+        else
+            fr_line(t, "if (!fr_inside(fr_first, %s)) return;", size);
+        if (walks(l))
+            write_walk(e);
+        else
+            write_block(e, "fr_first");
+    }
+    if (fr_probes_loops(e->plan, l))
+        write_loop_probe(e, g);
+    fr_line(t, "}");
+}
+
+const char *fr_emit_shader(arena *a, const plan *p, const group *g, fault_list *faults)
+{
+    const layout *l = g->layout;
+    emitter e = {a, p, l, faults, .memory = {.arena = a}, .stages = {.arena = a}, .main = {.arena = a}};
+    bool casts = false;
+    FOR_EACH (m, l->members)
+        casts |= fr_uses_casts(m->stage->kernel);
+    fr_write_preamble(&e.memory, casts, p->profile.long_stores);
+    fr_line(&e.memory, "// ==== %s ====", g->label);
+    fr_line(&e.memory, "layout(local_size_x = %d, local_size_y = %d, local_size_z = %d) in;", l->workgroup[0],
+            l->workgroup[1], l->workgroup[2]);
+    fr_emit_bindings(&e);
+
+    fr_line(&e.stages, "\nivec4 fr_tile, fr_first, fr_at; // of the workgroup, the invocation and the block");
+    fr_line(&e.stages, "ivec4 fr_chunk; // where a sweep's variables go");
+    fr_line(&e.stages, "int fr_end; // of the invocation's walk");
+    FOR_EACH (w, l->windows)
+        fr_declare_array(&e, fr_window_array(&e, w));
+    FOR_EACH (m, l->members)
+        fr_emit_stage(&e, m);
+    write_main(&e, g);
+    return fr_format(a, "%s%s%s", e.memory.chars, e.stages.chars, e.main.chars);
+}

@@ -1,0 +1,212 @@
+/* GLSL for one instance of a kernel: its inputs, its text, and the function that evaluates it. */
+#include "scheduler/codegen/emit.h"
+
+const char *fr_stage_call(const emitter *e, const member *m, const char *function, const char *argument)
+{
+    return FORMAT("fr%d%s_%s(%s)", m->id, function, fr_as_identifier(e->arena, m->stage->name), argument);
+}
+
+const char *fr_fault_code(emitter *e, fr_status status, const char *message)
+{
+    PUSH(e->plan->arena, *e->faults, NEW(e->plan->arena, fault, status, message));
+    return FORMAT("atomicMax(fr_fault, %du);", e->faults->count);
+}
+
+static const char *variable(const emitter *e, const member *m, const output *out)
+{
+    return fr_instance_name(e->arena, m->id, out->name);
+}
+
+box fr_sweep_lines(const layout *l)
+{
+    box lines = fr_block_cells(l, (box){0});
+    lines.hi[l->axis] = 0;
+    return lines;
+}
+
+static cell_array carried(const emitter *e, const member *m, int index)
+{
+    return (cell_array){FORMAT("fr%dCarried%d", m->id, index), m->stage->outputs.items[index]->value->type,
+                        fr_sweep_lines(e->layout)};
+}
+
+static void write_position(emitter *e, const member *m, const char *at)
+{
+    fr_line(&e->stages, "fr%dAt = %s;", m->id, at);
+    fr_line(&e->stages, "fr%dpos = fr%dAt.%s;", m->id, m->id, fr_glsl_swizzle(m->stage->shape.rank));
+    fr_line(&e->stages, "fr%dsize = %s.%s;", m->id, fr_size_code(e, m->stage->shape),
+            fr_glsl_swizzle(m->stage->shape.rank));
+}
+
+/* Cells outside the value, and rows met while warming up, hold nonsense. A pure kernel may compute more
+ * nonsense from it, but one that could loop, write or report must not run. */
+static const char *guard_code(emitter *e, const member *m)
+{
+    const node *stage = m->stage;
+    bool effects = stage->kernel->loops || stage->overflow || (e->plan->options.flags & FR_CHECKED);
+    FOR_EACH (out, stage->outputs)
+        effects |= out->mode != WRITE_EACH;
+    if (!effects || m->place != PLACE_THREAD || stage->kernel->raw)
+        return "";
+    const char *warm =
+        e->layout->warm_up ? FORMAT(" && fr%dAt.y >= fr_first.y + %d", m->id, m->halo.lo[1]) : "";
+    return FORMAT("if (fr_inside(fr%dAt, %s)%s) ", m->id, fr_size_code(e, stage->shape), warm);
+}
+
+static void write_sweep_body(emitter *e, const member *m)
+{
+    const sweep *order = &m->stage->sweep;
+    const char axis = "xyzw"[order->axis];
+    text *t = &e->stages;
+    const char *guard = guard_code(e, m);
+    fr_line(t, "ivec4 line = cell;");
+    fr_line(t, "line.%c = 0;", axis);
+    for (int i = 0; i < m->stage->outputs.count; i++)
+        if (m->windows[i])
+            fr_line(t, "%s = %s;", variable(e, m, m->stage->outputs.items[i]),
+                    fr_cell_code(e, carried(e, m, i), "line"));
+    if (*m->stage->kernel->start && !order->early_start)
+        fr_line(t, "%sif (fr%dAt.%c == %s) fr%dstart();", guard, m->id, axis,
+                order->reverse ? FORMAT("%s.%c - 1", fr_size_code(e, m->stage->shape), axis) : "0", m->id);
+    fr_line(t, "%sfr%dbody();", guard, m->id);
+    fr_line(t, "bool counts = fr%dAt.%c < fr_end%s;", m->id, axis,
+            e->layout->warm_up ? FORMAT(" && fr%dAt.y >= fr_first.y", m->id) : "");
+    for (int i = 0; i < m->stage->outputs.count; i++) {
+        const output *out = m->stage->outputs.items[i];
+        if (!m->windows[i])
+            continue;
+        const char *kept = fr_cell_code(e, carried(e, m, i), "line");
+        const char *narrowed = fr_glsl_narrow(e->arena, out->value->type, variable(e, m, out));
+        fr_line(t, "%s = %s;", kept, fr_glsl_select(e->arena, out->value->type, "counts", narrowed, kept));
+    }
+}
+
+static void write_zeros(emitter *e, const member *m)
+{
+    FOR_EACH (out, m->stage->outputs)
+        if (out->mode == WRITE_EACH)
+            fr_line(&e->stages, "%s = %s(0);", variable(e, m, out), fr_glsl_type(out->value->type));
+}
+
+static void write_points(emitter *e, const member *m, const char **points, bool aligned_too)
+{
+    for (int i = 0; i < m->stage->inputs.count; i++) {
+        const input *in = m->stage->inputs.items[i];
+        if (points[i] && (aligned_too || !fr_is_aligned(in)))
+            fr_line(&e->stages, "%s = %s;", fr_instance_name(e->arena, m->id, in->name), points[i]);
+    }
+}
+
+static void write_run(emitter *e, const member *m, const char **points)
+{
+    text *t = &e->stages;
+    const bool thread = m->place == PLACE_THREAD;
+    fr_line(t, "void %s {", fr_stage_call(e, m, "Run", thread ? "ivec4 cell" : "ivec4 p"));
+    if (thread)
+        fr_line(t, "fr%dCell = cell;", m->id);
+    write_position(e, m, thread ? "fr_at + cell" : "p");
+    write_points(e, m, points, true);
+    if (m->stage->sweep.active) {
+        write_sweep_body(e, m);
+    } else {
+        write_zeros(e, m);
+        fr_line(t, "%sfr%dbody();", guard_code(e, m), m->id);
+    }
+    for (int i = 0; i < m->stage->outputs.count; i++) {
+        const output *out = m->stage->outputs.items[i];
+        if (out->mode == WRITE_EACH)
+            fr_line(t, "%s = %s;",
+                    thread ? fr_cell_code(e, fr_window_array(e, m->windows[i]), "cell") : variable(e, m, out),
+                    fr_glsl_narrow(e->arena, out->value->type, variable(e, m, out)));
+    }
+    fr_line(t, "}");
+}
+
+/* Begin and End run once for each line of a block, before and after its chunk. */
+static void write_sweep_ends(emitter *e, const member *m, const char **points)
+{
+    const node *stage = m->stage;
+    text *t = &e->stages;
+    fr_line(t, "void %s {", fr_stage_call(e, m, "Begin", "ivec4 line"));
+    write_zeros(e, m);
+    if (stage->sweep.early_start) {
+        write_position(e, m, "fr_first + line");
+        write_points(e, m, points, false);
+        fr_line(t, "fr%dstart();", m->id);
+    }
+    for (int i = 0; i < stage->outputs.count; i++) {
+        const output *out = stage->outputs.items[i];
+        if (out->last && !stage->sweep.chunk)
+            fr_line(t, "if (fr_launch.resume != 0 && fr_inside(fr_chunk + line, %s)) %s = %s;",
+                    fr_size_code(e, out->last->shape), variable(e, m, out),
+                    fr_load_code(e, USE_STORE, out->last, "fr_chunk + line"));
+        if (out->last)
+            fr_line(t, "%s = %s;", fr_cell_code(e, carried(e, m, i), "line"), variable(e, m, out));
+    }
+    fr_line(t, "}");
+    fr_line(t, "void %s {", fr_stage_call(e, m, "End", "ivec4 line"));
+    for (int i = 0; i < stage->outputs.count; i++)
+        if (CONTAINS(e->layout->stores, stage->outputs.items[i]->last))
+            fr_line(t, "%s(fr_chunk + line, %s);",
+                    fr_put_function(e, stage->outputs.items[i]->last, WRITE_PUT),
+                    fr_cell_code(e, carried(e, m, i), "line"));
+    fr_line(t, "}");
+}
+
+static void write_getter(emitter *e, const member *m, int index)
+{
+    const output *out = m->stage->outputs.items[index];
+    const char *type = fr_glsl_type(out->value->type);
+    const box *cells = &m->cells;
+    text *t = &e->stages;
+    if (m->place == PLACE_WORKGROUP)
+        fr_line(t, "shared %s fr%dTile%d[%d];", type, m->id, index, fr_box_cells(*cells));
+    fr_line(t, "%s %s {", type, fr_element_code(e, m, out->value, "ivec4 p"));
+    if (m->place == PLACE_WORKGROUP) {
+        /* A reader that is itself outside the value may ask for anything. */
+        fr_line(t, "p -= fr_tile + ivec4(%d, %d, %d, 0);", cells->lo[0], cells->lo[1], cells->lo[2]);
+        fr_line(t, "return fr%dTile%d[min(uint((p.z * %d + p.y) * %d + p.x), %du)];", m->id, index,
+                fr_box_size(*cells, 1), fr_box_size(*cells, 0), fr_box_cells(*cells) - 1);
+    } else {
+        fr_line(t, "%s;", fr_stage_call(e, m, "Run", "p"));
+        fr_line(t, "return %s;", variable(e, m, out));
+    }
+    fr_line(t, "}");
+}
+
+static void declare_output(emitter *e, const member *m, int index)
+{
+    const output *out = m->stage->outputs.items[index];
+    if (out->mode != WRITE_EACH) {
+        fr_line(&e->stages, "%s { %s(%s, element); }", fr_output_signature(e->arena, m->id, out),
+                fr_put_function(e, out->value, out->mode),
+                fr_glsl_widen(e->arena, "p", out->value->shape.rank));
+        return;
+    }
+    fr_line(&e->stages, "%s %s;", fr_glsl_type(out->value->type), variable(e, m, out));
+    if (out->last)
+        fr_declare_array(e, carried(e, m, index));
+}
+
+void fr_emit_stage(emitter *e, const member *m)
+{
+    const node *stage = m->stage;
+    text *t = &e->stages;
+    fr_line(t, "\n// ---- %s, from %s ----", stage->name, stage->where);
+    fr_line(t, "ivec4 fr%dAt, fr%dCell;", m->id, m->id);
+    fr_line(t, "%s fr%dpos, fr%dsize;", fr_glsl_position(stage->shape.rank), m->id, m->id);
+    if (stage->overflow)
+        fr_line(t, "void fr%dreport() { %s }", m->id, fr_fault_code(e, FR_ERROR_OVERFLOW, stage->overflow));
+    const char **points = NEW_ARRAY(e->arena, const char *, stage->inputs.count);
+    for (int i = 0; i < stage->inputs.count; i++)
+        points[i] = fr_emit_input(e, m, i);
+    for (int i = 0; i < stage->outputs.count; i++)
+        declare_output(e, m, i);
+    fr_write_kernel(t, stage->kernel, m->id, false);
+    fr_append(t, "\n");
+    write_run(e, m, points);
+    if (stage->sweep.active)
+        write_sweep_ends(e, m, points);
+    for (int i = 0; i < stage->outputs.count && m->place != PLACE_THREAD; i++)
+        write_getter(e, m, i);
+}

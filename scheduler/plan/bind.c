@@ -1,0 +1,94 @@
+/* Lists the buffers that a group's shader reads and writes. */
+#include "scheduler/plan/plan.h"
+
+int fr_unit_words(fr_type type, int count)
+{
+    const int bytes = (int)fr_type_size(type) * count;
+    return bytes % 16 == 0 ? 4 : bytes % 8 == 0 ? 2 : bytes % 4 == 0;
+}
+
+const binding *fr_find_binding(const layout *l, binding_use use, const value *v, int unit)
+{
+    FOR_EACH (b, l->bindings)
+        if ((b->use == USE_TEXELS ? USE_LOAD : b->use) == use && b->value == v && (b->unit == unit || !unit))
+            return b;
+    return NULL;
+}
+
+static void add_binding(const plan *p, layout *l, binding_use use, value *v, int unit)
+{
+    if (!fr_find_binding(l, use, v, unit))
+        PUSH(p->arena, l->bindings, NEW(p->arena, binding, l->bindings.count, use, v, unit));
+}
+
+/* A `unit` of 0 reads one element at a time. */
+static void add_source(const plan *p, layout *l, value *v, int unit)
+{
+    if (!v || fr_is_uniform(v))
+        return;
+    PUSH_ONCE(p->arena, l->sources, v);
+    add_binding(p, l, USE_LOAD, v, unit ? unit : MAX(fr_unit_words(v->type, 1), 1));
+}
+
+static void bind_member(const plan *p, layout *l, const member *m)
+{
+    add_source(p, l, m->stage->shape.length, 0);
+    for (int i = 0; i < m->stage->inputs.count; i++) {
+        const feed *from = &m->feeds[i];
+        value *source = m->stage->inputs.items[i]->source;
+        add_source(p, l, source->shape.length, 0);
+        if (!from->producer)
+            add_source(p, l, source, from->window ? from->window->unit : 0);
+    }
+    FOR_EACH (out, m->stage->outputs) {
+        if (out->base)
+            PUSH_ONCE(p->arena, l->sources, out->base);
+        if (m->place != PLACE_INLINE && CONTAINS(l->stores, out->value))
+            add_binding(p, l, USE_STORE, out->value,
+                        fr_unit_words(out->value->type, out->mode == WRITE_EACH ? l->block[0] : 1));
+        if (CONTAINS(l->stores, out->last))
+            add_binding(p, l, USE_STORE, out->last, fr_unit_words(out->last->type, 1));
+    }
+    l->reports |= m->stage->overflow || (p->options.flags & FR_CHECKED) || fr_probes_loops(p, l);
+}
+
+bool fr_probes_loops(const plan *p, const layout *l)
+{
+    bool loops = l->sweep.chunk && l->sweep.chunk->kind != EXTENT_LITERAL;
+    FOR_EACH (m, l->members)
+        loops |= m->stage->kernel->loops;
+    return loops && p->profile.limits.loop_cap;
+}
+
+/* Loads use texel views where the profile prefers them, and also where storage bindings run out. */
+static const char *choose_load_paths(const plan *p, const layout *l)
+{
+    const device_limits *limits = &p->profile.limits;
+    int64_t storage = limits->storage_bindings;
+    int64_t texels =
+        limits->max_texels >= limits->max_buffer_bytes / sizeof(uint32_t) ? limits->texel_bindings : 0;
+    FOR_EACH (b, l->bindings)
+        storage -= b->use == USE_STORE || b->use == USE_CONTROL;
+    FOR_EACH (b, l->bindings) {
+        if (b->use != USE_LOAD)
+            continue;
+        if (texels > 0 && (p->profile.texel_loads || storage <= 0))
+            b->use = USE_TEXELS;
+        *(b->use == USE_TEXELS ? &texels : &storage) -= 1;
+    }
+    return storage < 0 ? "it needs more buffers than one shader can bind" : NULL;
+}
+
+const char *fr_bind_layout(const plan *p, layout *l)
+{
+    add_binding(p, l, USE_TABLE, NULL, 4);
+    FOR_EACH (m, l->members)
+        bind_member(p, l, m);
+    if (l->reports)
+        add_binding(p, l, USE_CONTROL, NULL, 1);
+    FOR_EACH (v, l->sources)
+        FOR_EACH (m, l->members)
+            if (v->producer == m->stage && !m->borrowed)
+                return "it is gathered";
+    return choose_load_paths(p, l);
+}

@@ -1,0 +1,118 @@
+/* The cost model: what a layout takes in registers, shared memory and code, and what an element costs. */
+#include "scheduler/plan/plan.h"
+
+enum { ADDRESS_OPS = 4 };
+
+static int words_of(fr_type type)
+{
+    return (int)(fr_type_size(fr_widened(type)) / sizeof(uint32_t));
+}
+
+/* Of reading one element that is not in a window. */
+static double fetch_cost(const profile *device, const member *producer, const value *v)
+{
+    if (producer)
+        return producer->place == PLACE_INLINE ? producer->cost : device->shared_cost * words_of(v->type) + 1;
+    if (fr_is_uniform(v))
+        return 1;
+    return (device->load_cost + ADDRESS_OPS) * (FR_COMPONENTS(v->type) == 3 ? 3 : 1);
+}
+
+static double evaluation_cost(const profile *device, const member *m)
+{
+    const node *stage = m->stage;
+    double cost = 0;
+    int width = 1;
+    FOR_EACH (out, stage->outputs) {
+        width = MAX(width, FR_COMPONENTS(out->value->type));
+        cost += out->mode == WRITE_EACH ? 0 : device->store_cost * words_of(out->value->type);
+    }
+    for (int i = 0; i < stage->inputs.count; i++) {
+        const value *source = stage->inputs.items[i]->source;
+        if (!m->feeds[i].window && source->shape.rank)
+            cost += stage->kernel->uses[i].taps * fetch_cost(device, m->feeds[i].producer, source);
+    }
+    return cost + stage->kernel->ops * width;
+}
+
+/* For one block. */
+static double window_cost(const profile *device, const layout *l, const window *w)
+{
+    const int words = words_of(w->value->type), cells = fr_box_cells(w->fresh);
+    double cost = device->carry_cost * words * (fr_box_cells(w->kept) - cells);
+    if (w->bordered)
+        cost += words * cells * (w->producer && l->slides ? fr_box_size(w->reach, 1) : 1);
+    if (w->producer)
+        return cost;
+    if (!w->unit)
+        return cost + cells * fetch_cost(device, w->recomputed, w->value);
+    const int size = (int)fr_type_size(w->value->type), unit = w->unit * 4;
+    const int loads = CEIL_DIV(-w->fresh.lo[0] * size, unit) + CEIL_DIV((w->fresh.hi[0] + 1) * size, unit);
+    return cost + (device->load_cost + ADDRESS_OPS) * loads * cells / fr_box_size(w->fresh, 0);
+}
+
+/* For the whole workgroup, whose invocations all take as many turns as the busiest. */
+static double tile_cost(const profile *device, layout *l, const member *m)
+{
+    const int cells = fr_box_cells(m->cells), invocations = l->workgroup[0] * l->workgroup[1];
+    const int slots = CEIL_DIV(cells, invocations) * invocations;
+    double cost = m->cost + 2 * ADDRESS_OPS;
+    FOR_EACH (out, m->stage->outputs) {
+        const int words = words_of(out->value->type);
+        /* Three components take the room of four. */
+        l->shared_bytes =
+            MIN(l->shared_bytes + cells * 4 * (words % 3 ? words : words / 3 * 4), INT32_MAX / 2);
+        cost += device->shared_cost * words;
+    }
+    l->code += cost;
+    return cost * slots;
+}
+
+static double traffic_cost(const profile *device, const layout *l)
+{
+    double cost = 0;
+    FOR_EACH (v, l->sources)
+        cost += v->shape.rank ? device->byte_cost * (double)fr_type_size(v->type) : 0;
+    FOR_EACH (v, l->stores)
+        if (fr_output_index(v->producer, v) >= 0)
+            cost += (device->byte_cost + device->store_cost / 4) * (double)fr_type_size(v->type);
+    return cost;
+}
+
+const char *fr_cost_layout(const plan *p, layout *l)
+{
+    const profile *device = &p->profile;
+    double per_block = 0, per_tile = 0, loads = 0;
+    FOR_EACH (m, l->members) {
+        m->cost = evaluation_cost(device, m);
+        if (m->place == PLACE_THREAD)
+            per_block += m->cost * fr_box_cells(m->cells);
+        else if (m->place == PLACE_WORKGROUP)
+            per_tile += tile_cost(device, l, m);
+    }
+    int widest = 0;
+    FOR_EACH (w, l->windows) {
+        const int words = words_of(w->value->type), kept = fr_box_cells(w->kept),
+                  fresh = fr_box_cells(w->fresh);
+        loads += window_cost(device, l, w);
+        /* Rows that are kept stay live throughout, while fresh cells die soon after they are read. */
+        l->registers = MIN(l->registers + words * (kept - fresh), INT32_MAX / 4);
+        widest = MAX(widest, words * fresh);
+    }
+    l->registers += 2 * widest;
+    l->code += per_block + loads / 4;
+
+    const double elements = fr_box_cells(fr_block_cells(l, (box){0}));
+    const double walk = l->sweep.active ? 64.0 / l->block[l->axis] : l->walk;
+    const double invocation = (per_block + loads) * (walk + l->warm_up) + device->launch_cost +
+                              per_tile / (l->workgroup[0] * l->workgroup[1]);
+    l->cost = invocation / (walk * elements) + traffic_cost(device, l);
+
+    if (l->shared_bytes > device->shared_bytes)
+        return "it would need too much shared memory";
+    if (l->minimal)
+        return NULL;
+    if (l->registers > device->registers)
+        return "it would need too many registers";
+    return l->code > device->code ? "the shader would be too long" : NULL;
+}

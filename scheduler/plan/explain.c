@@ -1,0 +1,156 @@
+/* A plan as text, and as a Graphviz picture. */
+#include "scheduler/plan/plan.h"
+
+static bool is_intermediate(const value *v)
+{
+    return !v->pinned && !v->producer->body;
+}
+
+int fr_count_intermediates(const plan *p)
+{
+    int count = 0;
+    FOR_EACH (g, p->shaders)
+        FOR_EACH (v, g->layout->stores)
+            count += is_intermediate(v);
+    return count;
+}
+
+static const char *dimensions(arena *a, box b, int rank)
+{
+    text t = {.arena = a};
+    FOR_AXES (axis, MAX(MIN(rank, 3), 1))
+        fr_join(&t, "x", "%d", fr_box_size(b, axis));
+    return t.chars;
+}
+
+static const char *describe_place(arena *a, const layout *l, const member *m)
+{
+    if (m->place == PLACE_INLINE)
+        return "recomputed at each read";
+    if (m->place == PLACE_WORKGROUP)
+        return fr_format(a, "shared memory, %s", dimensions(a, m->cells, l->shape.rank));
+    box kept = m->cells;
+    for (int i = 0; i < m->stage->outputs.count; i++)
+        kept = m->windows[i] ? fr_box_union(kept, m->windows[i]->kept) : kept;
+    return fr_format(a, "registers, %s%s", dimensions(a, kept, l->shape.rank),
+                     fr_box_cells(kept) > fr_box_cells(m->cells) ? ", sliding" : "");
+}
+
+static void explain_group(text *t, const group *g)
+{
+    arena *a = t->arena;
+    const layout *l = g->layout;
+    const char *walk = l->sweep.active ? fr_format(a, ", sweeping along %c", "xyzw"[l->axis])
+                       : l->walk > 1   ? fr_format(a, ", up to %d blocks down", l->walk)
+                                       : "";
+    fr_line(t, "dispatch %d: %s", g->id, g->label);
+    t->depth++;
+    fr_line(t, "block %s%s; workgroup %dx%d; cost %.0f an element, about %d registers, %d shared bytes",
+            dimensions(a, fr_block_cells(l, (box){0}), l->shape.rank), walk, l->workgroup[0], l->workgroup[1],
+            l->cost, l->registers, l->shared_bytes);
+    FOR_EACH (v, l->sources)
+        fr_line(t, "reads  %s (%s)", v->name, fr_type_name(v->type));
+    FOR_EACH (m, l->members)
+        fr_line(t, "stage  %-24s %s", m->stage->name, describe_place(a, l, m));
+    FOR_EACH (v, l->stores)
+        fr_line(t, "writes %s (%s)%s%s", v->name, fr_type_name(v->type),
+                is_intermediate(v) ? ", not fused because " : "", is_intermediate(v) ? v->why_stored : "");
+    t->depth--;
+}
+
+static void explain_block(text *t, const block *b)
+{
+    FOR_EACH (g, b->groups) {
+        if (!g->loop) {
+            explain_group(t, g);
+            continue;
+        }
+        const block *body = g->loop->body, *wide = g->loop->wide_body;
+        fr_line(t, "loop \"%s\", %d step%s a pass%s {", g->loop->name, wide ? wide->steps : 1,
+                wide ? "s" : "", body->stop ? ", until its condition holds" : "");
+        if (wide) {
+            explain_block(t, wide);
+            fr_line(t, "} and for the steps left over {");
+        }
+        explain_block(t, body);
+        fr_line(t, "}");
+    }
+}
+
+const char *fr_explain_plan(arena *a, const plan *p)
+{
+    text t = {.arena = a};
+    const int dispatches = p->shaders.count, stored = fr_count_intermediates(p);
+    fr_line(&t, "plan \"%s\" for a %s: %d dispatch%s, %d stored intermediate%s", p->ir.name, p->profile.name,
+            dispatches, dispatches == 1 ? "" : "es", stored, stored == 1 ? "" : "s");
+    explain_block(&t, p->ir.root);
+    return t.chars;
+}
+
+/* Labels hold no backslash or control character, so quotes and entities are all that is left to escape. */
+static const char *dot_text(arena *a, const char *label)
+{
+    text t = {.arena = a};
+    for (const char *c = label; *c; c++)
+        fr_append(&t, *c == '"' ? "\\%c" : *c == '&' ? "%camp;" : "%c", *c);
+    return fr_chars(&t);
+}
+
+static void draw_value(text *t, const value *v)
+{
+    fr_line(t, "v%d [label=\"%s\\n%s\", shape=cylinder];", v->id, dot_text(t->arena, v->name),
+            fr_type_name(v->type));
+}
+
+static void draw_group(text *t, const group *g)
+{
+    const layout *l = g->layout;
+    fr_line(t, "subgraph cluster_%d {", g->id);
+    fr_line(t, "label=\"dispatch %d\";", g->id);
+    FOR_EACH (m, l->members)
+        fr_line(t, "s%d_%d [label=\"%s\\n%s\"];", g->id, m->id, dot_text(t->arena, m->stage->name),
+                describe_place(t->arena, l, m));
+    fr_line(t, "}");
+    FOR_EACH (v, l->sources)
+        draw_value(t, v);
+    FOR_EACH (v, l->stores)
+        draw_value(t, v);
+    FOR_EACH (m, l->members) {
+        for (int i = 0; i < m->stage->inputs.count; i++) {
+            const value *source = m->stage->inputs.items[i]->source;
+            if (m->feeds[i].producer)
+                fr_line(t, "s%d_%d -> s%d_%d;", g->id, m->feeds[i].producer->id, g->id, m->id);
+            else if (CONTAINS(l->sources, source))
+                fr_line(t, "v%d -> s%d_%d;", source->id, g->id, m->id);
+        }
+        FOR_EACH (v, l->stores)
+            if (m->place != PLACE_INLINE && (v->producer == m->stage || fr_output_index(m->stage, v) >= 0))
+                fr_line(t, "s%d_%d -> v%d;", g->id, m->id, v->id);
+    }
+}
+
+static void draw_block(text *t, const block *b)
+{
+    FOR_EACH (s, b->states) {
+        draw_value(t, s->initial);
+        draw_value(t, s->result);
+        fr_line(t, "{v%d v%d} -> v%d [style=dashed];", s->initial->id, s->next->id, s->current->id);
+        fr_line(t, "v%d -> v%d [style=dashed];", s->next->id, s->result->id);
+    }
+    FOR_EACH (g, b->groups) {
+        if (g->loop)
+            draw_block(t, g->loop->wide_body ? g->loop->wide_body : g->loop->body);
+        else
+            draw_group(t, g);
+    }
+}
+
+const char *fr_draw_plan(arena *a, const plan *p)
+{
+    text t = {.arena = a};
+    fr_line(&t, "digraph \"%s\" {", dot_text(a, p->ir.name));
+    fr_line(&t, "node [shape=box];");
+    draw_block(&t, p->ir.root);
+    fr_line(&t, "}");
+    return t.chars;
+}

@@ -1,0 +1,187 @@
+/* Forms groups. From the last stage to the first, each joins the earliest group that reads it, or one that
+ * reads what it reads, if the cost model finds that no dearer than a dispatch of its own. Moving a stage
+ * down to its first reader can never put it after another, so the groups stay in a valid order. */
+#include "scheduler/plan/plan.h"
+
+enum { MOST_STAGES = 96, NEAREST_SIBLINGS = 4 };
+
+typedef struct {
+    plan *plan;
+    block *block;
+    LIST(group) groups; /* last first */
+} fusion;
+
+/* What leaves a block is written straight into the buffer that waits for it, so it must be a value of its
+ * own, computed there. After a stop, a loop skips its dispatches but not its clears and copies, so a state
+ * there cannot come from a stage that needs one. */
+static void pin(plan *p, block *b, value **v)
+{
+    const node *producer = (*v)->producer;
+    const bool cleared = b->stop && producer && !producer->body && !fr_is_map(producer);
+    if ((*v)->kind != VALUE_COMPUTED || (*v)->scope != b || (*v)->pinned || cleared) {
+        p->ir.open = b;
+        *v = fr_copy_value(p, *v, (*v)->type);
+        p->ir.open = p->ir.root;
+    }
+    (*v)->pinned = true;
+}
+
+static void pin_results(plan *p, block *b)
+{
+    FOR_EACH (s, b->states)
+        pin(p, b, &s->next);
+    if (b->stop)
+        pin(p, b, &b->stop);
+    FOR_EACH (named, p->ir.ports)
+        if (!b->parent && named->kind >= PORT_OUTPUT)
+            pin(p, b, &named->value);
+}
+
+static void note_sources(const fusion *f, group *g)
+{
+    if (g->layout)
+        g->sources = g->layout->sources;
+    FOR_EACH (v, g->sources)
+        if (v->scope == f->block)
+            PUSH_ONCE(f->plan->arena, v->readers, g);
+}
+
+static void add_group(fusion *f, group *g)
+{
+    g->order = f->groups.count;
+    PUSH(f->plan->arena, f->groups, g);
+    note_sources(f, g);
+}
+
+static void add_outer_sources(plan *p, group *loop, block *body)
+{
+    if (!body->groups.count)
+        fr_fuse_block(p, body);
+    FOR_EACH (s, body->states)
+        PUSH_ONCE(p->arena, loop->sources, s->initial);
+    FOR_EACH (inner, body->groups)
+        FOR_EACH (v, inner->sources)
+            if (v->scope != body)
+                PUSH_ONCE(p->arena, loop->sources, v);
+}
+
+static void add_loop(fusion *f, node *loop)
+{
+    group *g = NEW(f->plan->arena, group, .loop = loop);
+    add_outer_sources(f->plan, g, loop->body);
+    if (loop->wide_body)
+        add_outer_sources(f->plan, g, loop->wide_body);
+    add_group(f, g);
+}
+
+/* Returns whether anything needs the value stored, and finds the earliest group that does. */
+static bool find_first_reader(const fusion *f, const value *v, group **first)
+{
+    if (!v)
+        return false;
+    FOR_EACH (reader, v->readers)
+        if (!*first || reader->order > (*first)->order)
+            *first = reader;
+    return v->pinned || v->readers.count || v->scope != f->block;
+}
+
+/* Returns why the stage of `alone` does not join `g`, or NULL once it has. */
+static const char *join(const fusion *f, group *g, const group *alone)
+{
+    plan *p = f->plan;
+    node *stage = alone->stages.items[0];
+    if (p->options.flags & FR_NO_FUSE)
+        return "fusion is off";
+    if (g->loop)
+        return "a loop reads it";
+    if (stage->kernel->raw || g->stages.items[0]->kernel->raw)
+        return "a raw shader is never fused";
+    if (!fr_same_domain(stage->shape, g->layout->shape))
+        return "its reader has another shape";
+    if (g->stages.count == MOST_STAGES)
+        return "its reader's group is full";
+
+    PUSH(p->arena, g->stages, stage);
+    const arena_mark mark = fr_arena_mark(p->arena);
+    const char *why = NULL;
+    layout *fused = fr_choose_layout(p, g, &why);
+    if (fused && (p->options.shuffle ? fr_shuffled(p, stage->outputs.items[0]->value->id, 5) % 8 == 0
+                                     : fused->cost > g->layout->cost + alone->layout->cost))
+        why = p->options.shuffle ? "the shuffle says so" : "fusing it costs more than storing it";
+    if (!fused || why) {
+        fr_arena_rewind(p->arena, mark);
+        g->stages.items[--g->stages.count] = NULL;
+        return why;
+    }
+    g->layout = fused;
+    note_sources(f, g);
+    return NULL;
+}
+
+static bool are_siblings(const group *g, const group *alone)
+{
+    FOR_EACH (v, alone->layout->sources)
+        if (v->shape.rank && CONTAINS(g->sources, v))
+            return true;
+    return !alone->layout->shape.rank;
+}
+
+static void add_stage(fusion *f, node *stage)
+{
+    plan *p = f->plan;
+    group *first = NULL;
+    bool needed = false;
+    FOR_EACH (out, stage->outputs) {
+        needed |= find_first_reader(f, out->value, &first);
+        needed |= find_first_reader(f, out->last, &first);
+    }
+    if (!needed)
+        return;
+
+    group *alone = NEW(p->arena, group, .order = f->groups.count);
+    PUSH(p->arena, alone->stages, stage);
+    const char *why = NULL;
+    alone->layout = fr_choose_layout(p, alone, &why);
+    if (!alone->layout)
+        fr_raise(p->arena, FR_ERROR_LIMIT, "%s: kernel \"%s\" cannot run on this device: %s", stage->where,
+                 stage->name, why);
+    why = first ? join(f, first, alone) : NULL;
+    FOR_EACH (out, stage->outputs) {
+        out->value->why_stored = why ? why : "a later dispatch reads it";
+        if (out->last)
+            out->last->why_stored = "the next level combines it";
+    }
+    if (first && !why)
+        return;
+    const int nearest = MAX(f->groups.count - NEAREST_SIBLINGS, first ? first->order + 1 : 0);
+    for (int i = f->groups.count - 1; i >= nearest; i--)
+        if (are_siblings(f->groups.items[i], alone) && !join(f, f->groups.items[i], alone))
+            return;
+    add_group(f, alone);
+}
+
+double fr_fuse_block(plan *p, block *b)
+{
+    fusion f = {.plan = p, .block = b};
+    pin_results(p, b);
+    FOR_EACH_BACK (n, b->nodes) {
+        if (n->body)
+            add_loop(&f, n);
+        else
+            add_stage(&f, n);
+    }
+    double cost = 0;
+    FOR_EACH_BACK (g, f.groups) {
+        PUSH(p->arena, b->groups, g);
+        /* A dispatch of rank 0 costs the same whatever the size, which is next to nothing for each element.
+         */
+        if (g->layout)
+            cost += g->layout->cost * (g->layout->shape.rank ? 1 : 1e-3);
+    }
+    return cost;
+}
+
+void fr_fuse(plan *p)
+{
+    fr_fuse_block(p, p->ir.root);
+}

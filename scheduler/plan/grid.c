@@ -1,0 +1,114 @@
+/* Covers a group's shape with workgroups, in pieces that fit the device's limits and one submission. */
+#include "scheduler/plan/script.h"
+
+#include <inttypes.h>
+
+enum {
+    /* Blocks in one dispatch of a sweep: well within lavapipe's cap on iterations, and any watchdog. */
+    SEGMENT_BLOCKS = 8192,
+    LOOPING_SEGMENT_BLOCKS = 16, /* a kernel's own loops count towards the same cap */
+    FEWEST_GROUPS = 16,          /* a walk is shortened to give every core some */
+    MOST_PIECES = 1 << 16,
+};
+
+int64_t fr_number(const script *s, const extent *e)
+{
+    s->depends_on[e->id] = true;
+    return s->numbers[e->id];
+}
+
+fr_shape fr_sizes(const script *s, domain shape)
+{
+    FOR_AXES (axis, shape.rank)
+        s->depends_on[shape.size[axis]->id] = true;
+    return fr_evaluate_shape(s->numbers, shape);
+}
+
+double fr_submit_seconds(const plan *p)
+{
+    return p->options.submit_microseconds ? p->options.submit_microseconds * 1e-6 : p->profile.submit_seconds;
+}
+
+static grid raw_grid(const script *s, const node *stage)
+{
+    grid result = {.segments = 1};
+    FOR_AXES (axis, 3) {
+        const uint32_t limit = s->plan->profile.limits.max_groups[axis];
+        result.groups[axis] = fr_number(s, stage->groups[axis]);
+        result.piece[axis] = limit;
+        if (result.groups[axis] > limit)
+            fr_raise(s->arena, FR_ERROR_LIMIT,
+                     "%s: raw shader \"%s\" has %" PRId64
+                     " workgroups along axis %d; the device's limit is %u",
+                     stage->where, stage->name, result.groups[axis], axis, limit);
+    }
+    return result;
+}
+
+static int64_t count_groups(const layout *l, fr_shape shape, grid *result)
+{
+    int64_t along[FR_MAX_RANK];
+    FOR_AXES (axis, FR_MAX_RANK) {
+        along[axis] = CEIL_DIV(fr_shape_size(shape, axis), axis == l->axis ? result->span : l->block[axis]);
+        if (l->sweep.active && axis == l->axis)
+            along[axis] = l->sweep.chunk ? MAX(along[axis], 1) : 1;
+    }
+    result->groups[0] = CEIL_DIV(along[0], l->workgroup[0]);
+    result->groups[1] = CEIL_DIV(along[1], l->workgroup[1]);
+    result->groups[2] = along[2] * along[3];
+    return result->groups[0] * result->groups[1] * result->groups[2];
+}
+
+static void find_span(const script *s, const layout *l, fr_shape shape, grid *result)
+{
+    const int64_t block_size = l->block[l->axis];
+    bool loops = false;
+    FOR_EACH (m, l->members)
+        loops |= m->stage->kernel->loops;
+    if (l->sweep.chunk) {
+        result->span = fr_number(s, l->sweep.chunk);
+    } else if (l->sweep.active) {
+        result->span = block_size * (loops ? LOOPING_SEGMENT_BLOCKS : SEGMENT_BLOCKS);
+        result->segments = MAX(CEIL_DIV(shape.size[l->axis], result->span), 1);
+    } else {
+        int64_t walk = l->walk;
+        result->span = walk * block_size;
+        while (!l->tiled && walk > 4 * l->warm_up + 1 && count_groups(l, shape, result) < FEWEST_GROUPS)
+            result->span = (walk = CEIL_DIV(walk, 2)) * block_size;
+    }
+}
+
+grid fr_find_grid(const script *s, const group *g)
+{
+    const layout *l = g->layout;
+    const profile *device = &s->plan->profile;
+    const fr_shape shape = fr_sizes(s, l->shape);
+    double seconds = l->cost * device->op_seconds;
+    FOR_AXES (axis, l->shape.rank)
+        seconds *= (double)shape.size[axis];
+    if (seconds > MOST_PIECES * device->submit_seconds)
+        fr_raise(s->arena, FR_ERROR_LIMIT,
+                 "\"%s\" would run over %s elements, which is too many for one stage", g->label,
+                 fr_shape_name(shape).text);
+
+    const node *last = g->stages.items[0];
+    grid result = last->kernel->raw ? raw_grid(s, last) : (grid){.segments = 1};
+    result.seconds = seconds + device->dispatch_seconds;
+    if (last->kernel->raw)
+        return result;
+    find_span(s, l, shape, &result);
+    count_groups(l, shape, &result);
+    /* Every chunk of a sweep must store its variables, even one beyond the length. */
+    result.indirect = l->shape.length && !l->sweep.active;
+
+    /* Cut along the slowest axes first, but leave a piece enough workgroups to fill the device. */
+    double excess = seconds / (double)result.segments / fr_submit_seconds(s->plan);
+    const double groups = (double)result.groups[0] * (double)result.groups[1] * (double)result.groups[2];
+    excess = MIN(excess, groups / FEWEST_GROUPS);
+    for (int axis = 2; axis >= 0; axis--) {
+        const int64_t count = MAX(result.groups[axis], 1), cuts = MAX(MIN((int64_t)excess, count), 1);
+        result.piece[axis] = MIN(CEIL_DIV(count, cuts), (int64_t)device->limits.max_groups[axis]);
+        excess /= (double)cuts;
+    }
+    return result;
+}

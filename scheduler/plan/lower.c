@@ -1,0 +1,191 @@
+/* The first pass: copies a graph into the plan, turning every node into stages and loops. */
+#include "scheduler/plan/lower.h"
+
+#include "graph/lexer.h"
+
+#include <string.h>
+
+/* All that gives a kernel's text its meaning. */
+static const char *kernel_key(arena *a, const node *stage)
+{
+    const kernel *k = stage->kernel;
+    text key = {.arena = a};
+    fr_append(&key, "%zu %zu %s%s%s|%d %d %d %d", strlen(k->body), strlen(k->start), k->body, k->start,
+              k->helpers, stage->shape.rank, k->trusted, k->raw, !stage->overflow);
+    FOR_EACH (in, stage->inputs) {
+        fr_append(&key, "|%s %d %u %d", in->name, in->access, fr_widened(in->source->type),
+                  in->source->shape.rank);
+        FOR_AXES (axis, in->source->shape.rank)
+            fr_append(&key, " %d %d", in->lo[axis], in->hi[axis]);
+    }
+    FOR_EACH (out, stage->outputs)
+        fr_append(&key, "|%s %d %u %d", out->name, out->mode, fr_widened(out->value->type),
+                  out->value->shape.rank);
+    return key.chars;
+}
+
+void fr_prepare_stage(plan *p, node *stage)
+{
+    arena *a = p->arena;
+    const char *key = kernel_key(a, stage);
+    FOR_EACH (known, p->kernels) {
+        if (!strcmp(known->key, key)) {
+            stage->kernel = known;
+            return;
+        }
+    }
+    kernel *k = stage->kernel = CLONE(a, stage->kernel);
+    k->key = key;
+    k->helpers = fr_copy_text(a, k->helpers);
+    k->start = fr_copy_text(a, k->start);
+    k->body = fr_copy_text(a, k->body);
+    PUSH(a, p->kernels, k);
+    if (p->front_end)
+        p->front_end(p, stage);
+    else
+        k->tokens = fr_lex(a, fr_kernel_source(a, k));
+    fr_analyse_kernel(a, stage);
+    /* An atomic on floats is a loop. */
+    FOR_EACH (out, stage->outputs)
+        k->loops |= out->mode > WRITE_PUT && !fr_is_integer(out->value->type);
+}
+
+value *fr_copy_value(plan *p, value *source, fr_type type)
+{
+    ir *g = &p->ir;
+    node *stage = fr_new_stage(g, "copy", source->shape, (kernel){.body = "to = from;"});
+    fr_add_input(g, stage, "from", source, FR_POINT);
+    value *copy = fr_add_output(g, stage, "to", type, source->shape)->value;
+    copy->name = source->name;
+    fr_prepare_stage(p, stage);
+    return copy;
+}
+
+value *fr_in_buffer(plan *p, value *v)
+{
+    return v->kind > VALUE_INPUT && v->kind < VALUE_COMPUTED ? fr_copy_value(p, v, v->type) : v;
+}
+
+static void lower_block(plan *p, copier *c, const block *from);
+
+/* Each step puts its slice into a value of 32-bit elements, since a slice may share a word with the next. */
+static void lower_collection(plan *p, node *loop, value *source, value *trace)
+{
+    static const char *const positions[] = {"index", "ivec2(fr_pos, index)", "ivec3(fr_pos, index)",
+                                            "ivec4(fr_pos, index)"};
+    ir *g = &p->ir;
+    value *stop = loop->body->stop;
+    const char *body =
+        fr_format(g->arena, "if (stop == 0) trace(%s, element);", positions[source->shape.rank]);
+    node *stage = fr_new_stage(g, "collect", source->shape, (kernel){.body = body});
+    fr_add_input(g, stage, "element", source, FR_POINT);
+    fr_add_input(g, stage, "index", loop->index->current, FR_POINT);
+    fr_add_input(g, stage, "stop", stop ? stop : fr_extent_value(g, fr_literal(g, 0)), FR_POINT);
+    PUSH(g->arena, stage->outputs, NEW(g->arena, output, .name = "trace", .value = trace, .mode = WRITE_PUT));
+}
+
+static void lower_loop(plan *p, copier *c, const node *from)
+{
+    ir *g = &p->ir;
+    const block *body = from->body;
+    value_list initials = {0};
+    FOR_EACH (s, body->states)
+        PUSH(g->arena, initials, fr_in_buffer(p, fr_mapped(c, s->initial)));
+
+    node *loop = fr_open_loop(g, from->name, fr_mapped_extent(c, from->count));
+    for (int i = 0; i < initials.count; i++) {
+        const state *s = body->states.items[i];
+        state *copy = fr_add_state(g, loop, initials.items[i]);
+        copy->current->shape = fr_mapped_shape(c, s->current->shape);
+        copy->result->shape = fr_mapped_shape(c, s->result->shape);
+        c->values[s->current->id] = copy->current;
+        c->values[s->result->id] = copy->result;
+        loop->index = s == from->index ? copy : loop->index;
+    }
+    lower_block(p, c, body);
+    for (int i = 0; i < initials.count; i++)
+        loop->body->states.items[i]->next = fr_mapped(c, body->states.items[i]->next);
+    loop->body->stop = fr_mapped(c, body->stop);
+
+    for (int i = 0; i < from->outputs.count; i++) {
+        const value *wanted = from->outputs.items[i]->value;
+        const domain shape = fr_mapped_shape(c, wanted->shape);
+        g->open = loop->body->parent;
+        value *trace = fr_add_output(g, loop, "collected", fr_widened(wanted->type), shape)->value;
+        c->values[wanted->id] = trace->type == wanted->type ? trace : fr_copy_value(p, trace, wanted->type);
+        g->open = loop->body;
+        lower_collection(p, loop, fr_mapped(c, from->inputs.items[i]->source), trace);
+    }
+    g->open = loop->body->parent;
+}
+
+static void lower_block(plan *p, copier *c, const block *from)
+{
+    FOR_EACH (n, from->nodes) {
+        p->ir.where = fr_copy_text(p->arena, n->where);
+        if (n->kind == NODE_STAGE)
+            fr_clone_node(c, n);
+        else
+            lower_loop(p, c, n);
+    }
+}
+
+static void copy_sources(copier *c, const ir *graph)
+{
+    ir *g = c->to;
+    c->extents = NEW_ARRAY(g->arena, extent *, graph->extents.count);
+    FOR_EACH (e, graph->extents) {
+        extent *copy = c->extents[e->id] = CLONE(g->arena, e);
+        copy->a = fr_mapped_extent(c, e->a);
+        copy->b = fr_mapped_extent(c, e->b);
+        copy->same = fr_mapped_extent(c, e->same);
+        copy->where = fr_copy_text(g->arena, e->where);
+        PUSH(g->arena, g->extents, copy);
+    }
+    FOR_EACH (r, graph->requirements)
+        PUSH(g->arena, g->requirements,
+             NEW(g->arena, requirement, fr_copy_text(g->arena, r->where), fr_copy_text(g->arena, r->subject),
+                 fr_copy_text(g->arena, r->other), fr_mapped_shape(c, r->shape),
+                 fr_mapped_shape(c, r->other_shape), r->least));
+    FOR_EACH (v, graph->values) {
+        if (v->kind >= VALUE_COMPUTED)
+            continue;
+        value *copy = fr_clone_value(c, v);
+        if (v->data)
+            copy->data =
+                fr_duplicate(g->arena, v->data, fr_stream_bytes(v->type, fr_literal_shape(v->shape)));
+    }
+}
+
+static void prepare_block(plan *p, const block *b)
+{
+    FOR_EACH (n, b->nodes) {
+        if (n->body)
+            prepare_block(p, n->body);
+        else
+            fr_prepare_stage(p, n);
+    }
+}
+
+void fr_lower(plan *p, const ir *graph)
+{
+    ir *g = &p->ir;
+    fr_ir_init(g, p->arena, graph->name);
+    copier c = fr_copier(g, graph);
+    copy_sources(&c, graph);
+    lower_block(p, &c, graph->root);
+    bool has_output = false;
+    FOR_EACH (from, graph->ports) {
+        PUSH(g->arena, g->ports,
+             NEW(g->arena, port, from->kind, fr_copy_text(g->arena, from->name), fr_mapped(&c, from->value)));
+        has_output |= from->kind == PORT_OUTPUT;
+    }
+    FOR_EACH (v, g->values)
+        if (FR_SCALAR(v->type) == FR_F64 && !p->profile.limits.has_f64)
+            fr_raise(g->arena, FR_ERROR_UNSUPPORTED,
+                     "\"%s\" is f64, which this device lacks (shaderFloat64); use f32 or another device",
+                     v->name);
+    prepare_block(p, g->root);
+    if (!has_output)
+        fr_raise(g->arena, FR_ERROR_GRAPH, "graph \"%s\" has no output; call fr_output", g->name);
+}

@@ -1,0 +1,109 @@
+/* Temporal blocking: gives a loop a second body of several steps, which is fused like any other. It also
+ * decides whether each pass recomputes what does not change, since that can be cheaper than loading it. */
+#include "scheduler/plan/plan.h"
+
+enum { MOST_STAGES = 96, MOST_FORCED_STEPS = 64 };
+
+typedef enum { RECOMPUTE_NOTHING, RECOMPUTE_HOISTED, RECOMPUTE_PRODUCERS, RECOMPUTE_CHOICES } recompute;
+
+static bool is_read_by(const block *body, const node *producer)
+{
+    FOR_EACH (n, body->nodes)
+        FOR_EACH (in, n->inputs)
+            if (fr_is_aligned(in) && in->source->producer == producer)
+                return true;
+    return false;
+}
+
+static bool is_wanted(const node *outer, const node *loop, recompute choice)
+{
+    return choice != RECOMPUTE_NOTHING && fr_is_map(outer) && outer->shape.rank && !outer->kernel->loops &&
+           (outer->hoisted_from == loop || (choice == RECOMPUTE_PRODUCERS && is_read_by(loop->body, outer)));
+}
+
+static block *repeat_body(plan *p, node *loop, int steps, recompute choice)
+{
+    ir *g = &p->ir;
+    const block *from = loop->body;
+    block *body = g->open = NEW(p->arena, block, .parent = from->parent, .loop = loop, .steps = steps);
+    copier c = fr_copier(g, g);
+    FOR_EACH (s, from->states) {
+        value *current = fr_clone_value(&c, s->current);
+        current->producer = loop;
+        PUSH(p->arena, body->states, NEW(p->arena, state, s->initial, current, current, s->result));
+    }
+    FOR_EACH (outer, from->parent->nodes)
+        if (is_wanted(outer, loop, choice))
+            fr_clone_node(&c, outer);
+    for (int step = 0; step < steps; step++) {
+        for (int i = 0; i < from->states.count; i++)
+            c.values[from->states.items[i]->current->id] = body->states.items[i]->next;
+        FOR_EACH (n, from->nodes)
+            fr_clone_node(&c, n);
+        for (int i = 0; i < from->states.count; i++)
+            body->states.items[i]->next = fr_mapped(&c, from->states.items[i]->next);
+    }
+    body->stop = fr_mapped(&c, from->stop);
+    g->open = g->root;
+    fr_merge_equal_stages(p, body);
+    fr_mark_inline_block(p, body);
+    return body;
+}
+
+static int most_steps(const plan *p, const node *loop)
+{
+    int most = MIN(p->profile.most_steps, MOST_STAGES / MAX(loop->body->nodes.count, 1));
+    if (p->options.steps_per_dispatch)
+        most = (int)MIN(p->options.steps_per_dispatch, (uint32_t)MOST_FORCED_STEPS);
+    else if (p->options.shuffle)
+        most = 1 + (int)(fr_shuffled(p, loop->body->nodes.count, 3) % 3);
+    if (loop->count->kind == EXTENT_LITERAL)
+        most = (int)MIN(most, loop->count->number);
+    /* A stop condition is tested between any two steps. */
+    return loop->body->stop ? 1 : MAX(most, 1);
+}
+
+static void block_loop(plan *p, node *loop)
+{
+    const int most = most_steps(p, loop);
+    const bool forced = p->options.steps_per_dispatch || p->options.shuffle;
+    block *best = NULL;
+    recompute best_choice = RECOMPUTE_NOTHING;
+    double least = 0;
+    for (int steps = forced ? most : 1; steps <= most; steps++) {
+        for (recompute choice = 0; choice < RECOMPUTE_CHOICES; choice++) {
+            block *body = repeat_body(p, loop, steps, choice);
+            double cost = fr_fuse_block(p, body) / steps;
+            if (p->options.shuffle)
+                cost = fr_shuffled(p, p->ir.values.count, 4);
+            /* More steps mean more to compile, so they must earn their place. */
+            if (!best || cost < least * 0.98) {
+                best = body;
+                best_choice = choice;
+                least = cost;
+            }
+        }
+    }
+    loop->wide_body = best->steps > 1 ? best : NULL;
+    loop->body = best->steps > 1 ? repeat_body(p, loop, 1, best_choice) : best;
+}
+
+/* Returns whether the block has no loops. */
+static bool block_steps(plan *p, const block *b)
+{
+    bool innermost = true;
+    FOR_EACH (n, b->nodes) {
+        if (!n->body)
+            continue;
+        innermost = false;
+        if (block_steps(p, n->body) && n->body->nodes.count <= MOST_STAGES)
+            block_loop(p, n);
+    }
+    return innermost;
+}
+
+void fr_block_steps(plan *p)
+{
+    if (!(p->options.flags & FR_NO_FUSE))
+        block_steps(p, p->ir.root);
+}

@@ -1,0 +1,84 @@
+/* What a program says about itself. */
+#include "scheduler/run/program.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+const fr_stats *fr_program_stats(const fr_program *program)
+{
+    return program ? &program->stats : NULL;
+}
+
+const fr_timing *fr_program_timing(const fr_program *program, size_t index)
+{
+    return program && index < (size_t)program->shader_count ? &program->shaders[index].timing : NULL;
+}
+
+static const char *explanation(fr_program *program)
+{
+    const fr_stats *stats = &program->stats;
+    text t = {.arena = &program->scratch};
+    fr_append(&t, "%s", fr_explain_plan(t.arena, &program->plan));
+    if (stats->recordings) {
+        fr_line(&t,
+                "last run: dispatches %" PRIu64 ", barriers %" PRIu64 ", submissions %" PRIu64
+                ", bytes moved %" PRIu64,
+                stats->dispatches, stats->barriers, stats->submissions, stats->bytes_moved);
+        fr_line(&t, "peak device memory: %" PRIu64 " bytes, of which %" PRIu64 " are not inputs or outputs",
+                stats->device_bytes, stats->scratch_bytes);
+    }
+    return t.chars;
+}
+
+fr_status fr_program_explain(fr_program *program, const char **result, fr_error *error)
+{
+    ENTER(program, error);
+    if (!result)
+        return fr_fail(error, FR_ERROR_ARGUMENT, "fr_program_explain needs a place for the text");
+    *result = explanation(program);
+    return FR_OK;
+}
+
+static _Noreturn void raise_io(arena *a, const char *path, int cause)
+{
+    char reason[128] = "";
+    strerror_r(cause, reason, sizeof reason);
+    fr_raise(a, FR_ERROR_IO, "cannot write %s: %s", path, reason);
+}
+
+/* The file appears whole or not at all. */
+static void write_file(arena *a, const char *directory, const char *name, const char *contents)
+{
+    const char *path = fr_format(a, "%s/%s", directory, name), *draft = fr_format(a, "%s.part", path);
+    FILE *file = fopen(draft, "w");
+    if (!file)
+        raise_io(a, path, errno);
+    const bool written = fputs(contents, file) >= 0;
+    if (fclose(file) || !written || rename(draft, path)) {
+        const int cause = errno;
+        remove(draft);
+        raise_io(a, path, cause);
+    }
+}
+
+fr_status fr_program_dump(fr_program *program, const char *directory, fr_error *error)
+{
+    ENTER(program, error);
+    arena *a = &program->scratch;
+    if (!directory)
+        return fr_fail(error, FR_ERROR_ARGUMENT, "fr_program_dump needs a directory");
+    if (mkdir(directory, 0777) && errno != EEXIST)
+        raise_io(a, directory, errno);
+    write_file(a, directory, "graph.txt", program->graph_text);
+    write_file(a, directory, "plan.txt", explanation(program));
+    write_file(a, directory, "plan.dot", fr_draw_plan(a, &program->plan));
+    for (int i = 0; i < program->shader_count; i++) {
+        const shader *s = &program->shaders[i];
+        write_file(a, directory, fr_format(a, "%d-%s.comp", i, fr_as_identifier(a, s->timing.label)),
+                   s->glsl);
+    }
+    return FR_OK;
+}

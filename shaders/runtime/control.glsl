@@ -1,0 +1,32 @@
+#version 450
+// Steers later dispatches without the host: sizes one from a length, or tests a loop's stop condition.
+// scheduler/plan/script.h describes the records.
+
+layout(local_size_x = 1) in;
+
+layout(push_constant) uniform Job {
+    uint loop;   // the record of the loop that this is in, or 0
+    uint launch; // the record of the dispatch to size, or 0 to test the loop
+    uint skipped, per_group, most;
+} job;
+
+layout(binding = 0) buffer Control { uint control[]; };
+layout(binding = 1) readonly buffer Value { uint value; };
+
+const uint RECORD = 4, STOPPED = 0, STEPS = 1, END = 2;
+
+void main()
+{
+    if (job.loop != 0 && control[job.loop + STOPPED] != 0)
+        return;
+    if (job.launch != 0) {
+        uint groups = (value + job.per_group - 1) / job.per_group;
+        control[job.launch] = min(groups - min(groups, job.skipped), job.most);
+    } else if (value == 0) {
+        control[job.loop + STEPS]++;
+    } else {
+        control[job.loop + STOPPED] = 1;
+        for (uint launch = job.loop + RECORD; launch < control[job.loop + END]; launch += RECORD)
+            control[launch] = 0;
+    }
+}
