@@ -1,3 +1,6 @@
 foreach name : ['devices', 'faults', 'installation', 'memory', 'transfers']
   test(name, executable(name, 'test_@0@.c'.format(name), dependencies: test_deps), suite: 'stream', timeout: 120)
 endforeach
+
+commands = executable('commands', 'test_commands.c', embed.process('step.glsl'), dependencies: [test_deps, shader_dep])
+test('commands', commands, suite: 'stream', timeout: 120)

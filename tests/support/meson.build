@@ -7,3 +7,8 @@ support_dep = declare_dependency(
   ),
   include_directories: include_directories('.'),
 )
+
+shader_dep = declare_dependency(
+  link_with: static_library('shader', 'shader.c', dependencies: [internals_dep, shaderc_dep]),
+  include_directories: include_directories('.'),
+)
