@@ -1,0 +1,6 @@
+# Plain C answers, and the rig that compares programs with them.
+reference_dep = declare_dependency(
+  link_with: static_library('reference', 'answers.c', 'grid.c', 'number.c', 'rig.c', dependencies: test_deps),
+  include_directories: include_directories('.'),
+  dependencies: test_deps,
+)
