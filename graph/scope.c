@@ -102,6 +102,15 @@ static bool is_provided(const char *name)
            !strncmp(name, "fr_sizeof_", 10);
 }
 
+/* Whether `t` names the start or the body, and a brace of the user's ends that function early. */
+static bool is_cut_short(const scope *s, const token *t)
+{
+    if (!fr_is_one_of(t->text, " fr_start fr_body ") || !fr_is(t + 3, "{"))
+        return false;
+    const token *after = &s->list->items[t[3].partner + 1];
+    return after->kind != TOKEN_END && !fr_is(after + 1, "fr_body");
+}
+
 static void check_token(const scope *s, const token *t)
 {
     const kernel *k = s->stage->kernel;
@@ -109,6 +118,8 @@ static void check_token(const scope *s, const token *t)
         refuse(s, t, "uses the directive", "kernels are plain GLSL 4.50");
     if (t->kind != TOKEN_NAME || fr_is(t - 1, "."))
         return;
+    if (is_cut_short(s, t))
+        refuse(s, &s->list->items[t[3].partner], "has an unmatched", "functions belong in `helpers`");
     if (fr_is_one_of(t->text, " layout uniform buffer "))
         refuse(s, t, "declares a binding with", "declare it in FR_INPUTS or FR_OUTPUTS");
     if (fr_is_reserved(t->text) && !k->trusted && !is_provided(t->text) && strncmp(t->text, "fr_to_", 6) != 0)

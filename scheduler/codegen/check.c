@@ -59,12 +59,16 @@ static const char *with_stand_ins(arena *a, const node *stage)
 {
     text t = {.arena = a};
     fr_write_preamble(&t, fr_uses_casts(stage->kernel), false);
+    /* Uniforms, so that a kernel cannot assign to them. */
+    fr_line(&t, "layout(binding = 0) uniform FrGiven {");
     fr_line(&t, "%s fr0pos, fr0size;", fr_glsl_position(stage->shape.rank));
+    FOR_EACH (in, stage->inputs)
+        fr_line(&t, "%s fr0sizeof_%s;", fr_glsl_position(in->source->shape.rank), in->name);
+    fr_line(&t, "};");
     if (stage->overflow)
         fr_line(&t, "void fr0report() {}");
     FOR_EACH (in, stage->inputs) {
         const char *type = fr_glsl_type(fr_read_type(in));
-        fr_line(&t, "%s fr0sizeof_%s;", fr_glsl_position(in->source->shape.rank), in->name);
         if (in->access == FR_POINT) {
             fr_line(&t, "%s %s;", type, fr_instance_name(a, 0, in->name));
             continue;

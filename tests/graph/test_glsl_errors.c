@@ -62,7 +62,7 @@ TEST(reports_unfinished_text)
 {
     wrong(NULL, "gx = img(0, 0)", "");
     wrong(NULL, "if (gx > 0.0) { gx = 1.0;", "");
-    wrong(NULL, "gx = 1.0; } void other() { ", "");
+    wrong(NULL, "gx = 1.0; } void other() { ", "unmatched `}`");
     wrong(NULL, "gx = 1.0; /* never closed", "comment");
     wrong("#if 1\n", "gx = 1.0;", "");
     wrong("#error not on Tuesdays\n", "gx = 1.0;", "not on Tuesdays");

@@ -165,7 +165,7 @@ TEST(parameters_must_fit_their_type)
     fr_output(g, "o", map(FR_VEC(FR_I32, 3), "o = s + int(l);", fr_point("l", level), fr_point("s", shift)));
     compile(NULL);
     set("level", 255);
-    set("shift", -5);
+    set_vector("shift", grid_scalar(FR_VEC(FR_I32, 3), -5, -5, -5));
     run();
     assert_output("o", grid_scalar(FR_VEC(FR_I32, 3), 250, 250, 250));
     set_vector("shift", grid_scalar(FR_VEC(FR_I32, 3), 1, 2, INT32_MIN));
@@ -219,7 +219,7 @@ TEST(a_kernel_may_have_more_inputs_than_fit_in_push_constants)
                                        FR_OUTPUTS(fr_out("o", FR_I32)))));
     compile(NULL);
     for (int i = 0; i < COUNT; i++)
-        set(operands[i].name, i);
+        set_vector(operands[i].name, grid_scalar(FR_VEC(FR_I32, 4), 0, 0, 0, i));
     run();
     assert_output("o", grid_scalar(FR_I32, (COUNT - 1) * COUNT * (2 * COUNT - 1) / 6.0));
 }

@@ -200,8 +200,9 @@ TEST(names_stay_text_in_shaders_and_pictures)
     fr_graph_destroy(g);
     g = fr_graph_create(name);
     const fr_value a = fr_input_at(name, g, name, FR_F32, 2), p = fr_param(g, format("p%s", name), FR_F32);
+    const fr_value shifted = stage(name, a, "o = a(1, 0);");
     const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.name = name, .count = fr_int(g, 2)));
-    const fr_value s = fr_loop_state(g, loop, stage(name, a, "o = a(1, 0);"));
+    const fr_value s = fr_loop_state(g, loop, shifted);
     fr_loop_next(g, s,
                  fr_map_at(name, g,
                            fr_kernel_desc(.name = name, FR_INPUTS(fr_point("s", s), fr_point("p", p)),
