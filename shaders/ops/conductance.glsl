@@ -1,5 +1,4 @@
 // What passes between two elements that differ by d: a weight, or with FLUX the weight times d.
-// NaN fails the comparison with FAR, and so passes nothing.
 #if QUADRATIC
 #define FAR 1e37
 #define WEIGHT(s) (rate / (1.0 + s))
@@ -12,9 +11,11 @@ float edge(float d)
 {
     float s = d * sharpness;
     s *= s;
+    // A NaN passes nothing. A compiler may assume that there is none, so the bits decide.
+    bool near = floatBitsToUint(s) < floatBitsToUint(FAR);
 #if FLUX
-    return s < FAR ? WEIGHT(s) * d : 0.0;
+    return near ? WEIGHT(s) * d : 0.0;
 #else
-    return s < FAR ? WEIGHT(s) : 0.0;
+    return near ? WEIGHT(s) : 0.0;
 #endif
 }

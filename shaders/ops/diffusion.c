@@ -44,10 +44,11 @@ static bool prepare(diffusion *d, const char *op, fr_value image, const fr_diffu
     d->rank = fr_rank_of(d->graph, image);
     d->desc.kappa = setting(d, "kappa", d->desc.kappa, INFINITY);
     d->desc.rate = setting(d, "rate", d->desc.rate, d->rank < 3 ? 0.2 : 0.15);
+    /* Never 0, since a compiler takes 0 times a NaN as 0. */
     d->sharpness = fr_map_at(d->where, d->graph,
                              fr_kernel_desc(.name = "sharpness", FR_INPUTS(fr_point("kappa", d->desc.kappa)),
                                             FR_OUTPUTS(fr_out("o", FR_F32)),
-                                            .glsl = "o = kappa < 1e37 ? 1.0 / max(kappa, 1e-37) : 0.0;"));
+                                            .glsl = "o = 1.0 / clamp(kappa, 1e-37, 1e37);"));
     return fr_graph_status(d->graph, NULL) == FR_OK;
 }
 

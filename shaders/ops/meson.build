@@ -10,7 +10,6 @@ library_sources += files(
 )
 library_sources += embed.process(
   'conductance.glsl',
-  'convert.glsl',
   'convolve.glsl',
   'edges.glsl',
   'harris.glsl',

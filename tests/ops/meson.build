@@ -1,0 +1,9 @@
+harness_dep = declare_dependency(
+  link_with: static_library('ops-harness', 'harness.c', 'plain.c', dependencies: test_deps),
+  include_directories: include_directories('.'),
+  dependencies: test_deps,
+)
+
+foreach name : ['diffusion', 'filters', 'points']
+  test(name, executable(name, 'test_@0@.c'.format(name), dependencies: harness_dep), suite: 'ops', timeout: 300)
+endforeach
