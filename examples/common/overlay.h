@@ -1,0 +1,9 @@
+/* Results drawn over the picture that they come from. A NULL path is skipped. */
+#pragma once
+
+#include "picture.h"
+
+/* Tints and outlines the pixels where `mask` is not zero. */
+void write_mask_overlay(const char *path, const picture *p, const uint8_t *mask);
+/* Rings `count` points, given as x, y pairs. */
+void write_point_overlay(const char *path, const picture *p, const int32_t *points, size_t count);

@@ -1,0 +1,19 @@
+/* A tool's device and program under the common options, with progress and timing. */
+#pragma once
+
+#include <freshet/freshet.h>
+
+/* Refuses a size of which the device cannot hold one float an element. `what` names its source. */
+void check_size(const char *what, fr_shape shape);
+
+/* Compiles the graph for the chosen device, and destroys it. */
+fr_program *compile(fr_graph *graph);
+/* Runs one of `parts` equal parts of the work, with progress on a terminal. */
+void run_part(fr_program *program, int part, int parts);
+#define run(program) run_part(program, 0, 1)
+
+/* Charges the time since the previous lap to `label` for --time, and returns it in seconds. */
+double lap(const char *label);
+
+/* Prints what --explain and --time ask for, commits the outputs, and destroys the program and the device. */
+void finish(fr_program *program);

@@ -1,0 +1,15 @@
+// The number of pixels in the part of this window that is inside the picture.
+uint pixels()
+{
+    ivec2 span = min(fr_pos + radius + 1, fr_size) - max(fr_pos - radius, 0);
+    return uint(span.x * span.y);
+}
+
+// n / d, for d up to 2^30 and a quotient under 2^20. Devices divide floats far faster than integers, and the
+// remainder shows if that is one out.
+uint quotient(uint n, uint d)
+{
+    uint guess = uint(float(n) / float(d));
+    int rest = int(n - guess * d);
+    return guess + uint(rest >= int(d)) - uint(rest < 0);
+}

@@ -1,0 +1,61 @@
+/* Conjugate gradients: a loop of four states, whose scalars and stop condition never leave the device. */
+#include "graphs.h"
+
+static fr_value dot(fr_graph *g, fr_value a, fr_value b)
+{
+    return fr_reduce(g, fr_multiply(g, a, b), NULL);
+}
+
+/* y + (top / bottom) * x, where `sign` is 1 or -1. */
+static fr_value add_scaled(fr_graph *g, fr_value y, int sign, fr_value top, fr_value bottom, fr_value x)
+{
+    const fr_value ratio = fr_map(
+        g, fr_kernel_desc(.name = "ratio", FR_INPUTS(fr_point("top", top), fr_point("bottom", bottom)),
+                          FR_OUTPUTS(fr_out("o", FR_F32)), .glsl = "o = bottom > 0.0 ? top / bottom : 0.0;"));
+    return fr_map(g, fr_kernel_desc(.name = "axpy",
+                                    FR_INPUTS(fr_point("a", ratio), fr_point("x", x), fr_point("y", y)),
+                                    FR_OUTPUTS(fr_out("o", FR_F32)),
+                                    .glsl = sign > 0 ? "o = y + a * x;" : "o = y - a * x;"));
+}
+
+static fr_value laplacian(fr_graph *g, fr_value u)
+{
+    return fr_map(g, fr_kernel_desc(.name = "laplacian", FR_INPUTS(fr_with_fill(fr_stencil("u", u, 1, 1), 0)),
+                                    FR_OUTPUTS(fr_out("o", FR_F32)),
+                                    .glsl = "o = 4.0 * u(0, 0) - u(-1, 0) - u(1, 0) - u(0, -1) - u(0, 1);"));
+}
+
+/* With <=, a right-hand side of zero stops before the first step. */
+static fr_value is_small(fr_graph *g, fr_value rr, fr_value ff, fr_value tolerance)
+{
+    return fr_map(
+        g, fr_kernel_desc(.name = "converged",
+                          FR_INPUTS(fr_point("rr", rr), fr_point("ff", ff), fr_point("tolerance", tolerance)),
+                          FR_OUTPUTS(fr_out("o", FR_U32)),
+                          .glsl = "o = uint(rr <= tolerance * tolerance * ff);"));
+}
+
+poisson_solution solve_poisson(fr_graph *g, fr_value f, fr_value tolerance, fr_value most_steps)
+{
+    const fr_value ff = dot(g, f, f);
+    const fr_value zeros = fr_map(
+        g, fr_kernel_desc(.name = "zeros", FR_OUTPUTS(fr_out("o", FR_F32)), .like = f, .glsl = "o = 0.0;"));
+
+    const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.name = "descent", .count = most_steps));
+    const fr_value u = fr_loop_state(g, loop, zeros);
+    const fr_value residual = fr_loop_state(g, loop, f), direction = fr_loop_state(g, loop, f);
+    const fr_value rr = fr_loop_state(g, loop, ff);
+    fr_loop_until(g, loop, is_small(g, rr, ff, tolerance));
+
+    const fr_value response = laplacian(g, direction), curvature = dot(g, direction, response);
+    const fr_value next_residual = add_scaled(g, residual, -1, rr, curvature, response);
+    const fr_value next_rr = dot(g, next_residual, next_residual);
+    fr_loop_next(g, u, add_scaled(g, u, 1, rr, curvature, direction));
+    fr_loop_next(g, residual, next_residual);
+    fr_loop_next(g, direction, add_scaled(g, next_residual, 1, next_rr, rr, direction));
+    fr_loop_next(g, rr, next_rr);
+    fr_loop_end(g, loop);
+
+    return (poisson_solution){fr_loop_result(g, u), fr_loop_steps(g, loop),
+                              is_small(g, fr_loop_result(g, rr), ff, tolerance)};
+}
