@@ -1,13 +1,17 @@
-random_graphs = executable(
-  'random-graphs',
-  'evaluate.c',
-  'glsl.c',
-  'kernel.c',
-  'loop.c',
-  'main.c',
-  'model.c',
-  dependencies: reference_dep,
+random_dep = declare_dependency(
+  link_with: static_library(
+    'random',
+    'draw.c',
+    'evaluate.c',
+    'glsl.c',
+    'kernel.c',
+    'loop.c',
+    'model.c',
+    dependencies: reference_dep,
+  ),
   link_args: ['-Wl,--defsym=add_view=main', '-Wl,--defsym=add_collective=main'],
+  include_directories: include_directories('.'),
+  dependencies: reference_dep,
 )
-test('random-kernels', random_graphs, args: ['1', '10'], suite: 'random', timeout: 900)
-# test('random-nodes', random_graphs, args: ['1000001', '10'], suite: 'random', timeout: 900)
+random_graphs = executable('random-graphs', 'main.c', dependencies: random_dep)
+test('random-kernels', random_graphs, args: ['-1', '1', '15'], suite: 'random', timeout: 600)

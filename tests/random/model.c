@@ -15,8 +15,7 @@ bool chance(int percent)
 
 fr_type random_type(void)
 {
-    const bool doubles = m.everything && fr_device_get_info(test_device())->has_f64;
-    const fr_type scalar = chance(25) ? FR_F32 : between(FR_U8, doubles ? FR_F64 : FR_F32);
+    const fr_type scalar = chance(25) ? FR_F32 : between(FR_U8, m.doubles ? FR_F64 : FR_F32);
     return FR_VEC(scalar, chance(70) ? 1 : between(2, 4));
 }
 

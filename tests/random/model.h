@@ -4,7 +4,7 @@
  * small power of two, so they too are the same under every schedule, and may feed narrowing and indices. */
 #pragma once
 
-#include "rig.h"
+#include "draw.h"
 
 enum { MAX_VALUES = 400, MAX_READS = 3, MAX_RESULTS = 3, MAX_TAPS = 4, MAX_STATES = 3, INPUT_SHAPES = 2 };
 
@@ -88,7 +88,8 @@ typedef struct node {
 typedef struct model {
     uint64_t dice;
     bool everything; /* all kinds of node, and not only kernels and counted loops */
-    int depth;       /* of open loops */
+    bool doubles;
+    int depth; /* of open loops */
     int value_count, node_count;
     value values[MAX_VALUES];
     node nodes[MAX_VALUES];

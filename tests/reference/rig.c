@@ -36,16 +36,16 @@ void new_graph(void)
     g = fr_graph_create("test");
 }
 
-int rig_up(void **state)
+int rig_up(void **fixture)
 {
-    (void)state;
+    (void)fixture;
     new_graph();
     return 0;
 }
 
-int rig_down(void **state)
+int rig_down(void **fixture)
 {
-    (void)state;
+    (void)fixture;
     drop_graph();
     free_scratch();
     return 0;
@@ -225,7 +225,7 @@ static const char *difference(grid actual, grid expected, double tolerance)
                   tuple(where.at, actual.shape.rank), actual.data[first], expected.data[first]);
 }
 
-static void fail_with(const char *text, const char *file, int line)
+void fail_with(const char *text, const char *file, int line)
 {
     fprintf(stderr, "%s\n", text); /* cmocka's own printing cuts long text short */
     _fail(file, line);

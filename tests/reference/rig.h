@@ -7,9 +7,9 @@
 /* RIG_TEST gives each test a new graph, and afterwards frees it with the programs, streams and grids. */
 extern fr_graph *g;
 extern fr_program *program; /* the one compiled last */
-int rig_up(void **state);
-int rig_down(void **state);
-#define TEST(name) static void name(void **state __attribute__((unused)))
+int rig_up(void **fixture);
+int rig_down(void **fixture);
+#define TEST(name) static void name(void **fixture __attribute__((unused)))
 #define RIG_TEST(name) cmocka_unit_test_setup_teardown(name, rig_up, rig_down)
 /* Starts again with an empty graph and no program. Grids stay. */
 void new_graph(void);
@@ -44,6 +44,7 @@ grid grid_in(fr_stream *stream);
 void check_grid(grid actual, grid expected, const char *file, int line);
 #define assert_grid(actual, expected) check_grid(actual, expected, __FILE__, __LINE__)
 
+void fail_with(const char *text, const char *file, int line) ENDS_THE_TEST;
 void check_contains(const char *text, const char *part, const char *file, int line);
 #define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
 /* printf into scratch memory. */

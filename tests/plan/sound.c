@@ -1,0 +1,100 @@
+/* What must hold of every script, whatever the planner chose. */
+#include "planner.h"
+
+#define require(s, condition, ...)                                                                           \
+    do {                                                                                                     \
+        if (!(condition))                                                                                    \
+            fail_with(format("%s\n%s", format(__VA_ARGS__), fr_explain_plan((s)->arena, (s)->plan)),         \
+                      __FILE__, __LINE__);                                                                   \
+    } while (0)
+
+static void check_barriers(const script *s, const step *submission)
+{
+    const char *hazard = find_hazard(s, submission, NULL);
+    require(s, !hazard, "in submission %d, %s", submission->id, hazard);
+    FOR_EACH (act, submission->actions)
+        if (act->kind == ACTION_BARRIER || act->kind == ACTION_HOST_BARRIER)
+            require(s, find_hazard(s, submission, act), "in submission %d, barrier %d is not needed",
+                    submission->id, INDEX_OF(submission->actions, act));
+}
+
+static void check_limits(const script *s, const action *act)
+{
+    const device_limits *limits = &s->plan->profile.limits;
+    const layout *l = act->group->layout;
+    const char *label = act->group->label;
+    uint32_t storage = 0, texels = 0, invocations = 1;
+    FOR_EACH (b, l->bindings) {
+        texels += b->use == USE_TEXELS;
+        storage += b->use != USE_TEXELS && b->use != USE_TABLE;
+        const uint64_t bytes = act->buffers.items[b->index]->bytes;
+        require(s, b->use != USE_TEXELS || bytes / 4 / (uint64_t)b->unit <= limits->max_texels,
+                "\"%s\" has too many texels", label);
+    }
+    FOR_AXES (axis, 3) {
+        invocations *= (uint32_t)l->workgroup[axis];
+        require(s, (uint32_t)l->workgroup[axis] <= limits->max_workgroup[axis], "\"%s\" is too wide", label);
+        require(s, act->groups[axis] <= limits->max_groups[axis], "\"%s\" has too many workgroups", label);
+    }
+    require(s, invocations <= limits->max_invocations, "\"%s\" has too many invocations", label);
+    require(s, storage <= limits->storage_bindings && texels <= limits->texel_bindings,
+            "\"%s\" has too many bindings", label);
+    require(s, (uint32_t)l->shared_bytes <= limits->shared_bytes, "\"%s\" shares too much memory", label);
+}
+
+static bool is_empty(const script *s, const value *v)
+{
+    FOR_AXES (axis, v->shape.rank)
+        if (!s->numbers[v->shape.size[axis]->id])
+            return true;
+    return false;
+}
+
+/* `holds` is the value that a dispatch last stored in each buffer. A loop's states and results move between
+ * buffers under other names, so only the results of stages are followed. */
+static void check_buffers(const script *s, const action *act, const value **holds)
+{
+    const layout *l = act->group->layout;
+    FOR_EACH (b, l->bindings) {
+        const value *v = b->value;
+        const buffer *in = act->buffers.items[b->index];
+        if (!v)
+            continue;
+        require(s, in->bytes >= fr_value_bytes(s, v), "\"%s\" does not fit its buffer", v->name);
+        FOR_EACH (other, l->bindings)
+            require(s, b->use != USE_STORE || other->value == v || act->buffers.items[other->index] != in,
+                    "\"%s\" is stored over another value of its dispatch", v->name);
+        if (b->use == USE_STORE)
+            holds[in->id] = v;
+        else if (v->producer && !v->producer->body && !is_empty(s, v))
+            require(s, holds[in->id] == v || !holds[in->id], "\"%s\" is read after \"%s\" took its buffer",
+                    v->name, holds[in->id]->name);
+    }
+}
+
+static void check_action(const script *s, const action *act, const value **holds)
+{
+    for (int i = 0; i < act->buffers.count; i++) {
+        const value *v = act->buffers.items[i]->value;
+        require(s, !action_writes(act, i) || !v || v->kind == VALUE_COMPUTED, "\"%s\" is overwritten",
+                v->name);
+    }
+    if (act->kind == ACTION_DISPATCH) {
+        check_limits(s, act);
+        check_buffers(s, act, holds);
+    } else if (act->kind == ACTION_COPY || act->kind == ACTION_CLEAR) {
+        FOR_EACH (b, act->buffers)
+            require(s, act->bytes <= b->bytes, "a transfer overruns buffer %d", b->id);
+        holds[act->buffers.items[0]->id] = NULL;
+    }
+}
+
+void check_script(const script *s)
+{
+    const value **holds = scratch((size_t)s->buffers.count * sizeof(void *));
+    FOR_EACH (submission, s->submissions) {
+        check_barriers(s, submission);
+        FOR_EACH (act, submission->actions)
+            check_action(s, act, holds);
+    }
+}

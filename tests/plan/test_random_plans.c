@@ -1,0 +1,51 @@
+/* Random graphs have sound scripts under every schedule, on generous devices and on the least. */
+#include "draw.h"
+#include "planner.h"
+
+#include <stdlib.h>
+
+static void check_run(const plan *p)
+{
+    port_facts *facts = scratch((size_t)p->ir.ports.count * sizeof *facts);
+    for (int i = 0; i < p->ir.ports.count; i++) {
+        const port *named = p->ir.ports.items[i];
+        if (named->kind == PORT_INPUT)
+            facts[i].shape = drawn_source(named->name).shape;
+        else if (named->kind == PORT_PARAM && named->value->extent)
+            facts[i].number = (int64_t)drawn_source(named->name).data[0];
+    }
+    script *s = NULL;
+    assert_ok(try_script(p, facts, &s));
+}
+
+static void has_sound_scripts(void **fixture)
+{
+    const uint32_t seed = *(const uint32_t *)*fixture;
+    draw_graph(seed, false);
+    const plan *const plans[] = {
+        plan_with(.flags = FR_NO_FUSE, .target = FR_TARGET_CPU, .submit_microseconds = 200),
+        plan_with(.target = FR_TARGET_CPU),
+        plan_with(.target = FR_TARGET_GPU),
+        plan_with(.target = FR_TARGET_CPU, .shuffle = seed, .flags = FR_CHECKED),
+        plan_with(.target = FR_TARGET_GPU, .shuffle = seed + 1, .submit_microseconds = 1),
+    };
+    plan *cramped = NULL;
+    const fr_status status = try_plan(&least_device, fr_compile_desc(.target = 1 + seed % 2), &cramped);
+    if (status != FR_OK)
+        assert_fails(status, FR_ERROR_LIMIT, "buffers");
+    for (int run_number = 2; run_number < 5; run_number++) {
+        draw_run(run_number);
+        for (int i = 0; i < LENGTH(plans); i++)
+            check_run(plans[i]);
+        if (status == FR_OK)
+            check_run(cramped);
+    }
+}
+
+/* The argument, if any, is the number of graphs of each kind. */
+int main(int argc, char **argv)
+{
+    const uint32_t count = argc > 1 ? (uint32_t)strtoul(argv[1], NULL, 10) : 200;
+    const int failed = run_seeds(has_sound_scripts, planner_down, 1, count);
+    return /* run_seeds(has_sound_scripts, planner_down, EVERYTHING, count) || */ failed;
+}
