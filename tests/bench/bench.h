@@ -1,90 +1,197 @@
-/* What a benchmark case is made of. A case is one file that defines NAME_case, with NAME listed in
- * meson.build. It builds its contestants, checks their results, races them and states its targets. */
+/* What a benchmark case is made of. A case is a problem named NAME_case, with NAME listed in meson.build. It
+ * enters contestants and states targets; the harness checks their results, races them and judges. */
 #pragma once
 
+#include "base/element.h"
 #include "base/error.h"
 #include "stream/backend.h"
 
 #include <freshet/freshet.h>
+#include <freshet/ops.h>
+#include <stdio.h>
+
+enum { MOST_PLANES = 3, MOST_PARAMETERS = 6 };
+
+/* A packed array in host memory. */
+typedef struct {
+    const char *name;
+    fr_type type;
+    const void *data;
+    size_t count; /* of elements, if it has not the problem's shape */
+} plane;
 
 typedef struct {
-    const char *summary;
-    void (*run)(void);
-} bench_case;
+    const char *name;
+    double value;
+    bool built_in; /* the graph is built around it, so it is not set at run time */
+} parameter;
 
-#define CASE(name) extern const bench_case name##_case;
+/* How far a result may be from its answer. */
+typedef struct {
+    double tolerance; /* times the answer, or times 1 if that is greater */
+    int margin;       /* the width of a border that is not compared */
+    int row_step;     /* if not 0, only the rows that is_checked_row names are */
+    double misses;    /* the share of the elements that may be further off */
+} leeway;
+
+/* Its lists end with a nameless item. */
+typedef struct problem problem;
+struct problem {
+    const char *summary;
+    fr_shape shape;
+    parameter parameters[MOST_PARAMETERS + 1]; /* "steps" multiplies the work */
+    leeway leeway;
+    bool for_gpu; /* its targets hold on a GPU, and not on a CPU */
+    void (*graph)(fr_graph *g, const problem *p);
+    void (*solve)(problem *p); /* makes the inputs, and works out the answers in plain C */
+    void (*compete)(const problem *p);
+
+    plane inputs[MOST_PLANES + 1], answers[MOST_PLANES + 1];
+    fr_stream *streams[MOST_PLANES]; /* the inputs, on the device */
+};
+
+#define CASE(name) extern const problem name##_case;
 CASES
 #undef CASE
 
 /* ---- main.c ---- */
 
+/* The kinds of contestant that a run may leave out. */
+typedef enum {
+    YARDSTICK,
+    COPY,
+    VARIANT, /* Freshet on another size or setting that a target names */
+    NAIVE,
+    UNFUSED,
+    CEILING,
+    OPENCV,
+    OPENMP,
+    CUDA,
+    TUNED,
+    LARGE,
+    HALIDE,
+    TAICHI,
+    NATIVE_HALIDE,
+    RIVALS
+} rival;
+
 typedef struct {
     fr_device *device;
     const char *case_name;
     fr_compile_desc schedule; /* with the command line's overrides */
-    const char *yardsticks, *dump;
+    const char *home;         /* the directory of this program and its peers */
+    const char *python, *yardsticks, *dump;
+    double scale;
     uint32_t rounds; /* 0 leaves it to race() */
-    bool quick, explain;
+    bool wanted[RIVALS], explain, on_gpu;
 } bench_settings;
 
 extern bench_settings settings;
 extern fr_error error;
 
-/* Any failure, a wrong result above all, ends the benchmark. */
+/* Any failure, a wrong result of Freshet's above all, ends the benchmark. */
 _Noreturn void die(const char *format, ...) PRINTF_LIKE(1, 2);
 #define MUST(call) ((call) == FR_OK ? (void)0 : die("%s", error.message))
 
 /* ---- fixtures.c ---- All that these return lasts until release_fixtures, which follows each case. */
 
 void release_fixtures(void);
+void release_later(void (*release)(void *subject), void *subject);
 void *new_memory(size_t count, size_t size);
+char *new_text(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Uniform in [0, 1), and the same for the same seed. */
 float *random_floats(size_t count, uint64_t seed);
-/* Floats, or zeros if `data` is NULL. */
-fr_stream *new_stream(const float *data, fr_shape shape);
-/* Compiles and destroys `graph`. A NULL `desc` is settings.schedule. */
-fr_program *new_program(fr_graph *graph, const fr_compile_desc *desc);
-/* One dispatch a stage, and one element an invocation. */
-const fr_compile_desc *naive_schedule(void);
-pipeline *new_pipeline(const char *glsl, const char *const *macros, pipeline_desc desc);
-/* A file of settings.yardsticks that reads `inputs` texel buffers and writes a storage buffer, or NULL. */
-pipeline *load_yardstick(const char *file, int inputs);
+/* Zeros if `data` is NULL. */
+fr_stream *new_stream(fr_type type, const void *data, fr_shape shape);
+/* `kinds` has a letter for each binding: t for texels and s for storage. `macros` is as in build_shader. */
+pipeline *new_pipeline(const char *glsl, const char *const *macros, const char *kinds);
 recording *new_recording(const command *commands, int count);
+/* A barrier and one dispatch over the streams, which end with NULL. */
+recording *new_dispatch(const pipeline *pipe, fr_stream *const *streams, uint32_t x, uint32_t y);
 
-/* For contestant.run. */
-void run_program(void *program);
-void run_recording(void *list);
+/* ---- problem.c ---- */
 
-/* ---- check.c ---- For results of rank 0 to 2. */
+size_t elements_in(fr_shape shape);
+size_t plane_bytes(const problem *p, const plane *of);
+/* 1 if there is none of that name. */
+double parameter_of(const problem *p, const char *name);
+problem with_parameter(problem p, const char *name, double value);
+/* With about `factor` times the elements, or as many as fit a stream of floats. */
+problem scaled(problem p, double factor);
+/* A copy with its inputs and answers. */
+const problem *posed(problem p);
+fr_graph *new_graph(const problem *p);
+/* Compiles a graph for a posed problem, and binds its inputs and parameters. */
+fr_program *new_program(const problem *p, const fr_compile_desc *schedule);
 
-float *download(fr_stream *stream);
-/* An output of the last run, which must have `count` elements. */
-void *read_output(fr_program *program, const char *output, fr_type type, size_t count);
-/* Dies unless each |got - expected| <= tolerance * max(1, |expected|). */
-void expect_close(const char *who, const float *got, const float *expected, size_t count, double tolerance);
-/* Runs the program, and holds an FR_F32 output to the same. */
-void expect_output(fr_program *program, const char *output, const float *expected, size_t count,
-                   double tolerance);
+static inline int clamp_to(int i, int size)
+{
+    return i < 0 ? 0 : i < size ? i : size - 1;
+}
+
+/* ---- check.c ---- */
+
+bool is_checked_row(const problem *p, int y);
+/* How `got` differs from an answer by more than the leeway, or NULL. */
+const char *mismatch(const problem *p, const plane *answer, const void *got, leeway allowed);
+/* These die on a mismatch. The streams are one for each answer. */
+void check_program(const problem *p, fr_program *program);
+void check_streams(const problem *p, fr_stream *const *streams, leeway allowed);
 
 /* ---- race.c ---- */
 
 typedef struct {
     const char *name;
-    void (*run)(void *subject);
-    void *subject; /* NULL for one that stays out of the race */
-    double median; /* in milliseconds, set by race() */
+    double (*run)(void *subject); /* returns the milliseconds that it took */
+    void *subject;
+    double work;        /* a ratio of two that both state it compares equal amounts */
+    const char *absent; /* why it cannot run */
+    double median;      /* set by race() */
 } contestant;
 
-/* Times contestants that have run before, in turn, for several rounds, and reports each. */
-void race(contestant *field, int count);
-/* Races a fused pipeline against its yardstick and its naive schedule, either of which may be NULL. */
-void race_stencils(fr_program *fused, recording *yardstick, fr_program *naive);
+double now_ms(void);
+double run_program(void *program);
+double run_recording(void *list);
+
+/* Adds a contestant that has run once, so that nothing is left to compile. */
+contestant *enter(contestant who);
+contestant *enter_absent(const char *name, const char *why);
+/* State a ratio of medians, and a target for it. They do nothing if either contestant is NULL. */
+void compare(const contestant *a, const contestant *b);
+void at_most(const contestant *a, const contestant *b, double limit);
+void at_least(const contestant *a, const contestant *b, double limit);
+/* Times all who entered, in turn, and reports them and their ratios. */
+void race(void);
+
+/* ---- rivals.c, copy.c and peer.c ---- These check a result and enter its maker. They return NULL for a kind
+ * that the run leaves out. */
+
+contestant *enter_program(const char *name, const problem *p, const fr_compile_desc *schedule);
+contestant *enter_alone(const problem *p);
+/* Freshet, which it returns, against itself unfused, tuned and on ten times the size, and the ceiling. */
+contestant *enter_freshet(const problem *p);
+contestant *enter_variant(const char *name, problem p);
+/* One dispatch a stage, and one element an invocation. */
+contestant *enter_naive(const problem *p);
+/* `record` binds a file of settings.yardsticks, runs it and checks the result. */
+contestant *enter_yardstick(const problem *p, const char *file, const char *kinds,
+                            recording *(*record)(const problem *p, const pipeline *pipe));
+/* The fastest shader that reads so many bytes and writes as many. */
+contestant *enter_copy(rival kind, size_t bytes);
+/* Another program on the same inputs. `judge` is like mismatch, for the peer's first result. */
+typedef const char *(*peer_judge)(const problem *p, const void *got);
+contestant *enter_peer(rival kind, const problem *p, peer_judge judge);
+/* Halide and Taichi, which should take `lead` times as long as Freshet or longer, and native Halide. */
+void enter_compilers(const problem *p, const contestant *freshet, double lead);
 
 /* ---- report.c ---- */
 
-void report_times(const char *name, const double *sorted_ms, int count, double median);
-void target_at_most(const char *quantity, double value, double limit);
-void target_at_least(const char *quantity, double value, double limit);
-void target_skipped(const char *quantity, const char *reason);
+typedef enum { NO_TARGET, AT_MOST, AT_LEAST } bound;
+
+void report_case(const problem *p);
+void report_times(const contestant *who, const double *sorted_ms, int count);
+void report_absence(const contestant *who);
+/* A target that is not for this kind of device is left out. */
+void report_figure(const char *quantity, double value, bound sense, double limit);
 /* Prints the totals, and writes all that was reported to `json_path` unless it is NULL. */
 void finish_report(const char *json_path);

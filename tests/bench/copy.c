@@ -1,109 +1,81 @@
-/* The measures of a collective: the fastest copy of its input, and itself on a tenth of that input. */
-#include "copy.h"
+/* The fastest way that the device has to move bytes, found among copy shaders of many shapes. */
+#include "bench.h"
 
 #include "copy.glsl.h"
 
-#include <stdio.h>
+#include <math.h>
 
-enum { WORKGROUP = 128, ROWS = LONG_STREAM / 4 / WORKGROUP };
+enum { WORKGROUP = 128, QUAD_BYTES = 16, MOST_QUADS = 64, GRAIN = WORKGROUP * QUAD_BYTES * MOST_QUADS };
+enum { TRIAL_BYTES = 64 << 20, TRIALS = 3 };
 
 typedef struct {
-    bool texels, longs, interleaved;
     int quads;
-    char name[64];
+    bool interleaved, texels, longs;
 } copy_shape;
 
-static const struct {
-    int quads;
-    bool interleaved;
-} walks[] = {{1, false}, {2, false}, {4, false}, {8, false}, {64, false}, {4, true}};
+static const copy_shape walks[] = {{.quads = 1}, {.quads = 2},          {.quads = 4},
+                                   {.quads = 8}, {.quads = MOST_QUADS}, {.quads = 4, .interleaved = true}};
 
-enum { SHAPES = 4 * COUNT_OF(walks) };
-
-static copy_shape shape_number(int number)
+/* A stream of floats that all the shapes divide. */
+static fr_shape stream_of(double bytes)
 {
-    copy_shape shape = {.texels = number & 1,
-                        .longs = number & 2,
-                        .interleaved = walks[number / 4].interleaved,
-                        .quads = walks[number / 4].quads};
-    snprintf(shape.name, sizeof shape.name, "copy: %s, %d %s%s", shape.texels ? "texels" : "storage",
-             shape.quads, shape.longs ? "u64vec2" : "uvec4", shape.interleaved ? " interleaved" : "");
-    return shape;
+    return fr_shape((int64_t)(ceil(bytes / GRAIN) * GRAIN / sizeof(float)));
 }
 
 /* NULL if the device cannot run this shape. */
-static recording *checked_copy(const copy_shape *shape, const float *data, fr_stream *from, fr_stream *to,
-                               float *scratch)
+static recording *new_copy(copy_shape shape, fr_stream *from, fr_stream *to)
 {
     const device_limits *limits = fr_device_limits(settings.device);
-    if ((shape->longs && !limits->has_i64) || (shape->texels && limits->max_texels < LONG_STREAM / 4))
+    const size_t quads = elements_in(fr_stream_shape(from)) * sizeof(float) / QUAD_BYTES;
+    if ((shape.longs && !limits->has_i64) || (shape.texels && limits->max_texels < quads))
         return NULL;
-    char quads[16];
-    snprintf(quads, sizeof quads, "%d", shape->quads);
     const char *const macros[] = {
-        "TEXELS",      shape->texels ? "1" : "0",      "LONGS", shape->longs ? "1" : "0",
-        "INTERLEAVED", shape->interleaved ? "1" : "0", "QUADS", quads,
+        "TEXELS",      shape.texels ? "1" : "0",      "LONGS", shape.longs ? "1" : "0",
+        "INTERLEAVED", shape.interleaved ? "1" : "0", "QUADS", new_text("%d", shape.quads),
         NULL};
-    const binding_kind kinds[] = {shape->texels ? BIND_TEXELS_4 : BIND_STORAGE, BIND_STORAGE};
-    const pipeline *pipe = new_pipeline(
-        copy_glsl, macros, (pipeline_desc){.label = "copy", .bindings = kinds, .binding_count = 2});
-    device_buffer *const buffers[] = {fr_stream_buffer(from), fr_stream_buffer(to)};
-    const command commands[] = {
-        {.kind = COMMAND_BARRIER},
-        {.kind = COMMAND_FILL, .to = buffers[1], .bytes = LONG_STREAM * sizeof *data},
-        {.kind = COMMAND_BARRIER},
-        {.pipe = pipe, .buffers = buffers, .groups = {(uint32_t)(ROWS / shape->quads), 1, 1}},
-    };
-    /* The check clears the target first; the race does not. */
-    run_recording(new_recording(commands, 4));
-    MUST(fr_stream_download(to, fr_array(FR_F32, scratch, LONG_STREAM), &error));
-    expect_close(shape->name, scratch, data, LONG_STREAM, 0);
-    return new_recording(commands + 2, 2);
+    const uint32_t row = MOST_QUADS / (uint32_t)shape.quads;
+    return new_dispatch(new_pipeline(copy_glsl, macros, shape.texels ? "ts" : "ss"),
+                        (fr_stream *[]){from, to, NULL}, row, (uint32_t)(quads * QUAD_BYTES / GRAIN));
 }
 
-/* The shapes race once, and later cases use the winner. */
-static contestant best_copy(const float *data)
+static copy_shape fastest_shape(void)
+{
+    const fr_shape size = stream_of(TRIAL_BYTES * fmin(settings.scale, 1));
+    fr_stream *from = new_stream(FR_F32, NULL, size), *to = new_stream(FR_F32, NULL, size);
+    copy_shape best = walks[0];
+    double least = INFINITY;
+    for (int i = 0; i < 4 * COUNT_OF(walks); i++) {
+        const copy_shape shape = {walks[i / 4].quads, walks[i / 4].interleaved, i & 1, i & 2};
+        recording *list = new_copy(shape, from, to);
+        for (int trial = 0; list && trial < TRIALS; trial++) {
+            const double time = run_recording(list);
+            best = time < least ? shape : best;
+            least = fmin(least, time);
+        }
+    }
+    printf("  the best copy loads %s, and an invocation moves %d %s%s\n", best.texels ? "texels" : "storage",
+           best.quads, best.longs ? "u64vec2" : "uvec4", best.interleaved ? ", interleaved" : "");
+    return best;
+}
+
+contestant *enter_copy(rival kind, size_t bytes)
 {
     static copy_shape best;
-    fr_stream *from = new_stream(data, fr_shape(LONG_STREAM)), *to = new_stream(NULL, fr_shape(LONG_STREAM));
-    float *scratch = new_memory(LONG_STREAM, sizeof *scratch);
-    if (!best.quads) {
-        copy_shape shapes[SHAPES];
-        contestant field[SHAPES];
-        for (int i = 0; i < SHAPES; i++) {
-            shapes[i] = shape_number(i);
-            field[i] = (contestant){shapes[i].name, run_recording,
-                                    checked_copy(&shapes[i], data, from, to, scratch), 0};
-        }
-        race(field, SHAPES);
-        int winner = 0;
-        for (int i = 1; i < SHAPES; i++)
-            if (field[i].subject && field[i].median < field[winner].median)
-                winner = i;
-        best = shapes[winner];
-        printf("  against the best of those:\n");
-    }
-    return (contestant){best.name, run_recording, checked_copy(&best, data, from, to, scratch), 0};
-}
+    if (!settings.wanted[kind])
+        return NULL;
+    const char *name = kind == CEILING ? "ceiling" : "best copy";
+    if (bytes + GRAIN > fr_device_get_info(settings.device)->max_stream_bytes)
+        return enter_absent(name, "that many bytes exceed the device's largest stream");
+    if (!best.quads)
+        best = fastest_shape();
 
-fr_program *program_over(fr_graph *graph, const float *data, size_t count)
-{
-    fr_program *program = new_program(graph, NULL);
-    MUST(fr_bind(program, "x", new_stream(data, fr_shape((int64_t)count)), &error));
-    return program;
-}
-
-void race_collective(fr_program *(*checked_program)(const float *data, size_t count), double copies)
-{
-    enum { WHOLE, TENTH, COPY };
-    const float *data = random_floats(LONG_STREAM, 3);
-    contestant field[] = {
-        [WHOLE] = {"Freshet", run_program, checked_program(data, LONG_STREAM), 0},
-        [TENTH] = {"Freshet on a tenth", run_program, checked_program(data, LONG_STREAM / 10), 0},
-        [COPY] = copies ? best_copy(data) : (contestant){0},
-    };
-    race(field, COUNT_OF(field));
-    if (copies)
-        target_at_most("Freshet / best copy", field[WHOLE].median / field[COPY].median, copies);
-    target_at_most("Freshet / Freshet on a tenth", field[WHOLE].median / field[TENTH].median, 12);
+    problem copy = {.shape = stream_of((double)bytes)};
+    copy.answers[0] = (plane){name, FR_F32, random_floats(elements_in(copy.shape), 1)};
+    fr_stream *to = new_stream(FR_F32, NULL, copy.shape);
+    recording *list = new_copy(best, new_stream(FR_F32, copy.answers->data, copy.shape), to);
+    if (!list)
+        return enter_absent(name, "that many bytes exceed the device's largest texel buffer");
+    run_recording(list);
+    check_streams(&copy, &to, copy.leeway);
+    return enter((contestant){name, run_recording, .subject = list});
 }

@@ -26,7 +26,8 @@ layout(binding = 1) restrict writeonly buffer Target { quad target[]; };
 void main()
 {
     const uint stride = INTERLEAVED == 1 ? gl_WorkGroupSize.x : 1;
-    uint first = gl_WorkGroupID.x * gl_WorkGroupSize.x * QUADS +
+    uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
+    uint first = group * gl_WorkGroupSize.x * QUADS +
                  gl_LocalInvocationID.x * (INTERLEAVED == 1 ? 1 : QUADS);
     for (uint i = 0; i < QUADS; i++)
         target[first + i * stride] = load(first + i * stride);

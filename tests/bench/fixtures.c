@@ -1,83 +1,59 @@
-/* The data, programs and handwritten shaders of a case, which are all released together after it. */
+/* The memory, streams and handwritten shaders of a case, which are all released together after it. */
 #include "bench.h"
 #include "shader.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-/* One of these is not NULL. */
 typedef struct fixture {
     struct fixture *older;
-    void *memory;
-    fr_stream *stream;
-    fr_program *program;
-    pipeline *pipe;
-    recording *list;
-    int number; /* of a program, within its case */
+    void (*release)(void *subject);
+    void *subject;
 } fixture;
 
 static fixture *newest;
-static int programs;
 
-static fixture *new_fixture(void)
+static void *allocate(size_t count, size_t size)
 {
-    fixture *made = calloc(1, sizeof *made);
-    if (!made)
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory)
         die("out of memory");
-    made->older = newest;
-    return newest = made;
+    return memory;
 }
 
-static void explain(fr_program *program, int number)
+void release_later(void (*release)(void *subject), void *subject)
 {
-    const char *text;
-    MUST(fr_program_explain(program, &text, &error));
-    printf("\nprogram %d: %s", number, text);
-    const fr_timing *timing;
-    for (size_t i = 0; (timing = fr_program_timing(program, i)); i++)
-        printf("  %10.3f ms in %" PRIu64 " dispatches of %s\n", timing->seconds * 1e3, timing->dispatches,
-               timing->label);
-}
-
-static void dump(fr_program *program, int number)
-{
-    if (mkdir(settings.dump, 0777) != 0 && errno != EEXIST)
-        die("%s: %s", settings.dump, strerror(errno));
-    char path[4096];
-    snprintf(path, sizeof path, "%s/%s-%d", settings.dump, settings.case_name, number);
-    MUST(fr_program_dump(program, path, &error));
+    fixture *made = allocate(1, sizeof *made);
+    *made = (fixture){newest, release, subject};
+    newest = made;
 }
 
 void release_fixtures(void)
 {
     while (newest) {
         fixture *last = newest;
-        if (last->program && settings.explain)
-            explain(last->program, last->number);
-        if (last->program && settings.dump)
-            dump(last->program, last->number);
-        free(last->memory);
-        fr_stream_destroy(last->stream);
-        fr_program_destroy(last->program);
-        fr_pipeline_destroy(last->pipe);
-        fr_recording_destroy(last->list);
         newest = last->older;
+        last->release(last->subject);
         free(last);
     }
-    programs = 0;
 }
 
 void *new_memory(size_t count, size_t size)
 {
-    fixture *made = new_fixture();
-    made->memory = calloc(count ? count : 1, size);
-    if (!made->memory)
-        die("out of memory");
-    return made->memory;
+    void *memory = allocate(count, size);
+    release_later(free, memory);
+    return memory;
+}
+
+char *new_text(const char *format, ...)
+{
+    enum { LONGEST = 4096 };
+    char *text = new_memory(LONGEST, 1);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, LONGEST, format, args);
+    va_end(args);
+    return text;
 }
 
 float *random_floats(size_t count, uint64_t seed)
@@ -90,82 +66,57 @@ float *random_floats(size_t count, uint64_t seed)
     return data;
 }
 
-fr_stream *new_stream(const float *data, fr_shape shape)
+static void release_stream(void *stream)
 {
-    fr_stream **stream = &new_fixture()->stream;
-    MUST(fr_stream_create(settings.device, FR_F32, shape, stream, &error));
+    fr_stream_destroy(stream);
+}
+
+fr_stream *new_stream(fr_type type, const void *data, fr_shape shape)
+{
+    fr_stream *stream;
+    MUST(fr_stream_create(settings.device, type, shape, &stream, &error));
+    release_later(release_stream, stream);
     if (data)
-        MUST(fr_stream_upload(*stream, FR_DESC(fr_array, .type = FR_F32, .data = data, .shape = shape),
-                              &error));
-    return *stream;
+        MUST(fr_stream_upload(stream, FR_DESC(fr_array, .type = type, .data = data, .shape = shape), &error));
+    return stream;
 }
 
-fr_program *new_program(fr_graph *graph, const fr_compile_desc *desc)
+static void release_pipeline(void *pipe)
 {
-    fixture *made = new_fixture();
-    made->number = ++programs;
-    MUST(fr_compile(settings.device, graph, desc ? desc : &settings.schedule, &made->program, &error));
-    fr_graph_destroy(graph);
-    return made->program;
+    fr_pipeline_destroy(pipe);
 }
 
-const fr_compile_desc *naive_schedule(void)
+pipeline *new_pipeline(const char *glsl, const char *const *macros, const char *kinds)
 {
-    static const fr_compile_desc naive = {
-        .struct_size = sizeof naive, .flags = FR_NO_FUSE, .block = {1, 1, 1}, .walk = 1};
-    return &naive;
+    binding_kind *bindings = new_memory(strlen(kinds), sizeof *bindings);
+    pipeline_desc desc = {.label = settings.case_name, .bindings = bindings};
+    for (; *kinds; kinds++)
+        bindings[desc.binding_count++] = *kinds == 't' ? BIND_TEXELS_4 : BIND_STORAGE;
+    pipeline *pipe;
+    MUST(build_shader(settings.device, glsl, macros, desc, &pipe, &error));
+    release_later(release_pipeline, pipe);
+    return pipe;
 }
 
-pipeline *new_pipeline(const char *glsl, const char *const *macros, pipeline_desc desc)
+static void release_recording(void *list)
 {
-    pipeline **pipe = &new_fixture()->pipe;
-    MUST(build_shader(settings.device, glsl, macros, desc, pipe, &error));
-    return *pipe;
-}
-
-static char *read_text(const char *path)
-{
-    struct stat about;
-    FILE *file = fopen(path, "rb");
-    if (!file || fstat(fileno(file), &about) != 0)
-        die("%s: %s", path, strerror(errno));
-    char *text = new_memory((size_t)about.st_size + 1, 1);
-    if (fread(text, 1, (size_t)about.st_size, file) != (size_t)about.st_size)
-        die("%s: could not read it", path);
-    fclose(file);
-    return text;
-}
-
-pipeline *load_yardstick(const char *file, int inputs)
-{
-    /* The yardsticks read float texels, and the device's views give the same bits as integers. */
-    static const char *const macros[] = {"samplerBuffer", "usamplerBuffer", "texelFetch(from, at)",
-                                         "uintBitsToFloat(texelFetch(from, at))", NULL};
-    if (!settings.yardsticks)
-        return NULL;
-    char path[4096];
-    snprintf(path, sizeof path, "%s/%s", settings.yardsticks, file);
-    binding_kind *kinds = new_memory((size_t)inputs + 1, sizeof *kinds);
-    for (int i = 0; i <= inputs; i++)
-        kinds[i] = i < inputs ? BIND_TEXELS_4 : BIND_STORAGE;
-    return new_pipeline(read_text(path), macros,
-                        (pipeline_desc){.label = file, .bindings = kinds, .binding_count = inputs + 1});
+    fr_recording_destroy(list);
 }
 
 recording *new_recording(const command *commands, int count)
 {
-    recording **list = &new_fixture()->list;
-    MUST(fr_recording_create(settings.device, commands, count, false, list, &error));
-    return *list;
+    recording *list;
+    MUST(fr_recording_create(settings.device, commands, count, false, &list, &error));
+    release_later(release_recording, list);
+    return list;
 }
 
-void run_program(void *program)
+recording *new_dispatch(const pipeline *pipe, fr_stream *const *streams, uint32_t x, uint32_t y)
 {
-    MUST(fr_run(program, &error));
-}
-
-void run_recording(void *list)
-{
-    MUST(fr_recording_submit(list, &error));
-    MUST(fr_recording_wait(list, &error));
+    device_buffer *buffers[2 * MOST_PLANES + 1];
+    for (int i = 0; streams[i]; i++)
+        buffers[i] = fr_stream_buffer(streams[i]);
+    const command commands[] = {{.kind = COMMAND_BARRIER},
+                                {.pipe = pipe, .buffers = buffers, .groups = {x, y, 1}}};
+    return new_recording(commands, COUNT_OF(commands));
 }

@@ -2,33 +2,71 @@
 #include "bench.h"
 
 #include <getopt.h>
-#include <stdio.h>
+#include <libgen.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-bench_settings settings;
+bench_settings settings = {.schedule.struct_size = sizeof(fr_compile_desc), .scale = 1};
 fr_error error;
 
 #define CASE(name) {#name, &name##_case},
 static const struct {
     const char *name;
-    const bench_case *body;
+    const problem *body;
 } cases[] = {CASES};
+
+static const char *const rival_names[RIVALS] = {
+    "yardstick", "copy", "variant", "naive", "unfused", "ceiling", "opencv",
+    "openmp",    "cuda", "tuned",   "large", "halide",  "taichi",  "native-halide",
+};
 
 static const char usage[] =
     "usage: bench [OPTION...] [CASE...]\n"
     "Checks results, times contestants in turn and compares them with targets. A missed target is\n"
     "reported; a wrong result is a failure.\n\n"
     "  --device N|NAME    the device, by default the best\n"
-    "  --yardsticks DIR   where harris.comp and pmlseg.comp are, to race against\n"
     "  --json FILE        save every time and target\n"
-    "  --rounds N         time each contestant N times; by default 5 or more, for 2 seconds or more\n"
-    "  --quick            leave out the slow, naive schedules\n"
-    "  --explain          print each program's plan, and its time by shader\n"
-    "  --dump DIR         write each program's plan and shaders into DIR/CASE-N/\n\n"
+    "  --rounds N         time each contestant N times, up to 101; by default as its speed allows\n"
+    "  --scale S          multiply the number of elements by S\n"
+    "  --explain          print each plan, and its time by shader\n"
+    "  --dump DIR         write each plan and its shaders into DIR/CASE-N/\n"
+    "  --compile-only     build each case's pipelines and run nothing\n\n"
+    "Freshet's rivals. The default is those of the first two lines:\n"
+    "  --quick            yardstick, copy, variant\n"
+    "                     naive, unfused, ceiling, opencv, openmp, cuda\n"
+    "  --full             those, and tuned, large, halide, taichi, native-halide\n"
+    "  --with A,B...      only these; --with none times Freshet alone\n"
+    "  --yardsticks DIR   where the yardstick shaders are\n"
+    "  --python FILE      an interpreter that has OpenCV, Halide and Taichi\n\n"
     "Overrides of the scheduler's choices:\n"
     "  --target cpu|gpu   --block X[,Y[,Z]]   --walk N   --workgroup X[,Y]   --steps N\n\n"
-    "Cases, by default all:\n";
+    "Cases, by default all that suit the device:\n";
+
+static const struct option options[] = {
+    {"device", required_argument, NULL, 'd'},
+    {"json", required_argument, NULL, 'j'},
+    {"rounds", required_argument, NULL, 'r'},
+    {"scale", required_argument, NULL, 'S'},
+    {"explain", no_argument, NULL, 'e'},
+    {"dump", required_argument, NULL, 'D'},
+    {"compile-only", no_argument, NULL, 'c'},
+    {"quick", no_argument, NULL, 'q'},
+    {"full", no_argument, NULL, 'f'},
+    {"with", required_argument, NULL, 'W'},
+    {"yardsticks", required_argument, NULL, 'y'},
+    {"python", required_argument, NULL, 'p'},
+    {"target", required_argument, NULL, 't'},
+    {"block", required_argument, NULL, 'b'},
+    {"walk", required_argument, NULL, 'w'},
+    {"workgroup", required_argument, NULL, 'g'},
+    {"steps", required_argument, NULL, 's'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+static const char *device_name, *json_path;
+static bool compile_only;
 
 void die(const char *format, ...)
 {
@@ -42,9 +80,9 @@ void die(const char *format, ...)
     exit(1);
 }
 
-static _Noreturn void bad_usage(const char *problem, const char *given)
+static _Noreturn void bad_usage(const char *expected, const char *given)
 {
-    fprintf(stderr, "bench: %s, not \"%s\"; see --help\n", problem, given);
+    fprintf(stderr, "bench: expected %s, not \"%s\"; see --help\n", expected, given);
     exit(2);
 }
 
@@ -63,106 +101,110 @@ static void parse_numbers(const char *text, uint32_t *numbers, int most)
             break;
         rest = end + 1;
     }
-    bad_usage(most == 1 ? "expected a number from 1 to 65535"
-                        : "expected a number from 1 to 65535 for each axis, with commas between",
-              text);
+    bad_usage(most == 1 ? "a number from 1 to 65535" : "a number from 1 to 65535 for each axis", text);
 }
 
-static void parse_options(int argc, char **argv, const char **select, const char **json)
+static int parse_name(const char *text, const char *const *names, int count, const char *expected)
 {
-    static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'}, {"yardsticks", required_argument, NULL, 'y'},
-        {"json", required_argument, NULL, 'j'},   {"rounds", required_argument, NULL, 'r'},
-        {"quick", no_argument, NULL, 'q'},        {"explain", no_argument, NULL, 'e'},
-        {"dump", required_argument, NULL, 'D'},   {"target", required_argument, NULL, 't'},
-        {"block", required_argument, NULL, 'b'},  {"walk", required_argument, NULL, 'w'},
-        {"steps", required_argument, NULL, 's'},  {"workgroup", required_argument, NULL, 'g'},
-        {"help", no_argument, NULL, 'h'},         {0},
-    };
+    for (int i = 0; i < count; i++)
+        if (!strcmp(names[i], text))
+            return i;
+    bad_usage(expected, text);
+}
+
+static void want_before(int end)
+{
+    for (int kind = 0; kind < RIVALS; kind++)
+        settings.wanted[kind] = kind < end;
+}
+
+static void want_named(char *list)
+{
+    want_before(0);
+    for (char *name = strtok(list, ","); name && strcmp(name, "none") != 0; name = strtok(NULL, ","))
+        settings.wanted[parse_name(name, rival_names, RIVALS, "the name of a rival")] = true;
+}
+
+static void take_option(int option)
+{
+    static const char *const targets[] = {
+        [FR_TARGET_DEVICE] = "device", [FR_TARGET_CPU] = "cpu", [FR_TARGET_GPU] = "gpu"};
     fr_compile_desc *schedule = &settings.schedule;
-    fr_desc_init(schedule, sizeof *schedule);
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        switch (option) {
-        case 'd':
-            *select = optarg;
-            break;
-        case 'y':
-            settings.yardsticks = optarg;
-            break;
-        case 'j':
-            *json = optarg;
-            break;
-        case 'r':
-            parse_numbers(optarg, &settings.rounds, 1);
-            break;
-        case 'q':
-            settings.quick = true;
-            break;
-        case 'e':
-            settings.explain = true;
-            schedule->flags |= FR_TIMED;
-            break;
-        case 'D':
-            settings.dump = optarg;
-            break;
-        case 't':
-            if (strcmp(optarg, "cpu") != 0 && strcmp(optarg, "gpu") != 0)
-                bad_usage("the target is cpu or gpu", optarg);
-            schedule->target = *optarg == 'c' ? FR_TARGET_CPU : FR_TARGET_GPU;
-            break;
-        case 'b':
-            parse_numbers(optarg, schedule->block, 3);
-            break;
-        case 'w':
-            parse_numbers(optarg, &schedule->walk, 1);
-            break;
-        case 's':
-            parse_numbers(optarg, &schedule->steps_per_dispatch, 1);
-            break;
-        case 'g':
-            parse_numbers(optarg, schedule->workgroup, 2);
-            break;
-        case 'h':
-            fputs(usage, stdout);
-            for (int i = 0; i < COUNT_OF(cases); i++)
-                printf("  %-10s %s\n", cases[i].name, cases[i].body->summary);
-            exit(0);
-        default:
-            exit(2);
-        }
+    char *end;
+    /* clang-format off */
+    switch (option) {
+    case 'd': device_name = optarg; break;
+    case 'j': json_path = optarg; break;
+    case 'r': parse_numbers(optarg, &settings.rounds, 1); break;
+    case 'e': settings.explain = true; break;
+    case 'D': settings.dump = optarg; break;
+    case 'c': compile_only = true; break;
+    case 'q': want_before(NAIVE); break;
+    case 'f': want_before(RIVALS); break;
+    case 'W': want_named(optarg); break;
+    case 'y': settings.yardsticks = optarg; break;
+    case 'p': settings.python = optarg; break;
+    case 't': schedule->target = parse_name(optarg, targets, COUNT_OF(targets), "a target"); break;
+    case 'b': parse_numbers(optarg, schedule->block, 3); break;
+    case 'w': parse_numbers(optarg, &schedule->walk, 1); break;
+    case 'g': parse_numbers(optarg, schedule->workgroup, 2); break;
+    case 's': parse_numbers(optarg, &schedule->steps_per_dispatch, 1); break;
+    /* clang-format on */
+    case 'S':
+        settings.scale = strtod(optarg, &end);
+        if (*end || !(settings.scale > 0 && settings.scale <= 100))
+            bad_usage("a scale above 0 and up to 100", optarg);
+        break;
+    case 'h':
+        fputs(usage, stdout);
+        for (int i = 0; i < COUNT_OF(cases); i++)
+            printf("  %-11s %s\n", cases[i].name, cases[i].body->summary);
+        exit(0);
+    default:
+        exit(2);
     }
 }
 
-static int find_case(const char *name)
+static void run_case(const problem *body)
 {
-    for (int i = 0; i < COUNT_OF(cases); i++)
-        if (!strcmp(cases[i].name, name))
-            return i;
-    bad_usage("expected the name of a case", name);
+    const problem p = scaled(*body, settings.scale);
+    report_case(&p);
+    if (!compile_only) {
+        p.compete(posed(p));
+        race();
+    } else if (p.graph) {
+        new_program(&p, &settings.schedule);
+    }
+    release_fixtures();
 }
 
 int main(int argc, char **argv)
 {
-    const char *select = NULL, *json = NULL;
-    parse_options(argc, argv, &select, &json);
+    want_before(TUNED);
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;)
+        take_option(option);
+    const char *names[COUNT_OF(cases)];
     bool named[COUNT_OF(cases)] = {0};
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        names[i] = cases[i].name;
     for (int i = optind; i < argc; i++)
-        named[find_case(argv[i])] = true;
+        named[parse_name(argv[i], names, COUNT_OF(cases), "the name of a case")] = true;
 
     setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
-    MUST(fr_device_create(fr_device_desc(.select = select), &settings.device, &error));
+    signal(SIGPIPE, SIG_IGN); /* a peer may end at any time */
+    settings.home = dirname(argv[0]);
+    settings.schedule.flags |= settings.explain ? FR_TIMED : 0;
+    MUST(fr_device_create(fr_device_desc(.select = device_name), &settings.device, &error));
     const fr_device_info *info = fr_device_get_info(settings.device);
+    settings.on_gpu = info->kind != FR_DEVICE_CPU;
     printf("Freshet %s on %s, %s\n", fr_version(), info->name, info->driver);
     for (int i = 0; i < COUNT_OF(cases); i++) {
-        if (optind < argc && !named[i])
-            continue;
-        printf("\n%s: %s\n", cases[i].name, cases[i].body->summary);
         settings.case_name = cases[i].name;
-        cases[i].body->run();
-        release_fixtures();
+        if (optind < argc ? named[i] : settings.on_gpu || !cases[i].body->for_gpu)
+            run_case(cases[i].body);
     }
     settings.case_name = NULL;
-    finish_report(json);
+    finish_report(json_path);
     fr_device_destroy(settings.device);
     return 0;
 }

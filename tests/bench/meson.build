@@ -1,18 +1,35 @@
-cases = ['harris', 'pmlseg', 'memory']
-
-bench_sources = ['check.c', 'fixtures.c', 'main.c', 'race.c', 'report.c', 'spread.c']
-case_list = ''
-foreach name : cases
-  bench_sources += name + '.c'
-  case_list += 'CASE(@0@)'.format(name)
-endforeach
+cases = ['harris', 'pmlseg', 'volume', 'small', 'memory', 'planning', 'denoise', 'varconv', 'unsharp', 'chain', 'jacobi', 'gpu_harris', 'gpu_pmlseg']
+more = []
+if import('fs').exists('../../graph/view.c')
+  cases += ['blur', 'stereo', 'corners', 'sum', 'scan', 'compact', 'sort']
+  more = ['cases/blur.c', 'cases/collectives.c', 'cases/corners.c', 'cases/stereo.c']
+endif
 
 bench = executable(
   'bench',
-  bench_sources,
-  c_args: '-DCASES=' + case_list,
-  dependencies: [internals_dep, shader_dep],
+  'cases/answers.c',
+  'cases/denoise.c',
+  'cases/harris.c',
+  'cases/planning.c',
+  'cases/pmlseg.c',
+  'cases/untuned.c',
+  'cases/varconv.c',
+  more,
+  'check.c',
+  'copy.c',
+  'fixtures.c',
+  'main.c',
+  'peer.c',
+  'problem.c',
+  'race.c',
+  'report.c',
+  'rivals.c',
+  embed.process('cases/varconv.glsl', 'copy.glsl'),
+  # A case names only the fields that it needs.
+  c_args: ['-DCASES=CASE(@0@)'.format(')CASE('.join(cases)), '-Wno-missing-field-initializers'],
+  dependencies: [internals_dep, graphs_dep, shader_dep],
+  override_options: ['optimization=3'],
 )
 
 # Only a wrong result fails this, whatever the times.
-test('bench', bench, args: ['--quick', '--rounds', '1', 'harris', 'memory'], suite: 'bench', timeout: 120)
+test('bench', bench, args: ['--with', 'none', '--rounds', '1', '--scale', '0.01', 'harris', 'jacobi'], suite: 'bench', timeout: 300)

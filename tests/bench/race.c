@@ -4,13 +4,82 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { FEWEST_ROUNDS = 5, MOST_ROUNDS = 201, LEAST_MILLISECONDS = 2000 };
+enum { MOST_ENTRIES = 24, FEWEST_ROUNDS = 5, MOST_ROUNDS = 101, LEAST_MS = 600 };
+/* A slow contestant retires after this many rounds, once it has had this much time. */
+enum { SLOW_ROUNDS = 3, SLOW_MS = 3000 };
 
-static double now_ms(void)
+typedef struct {
+    contestant who;
+    double times[MOST_ROUNDS], total;
+    int rounds;
+} entry;
+
+typedef struct {
+    const contestant *a, *b;
+    bound sense;
+    double limit;
+} ratio;
+
+static entry entries[MOST_ENTRIES];
+static ratio ratios[MOST_ENTRIES];
+static int entry_count, ratio_count;
+
+double now_ms(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
+}
+
+double run_program(void *program)
+{
+    const double start = now_ms();
+    MUST(fr_run(program, &error));
+    return now_ms() - start;
+}
+
+double run_recording(void *list)
+{
+    const double start = now_ms();
+    MUST(fr_recording_submit(list, &error));
+    MUST(fr_recording_wait(list, &error));
+    return now_ms() - start;
+}
+
+contestant *enter(contestant who)
+{
+    if (entry_count == MOST_ENTRIES)
+        die("too many contestants");
+    entries[entry_count] = (entry){.who = who};
+    return &entries[entry_count++].who;
+}
+
+contestant *enter_absent(const char *name, const char *why)
+{
+    return enter((contestant){.name = name, .absent = why});
+}
+
+static void state(ratio r)
+{
+    if (ratio_count == MOST_ENTRIES)
+        die("too many ratios");
+    if (r.a && r.b && !r.a->absent && !r.b->absent)
+        ratios[ratio_count++] = r;
+}
+
+void compare(const contestant *a, const contestant *b)
+{
+    state((ratio){a, b, NO_TARGET, 0});
+}
+
+void at_most(const contestant *a, const contestant *b, double limit)
+{
+    state((ratio){a, b, AT_MOST, limit});
+}
+
+void at_least(const contestant *a, const contestant *b, double limit)
+{
+    state((ratio){a, b, AT_LEAST, limit});
 }
 
 static int ascending(const void *a, const void *b)
@@ -19,50 +88,51 @@ static int ascending(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static bool is_enough(int rounds, double elapsed_ms)
+/* The race lasts until the first contestant has had its time, and a slow one retires early. */
+static bool goes_on(const entry *e, bool is_over)
 {
-    return !settings.rounds && rounds >= FEWEST_ROUNDS && elapsed_ms >= LEAST_MILLISECONDS;
+    if (e->who.absent || e->rounds == MOST_ROUNDS)
+        return false;
+    if (settings.rounds)
+        return e->rounds < (int)settings.rounds;
+    return e->rounds < SLOW_ROUNDS || (e->total < SLOW_MS && (e->rounds < FEWEST_ROUNDS || !is_over));
 }
 
-void race(contestant *field, int count)
+static void run_rounds(void)
 {
-    const int most = settings.rounds ? (int)settings.rounds : MOST_ROUNDS;
-    double *times = new_memory((size_t)count * (size_t)most, sizeof *times);
-    const double start = now_ms();
-    int rounds = 0;
-    for (; rounds < most && !is_enough(rounds, now_ms() - start); rounds++) {
-        for (int who = 0; who < count; who++) {
-            const double before = now_ms();
-            if (field[who].subject)
-                field[who].run(field[who].subject);
-            times[who * most + rounds] = now_ms() - before;
+    for (bool any = true; any;) {
+        const bool is_over = entries->total >= LEAST_MS;
+        any = false;
+        for (entry *e = entries; e < entries + entry_count; e++) {
+            if (!goes_on(e, is_over))
+                continue;
+            e->times[e->rounds] = e->who.run(e->who.subject);
+            e->total += e->times[e->rounds++];
+            any = true;
         }
     }
-    for (int who = 0; who < count; who++) {
-        if (!field[who].subject)
-            continue;
-        double *own = &times[who * most];
-        qsort(own, (size_t)rounds, sizeof *own, ascending);
-        field[who].median = (own[(rounds - 1) / 2] + own[rounds / 2]) / 2;
-        report_times(field[who].name, own, rounds, field[who].median);
-    }
 }
 
-void race_stencils(fr_program *fused, recording *yardstick, fr_program *naive)
+static void judge(const ratio *r)
 {
-    enum { FUSED, YARDSTICK, NAIVE };
-    contestant field[] = {
-        [FUSED] = {"Freshet", run_program, fused, 0},
-        [YARDSTICK] = {"yardstick", run_recording, yardstick, 0},
-        [NAIVE] = {"naive: a dispatch a stage, a pixel each", run_program, naive, 0},
-    };
-    race(field, COUNT_OF(field));
-    if (yardstick)
-        target_at_most("Freshet / yardstick", field[FUSED].median / field[YARDSTICK].median, 2);
-    else
-        target_skipped("Freshet / yardstick", "no --yardsticks directory");
-    if (naive)
-        target_at_least("naive / Freshet", field[NAIVE].median / field[FUSED].median, 5);
-    else
-        target_skipped("naive / Freshet", "--quick");
+    const bool by_work = r->a->work && r->b->work && r->a->work != r->b->work;
+    report_figure(new_text("%s / %s%s", r->a->name, r->b->name, by_work ? ", for equal work" : ""),
+                  r->a->median / r->b->median * (by_work ? r->b->work / r->a->work : 1), r->sense, r->limit);
+}
+
+void race(void)
+{
+    run_rounds();
+    for (entry *e = entries; e < entries + entry_count; e++) {
+        if (e->who.absent) {
+            report_absence(&e->who);
+            continue;
+        }
+        qsort(e->times, (size_t)e->rounds, sizeof *e->times, ascending);
+        e->who.median = (e->times[(e->rounds - 1) / 2] + e->times[e->rounds / 2]) / 2;
+        report_times(&e->who, e->times, e->rounds);
+    }
+    for (int i = 0; i < ratio_count; i++)
+        judge(&ratios[i]);
+    entry_count = ratio_count = 0;
 }

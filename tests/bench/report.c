@@ -2,7 +2,6 @@
 #include "bench.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,7 +11,8 @@ static struct {
     char *text;
     size_t length;
 } records;
-static int met, missed, skipped;
+static int met, missed, absent;
+static bool targets_hold;
 
 static void write_string(FILE *out, const char *key, const char *text)
 {
@@ -36,43 +36,48 @@ static FILE *begin_record(const char *kind, const char *name)
     return records.out;
 }
 
-void report_times(const char *name, const double *sorted_ms, int count, double median)
+void report_case(const problem *p)
 {
-    printf("  %-44s %10.2f ms   %.2f to %.2f in %d runs\n", name, median, sorted_ms[0], sorted_ms[count - 1],
-           count);
-    FILE *out = begin_record("contestant", name);
-    fprintf(out, "\"median_ms\": %.4f, \"sorted_ms\": [", median);
-    for (int i = 0; i < count; i++)
-        fprintf(out, "%s%.4f", i ? ", " : "", sorted_ms[i]);
-    fputs("]}", out);
+    const shape_name size = fr_shape_name(p->shape);
+    printf("\n%s: %s%s%s\n", settings.case_name, p->summary, p->shape.rank ? ", " : "",
+           p->shape.rank ? size.text : "");
+    fprintf(begin_record("summary", p->summary), "\"size\": \"%s\"}", p->shape.rank ? size.text : "");
+    targets_hold = p->for_gpu == settings.on_gpu;
 }
 
-static void report_target(const char *quantity, double value, const char *bound, double limit, bool is_met)
+void report_times(const contestant *who, const double *sorted_ms, int count)
 {
-    printf("  %-44s %10.2f      at %s %g: %s\n", quantity, value, bound, limit, is_met ? "met" : "MISSED");
-    fprintf(begin_record("target", quantity), "\"value\": %.4f, \"at_%s\": %g, \"met\": %s}", value, bound,
-            limit, is_met ? "true" : "false");
-    met += is_met;
-    missed += !is_met;
+    printf("  %-56s %9.2f ms  %.2f to %.2f in %d runs\n", who->name, who->median, sorted_ms[0],
+           sorted_ms[count - 1], count);
+    fprintf(begin_record("contestant", who->name),
+            "\"median_ms\": %.4f, \"least_ms\": %.4f, \"most_ms\": %.4f, \"runs\": %d}", who->median,
+            sorted_ms[0], sorted_ms[count - 1], count);
 }
 
-void target_at_most(const char *quantity, double value, double limit)
+void report_absence(const contestant *who)
 {
-    report_target(quantity, value, "most", limit, value <= limit);
+    printf("  %s cannot run: %s\n", who->name, who->absent);
+    FILE *out = begin_record("contestant", who->name);
+    write_string(out, "absent", who->absent);
+    fputs("\"runs\": 0}", out);
+    absent++;
 }
 
-void target_at_least(const char *quantity, double value, double limit)
+void report_figure(const char *quantity, double value, bound sense, double limit)
 {
-    report_target(quantity, value, "least", limit, value >= limit);
-}
-
-void target_skipped(const char *quantity, const char *reason)
-{
-    printf("  %-44s %10s      %s\n", quantity, "skipped", reason);
-    FILE *out = begin_record("target", quantity);
-    write_string(out, "skipped", reason);
-    fputs("\"met\": null}", out);
-    skipped++;
+    FILE *out = begin_record("figure", quantity);
+    printf("  %-56s %9.2f", quantity, value);
+    fprintf(out, "\"value\": %.4f", value);
+    if (sense != NO_TARGET && targets_hold) {
+        const bool is_met = sense == AT_MOST ? value <= limit : value >= limit;
+        const char *side = sense == AT_MOST ? "most" : "least";
+        printf("     at %s %g: %s", side, limit, is_met ? "met" : "MISSED");
+        fprintf(out, ", \"target\": \"at %s %g\", \"met\": %s", side, limit, is_met ? "true" : "false");
+        met += is_met;
+        missed += !is_met;
+    }
+    putchar('\n');
+    fputc('}', out);
 }
 
 static void write_json(FILE *out)
@@ -93,7 +98,7 @@ static void write_json(FILE *out)
 
 void finish_report(const char *json_path)
 {
-    printf("\ntargets: %d met, %d missed, %d skipped\n", met, missed, skipped);
+    printf("\ntargets: %d met, %d missed; %d contestants could not run\n", met, missed, absent);
     if (records.out && fclose(records.out) != 0)
         die("out of memory");
     if (json_path) {
