@@ -63,14 +63,22 @@ node *fr_new_stage(ir *g, const char *name, domain shape, kernel code)
     stage->shape = shape;
     stage->kernel = NEW(g->arena, kernel, .helpers = fr_copy_text(g->arena, code.helpers ? code.helpers : ""),
                         .start = fr_copy_text(g->arena, code.start ? code.start : ""),
-                        .body = fr_copy_text(g->arena, code.body), .trusted = code.trusted, .raw = code.raw);
+                        .body = fr_copy_text(g->arena, code.body), .trusted = code.trusted, .raw = code.raw,
+                        .row_ops = code.row_ops);
     return stage;
+}
+
+value *fr_add_result(ir *g, node *stage, const char *name, fr_type type)
+{
+    return fr_add_output(g, stage, name, type, stage->shape)->value;
 }
 
 void fr_make_sweep(ir *g, node *stage, sweep order)
 {
     stage->sweep = order;
     stage->sweep.active = true;
+    if (order.lead)
+        return;
     domain chunks = stage->shape;
     extent *one = fr_literal(g, 1), **size = &chunks.size[order.axis];
     *size =
@@ -135,6 +143,11 @@ bool fr_is_map(const node *n)
         if (out->mode != WRITE_EACH)
             return false;
     return true;
+}
+
+bool fr_may_resume(sweep order)
+{
+    return order.active && !order.lead && (!order.chunk || order.chunk->kind != EXTENT_LITERAL);
 }
 
 bool fr_is_aligned(const input *in)

@@ -67,6 +67,7 @@ typedef struct {
     int lo[FR_MAX_RANK], hi[FR_MAX_RANK];
     fr_border border[FR_MAX_RANK];
     double fill;
+    bool again; /* another dispatch reads it too, so a light producer is better recomputed than stored */
 } input;
 
 typedef enum {
@@ -102,7 +103,8 @@ typedef struct kernel {
 
     struct tokens *tokens;
     double ops;
-    bool loops; /* has a loop that is not unrolled */
+    double row_ops; /* if not 0: what is left of them in a long row, whose elements share subexpressions */
+    bool loops;     /* has a loop that is not unrolled */
     usage *uses;
 } kernel;
 
@@ -113,7 +115,27 @@ typedef struct {
     bool reverse;
     bool early_start; /* the kernel's start reads no point or stencil, and runs even for an empty chunk */
     extent *chunk;    /* NULL is the whole axis */
+    /* If not NULL, the variables forget all but so many earlier elements. The scheduler then starts a chunk
+     * where it likes, at least that far ahead, and the kernel counts its steps from there in fr_swept. */
+    extent *lead;
 } sweep;
+
+/* One axis of a view's source: floor((scale * i + offset) / divisor). NULL is the default. */
+typedef struct {
+    int along; /* the axis of i, or -1 for i = 0 */
+    extent *scale, *divisor;
+    value *offset;
+    fr_border border;
+} view_axis;
+
+/* What is known of a stage that only reads its first input, at the position that its fr_source() gives. */
+typedef struct {
+    bool active;
+    bool unbounded;  /* it is read outside its own shape too, so it cannot be stored */
+    bool keeps_rows; /* each row is a row of the source, shifted */
+    bool fixed;      /* and the shift is known */
+    int shift;
+} view;
 
 typedef struct {
     value *initial, *current, *next, *result;
@@ -135,7 +157,6 @@ struct block {
 typedef enum {
     NODE_STAGE,
     NODE_LOOP,
-    NODE_VIEW,
     NODE_REDUCE,
     NODE_SCAN,
     NODE_WINDOW,
@@ -151,10 +172,9 @@ typedef struct {
     bool exclusive, descending, unordered;
     const char *combine, *identity, *helpers;
     extent *radius[FR_MAX_RANK];
-    struct {
-        extent *scale, *offset, *divisor;
-        int along; /* or -1 */
-    } map[FR_MAX_RANK];
+    fr_border border;
+    double fill;
+    fr_type type; /* of the accumulator */
 } collective;
 
 struct node {
@@ -167,6 +187,7 @@ struct node {
     kernel *kernel;
     domain shape;
     sweep sweep;
+    view view;
     const char *overflow; /* the message for when the kernel calls fr_report() */
     int workgroup[3];     /* of a raw kernel */
     extent *groups[3];
@@ -223,6 +244,8 @@ node *fr_new_node(ir *g, node_kind kind, const char *name);
 input *fr_add_input(ir *g, node *n, const char *name, value *source, fr_access access);
 output *fr_add_output(ir *g, node *n, const char *name, fr_type type, domain shape);
 node *fr_new_stage(ir *g, const char *name, domain shape, kernel code);
+/* Adds an output of the stage's own shape. */
+value *fr_add_result(ir *g, node *stage, const char *name, fr_type type);
 /* Makes a stage with outputs into a sweep. */
 void fr_make_sweep(ir *g, node *stage, sweep order);
 
@@ -234,6 +257,8 @@ state *fr_index_state(ir *g, node *loop);
 bool fr_within(const block *inner, const block *outer);
 /* A pure kernel applied at each position, which can be evaluated anywhere and any number of times. */
 bool fr_is_map(const node *n);
+/* Whether a sweep's chunks may be too long for one dispatch, so that it resumes from its stored variables. */
+bool fr_may_resume(sweep order);
 /* A point or stencil input that is read around the kernel's own position. */
 bool fr_is_aligned(const input *in);
 
@@ -245,6 +270,13 @@ int fr_output_index(const node *stage, const value *v);
 bool fr_same_border(const input *a, const input *b, int ignored);
 /* A read with the reach and the borders of both, which agree. `a` may be NULL. */
 const input *fr_merge_borders(arena *memory, const input *a, const input *b);
+
+/* ---- view.c ---- */
+
+/* Sets every map to follow its own axis. */
+void fr_same_axes(view_axis maps[FR_MAX_RANK]);
+/* Adds a view's stage, with a map for each axis of the source. */
+value *fr_add_view(ir *g, const char *name, value *source, domain shape, const view_axis *maps, double fill);
 
 /* ---- extent.c ---- */
 

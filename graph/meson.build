@@ -1,6 +1,7 @@
 library_sources += files(
   'analyse.c',
   'extent.c',
+  'fold.c',
   'graph.c',
   'ir.c',
   'kernel.c',
@@ -8,5 +9,7 @@ library_sources += files(
   'loop.c',
   'print.c',
   'scope.c',
+  'select.c',
   'source.c',
+  'view.c',
 )

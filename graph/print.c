@@ -34,8 +34,8 @@ static const char *operand(arena *a, const input *in)
 
 static void print_block(text *t, const block *b)
 {
-    static const char *const kinds[] = {"stage",  "loop",    "view", "reduce", "scan",
-                                        "window", "compact", "sort", "scatter"};
+    static const char *const kinds[] = {"stage",  "loop",    "reduce", "scan",
+                                        "window", "compact", "sort",   "scatter"};
     arena *a = t->arena;
     FOR_EACH (s, b->states)
         fr_line(t, "state %s from %%%d to %%%d, next %%%d", declaration(a, s->current), s->initial->id,

@@ -98,7 +98,7 @@ static int read_declaration(scope *s, int at)
 
 static bool is_provided(const char *name)
 {
-    return fr_is_one_of(name, " fr_pos fr_size fr_body fr_start fr_report ") ||
+    return fr_is_one_of(name, " fr_pos fr_size fr_body fr_start fr_report fr_swept ") ||
            !strncmp(name, "fr_sizeof_", 10);
 }
 

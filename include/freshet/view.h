@@ -9,11 +9,11 @@ typedef uint32_t fr_axes;
 enum { FR_X = 1 << 0, FR_Y = 1 << 1, FR_Z = 1 << 2, FR_W = 1 << 3 };
 
 /* How one axis of the source is indexed: floor((scale * i + offset) / divisor), where i is the position
- * along the view's axis `along`. The three numbers are extents; the sum must fit an FR_I32. */
+ * along the view's axis `along`. The result must fit an FR_I32. */
 typedef struct fr_axis_map {
-    fr_value scale;   /* default 1; 0 picks a slice */
-    fr_value offset;  /* default 0 */
-    fr_value divisor; /* default 1; positive */
+    fr_value scale;   /* an extent, by default 1; 0 picks a slice */
+    fr_value offset;  /* any rank-0 integer, such as a loop's index; by default 0 */
+    fr_value divisor; /* a positive extent, by default 1 */
     fr_axes along;    /* default: the same axis, or i = 0 if the view has no such axis */
     fr_border border;
 } fr_axis_map;
@@ -32,7 +32,7 @@ typedef struct fr_view_desc {
 FR_API fr_value fr_view_at(const char *where, fr_graph *graph, fr_value source, const fr_view_desc *desc);
 #define fr_view(...) fr_view_at(FR_HERE, __VA_ARGS__)
 
-/* ---- The usual views ---- `axis` counts from 0, and the fr_value arguments after it are extents. */
+/* ---- The usual views ---- `axis` counts from 0. `first` and `index` are offsets, and sizes are extents. */
 
 /* `size` elements from `first` on, clamped: Brook's domain. */
 FR_API fr_value fr_crop_at(const char *where, fr_graph *graph, fr_value source, int axis, fr_value first,

@@ -65,6 +65,8 @@ static const char *with_stand_ins(arena *a, const node *stage)
     FOR_EACH (in, stage->inputs)
         fr_line(&t, "%s fr0sizeof_%s;", fr_glsl_position(in->source->shape.rank), in->name);
     fr_line(&t, "};");
+    if (stage->sweep.lead)
+        fr_line(&t, "int fr0swept;");
     if (stage->overflow)
         fr_line(&t, "void fr0report() {}");
     FOR_EACH (in, stage->inputs) {

@@ -26,18 +26,26 @@ const char *fr_size_code(emitter *e, domain shape);
 const char *fr_load_code(emitter *e, binding_use use, const value *v, const char *p);
 /* The name of a function(ivec4 p, element) that writes a whole-word element, unless p is outside. */
 const char *fr_put_function(emitter *e, const value *v, write_mode mode);
-/* Statements that load cells lo to hi of the row at `p` into row[0] and on, with wide loads. */
-void fr_emit_row_load(emitter *e, const window *w, const char *p, const char *row);
-/* Statements that store a block's elements of the row at `p`, which are row[first] and on. */
-void fr_emit_row_store(emitter *e, const value *v, const char *p, const char *row, int first);
+/* Statements that load a row at `p` into cells[0] and on. `inside` promises that p.x is within the value. */
+void fr_emit_row_load(emitter *e, const row *r, const char *p, bool inside, const char *cells);
+/* Statements that store a block's elements of the row at `p`, which are cells[first] and on. */
+void fr_emit_row_store(emitter *e, const value *v, const char *p, const char *cells, int first);
+
+/* ---- row.c ---- */
+
+/* The same as fr_emit_row_load, for any row. Cells outside the value get anything. */
+void fr_emit_row(emitter *e, const row *r, const char *p, bool inside, const char *cells);
 
 /* ---- stage.c: one instance of a kernel ---- */
 
 void fr_emit_stage(emitter *e, const member *m);
-/* A call of one of the functions that an instance has: Run, and for a sweep Begin and End. */
+/* A call of one of the functions that an instance has: Run; for a sweep, Begin and End; and away from the
+ * invocation's block, Enter and Finish, which are Run's halves around the reading of its points. */
 const char *fr_stage_call(const emitter *e, const member *m, const char *function, const char *argument);
-/* The first cell of each line that a sweep's block covers. */
-box fr_sweep_lines(const layout *l);
+/* A cell for each line that a sweep covers in a block. */
+box fr_sweep_lines(const layout *l, const member *m);
+/* Whether a walk starts before the elements that it stores. */
+bool fr_starts_early(const layout *l);
 /* A statement that reports a fault. */
 const char *fr_fault_code(emitter *e, fr_status status, const char *message);
 

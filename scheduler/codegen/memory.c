@@ -148,14 +148,14 @@ static const char *unpack_code(emitter *e, fr_type type, int unit, int byte)
     return FORMAT("%s(%s)", fr_glsl_type(type), parts.chars);
 }
 
-/* Word `word` of the elements row[first], row[first + 1] and so on, which are already narrowed. */
-static const char *pack_word(emitter *e, fr_type type, const char *row, int first, int word)
+/* Word `word` of the elements cells[first], cells[first + 1] and so on, which are already narrowed. */
+static const char *pack_word(emitter *e, fr_type type, const char *cells, int first, int word)
 {
     const int bits = fr_scalar_bits(type), components = FR_COMPONENTS(type);
     text parts = {.arena = e->arena};
     for (int shift = 0; shift < 32; shift += bits) {
         const int index = (word * 32 + shift) / bits;
-        const char *scalar = row ? FORMAT("%s[%d]", row, first + index / components) : "element";
+        const char *scalar = cells ? FORMAT("%s[%d]", cells, first + index / components) : "element";
         if (components > 1)
             scalar = FORMAT("%s.%c", scalar, "xyzw"[index % components]);
         if (bits == 64)
@@ -171,14 +171,14 @@ static const char *pack_word(emitter *e, fr_type type, const char *row, int firs
     return parts.chars;
 }
 
-static const char *pack_unit(emitter *e, const binding *b, const char *row, int first, int unit)
+static const char *pack_unit(emitter *e, const binding *b, const char *cells, int first, int unit)
 {
     text words = {.arena = e->arena};
     for (int word = unit * b->unit; word < (unit + 1) * b->unit; word += 1 + is_long(e, b)) {
-        const char *low = pack_word(e, b->value->type, row, first, word);
+        const char *low = pack_word(e, b->value->type, cells, first, word);
         if (is_long(e, b))
             low = FORMAT("packUint2x32(uvec2(%s, %s))", low,
-                         pack_word(e, b->value->type, row, first, word + 1));
+                         pack_word(e, b->value->type, cells, first, word + 1));
         fr_join(&words, ", ", "%s", low);
     }
     return FORMAT("%s(%s)", unit_type(e, b), words.chars);
@@ -272,30 +272,66 @@ static int locate_block(emitter *e, const binding *b, const char *p)
     return units;
 }
 
-void fr_emit_row_load(emitter *e, const window *w, const char *p, const char *row)
+static void load_aligned(emitter *e, const row *r, const binding *b, const char *p, bool inside)
 {
-    const binding *b = fr_find_binding(e->layout, USE_LOAD, w->value, w->unit);
-    const int size = (int)fr_type_size(w->value->type), bytes = 4 * w->unit;
-    const int before = CEIL_DIV(-w->fresh.lo[0] * size, bytes),
-              end = CEIL_DIV((w->fresh.hi[0] + 1) * size, bytes);
+    int first, count;
+    fr_row_units(r, &first, &count);
     locate_block(e, b, p);
-    for (int i = -before; i < end; i++) {
-        const char *at = i < 0 ? FORMAT("max(column - %d, 0)", -i)
-                         : i   ? FORMAT("min(column + %d, pitch - 1)", i)
-                               : "column";
-        fr_line(&e->main, "%s u%d = %s;", fr_glsl_type(FR_VEC(FR_U32, w->unit)), i + before,
-                fetch_code(e, b, w->value, FORMAT("row + %s", at)));
+    for (int i = first; i < first + count; i++) {
+        const char *at = !inside ? FORMAT("fr_clamp(column + %d, pitch)", i)
+                         : i < 0 ? FORMAT("max(column - %d, 0)", -i)
+                         : i     ? FORMAT("min(column + %d, pitch - 1)", i)
+                                 : "column";
+        fr_line(&e->main, "%s u%d = %s;", fr_glsl_type(FR_VEC(FR_U32, r->unit)), i - first,
+                fetch_code(e, b, r->value, FORMAT("row + %s", at)));
     }
-    for (int x = w->fresh.lo[0]; x <= w->fresh.hi[0]; x++)
-        fr_line(&e->main, "%s[%d] = %s;", row, x - w->fresh.lo[0],
-                unpack_code(e, w->value->type, w->unit, x * size + before * bytes));
 }
 
-void fr_emit_row_store(emitter *e, const value *v, const char *p, const char *row, int first)
+/* Loads the units around the row, and slides their bytes down by 8, by 4 and by what is left. */
+static void load_anywhere(emitter *e, const row *r, const binding *b, const char *p)
+{
+    const int size = (int)fr_type_size(r->value->type), words = CEIL_DIV((r->hi - r->lo + 1) * size, 4);
+    const int last = words - (size % 4 == 0);
+    text *t = &e->main;
+    int first, count;
+    fr_row_units(r, &first, &count);
+    fr_line(t, "int row = %s, pitch = %s, byte = (%s.x + %d) * %d;", row_code(e, r->value, 4, p),
+            pitch_code(e, r->value, 4), p, r->lo, size);
+    fr_line(t, "uint words[%d];", 4 * count);
+    fr_line(t, "FR_EACH(i, 0, %d) {", count - 1);
+    fr_line(t, "uvec4 unit = %s;", fetch_code(e, b, r->value, "row + fr_clamp((byte >> 4) + i, pitch)"));
+    fr_line(t, "FR_EACH(j, 0, 3) words[4 * i + j] = unit[j];");
+    fr_line(t, "}");
+    fr_line(t, "FR_EACH(i, 0, %d) words[i] = mix(words[i], words[i + 2], (byte & 8) != 0);", last + 1);
+    fr_line(t, "FR_EACH(i, 0, %d) words[i] = mix(words[i], words[i + 1], (byte & 4) != 0);", last);
+    for (int i = 0; i < words; i++)
+        fr_line(t, "uint u%d = %s;", i,
+                size % 4 ? FORMAT("fr_slide(words[%d], words[%d], byte & 3)", i, i + 1)
+                         : FORMAT("words[%d]", i));
+}
+
+void fr_emit_row_load(emitter *e, const row *r, const char *p, bool inside, const char *cells)
+{
+    const binding *b = fr_find_binding(e->layout, USE_LOAD, r->value, r->unit);
+    const int size = (int)fr_type_size(r->value->type);
+    int first, count;
+    fr_row_units(r, &first, &count);
+    if (r->aligned)
+        load_aligned(e, r, b, p, inside);
+    else
+        load_anywhere(e, r, b, p);
+    const int skipped = r->aligned ? r->lo * size - first * 4 * r->unit : 0;
+    for (int x = 0; x <= r->hi - r->lo; x++)
+        fr_line(&e->main, "%s[%d] = %s;", cells, x,
+                unpack_code(e, r->value->type, r->aligned ? r->unit : 1, skipped + x * size));
+}
+
+void fr_emit_row_store(emitter *e, const value *v, const char *p, const char *cells, int first)
 {
     const binding *b = fr_find_binding(e->layout, USE_STORE, v, 0);
     const int units = locate_block(e, b, p);
     for (int i = 0; i < units; i++)
         fr_line(&e->main, "%sfr_buffer%d[row + column + %d] = %s;",
-                i ? FORMAT("if (column + %d < pitch) ", i) : "", b->index, i, pack_unit(e, b, row, first, i));
+                i ? FORMAT("if (column + %d < pitch) ", i) : "", b->index, i,
+                pack_unit(e, b, cells, first, i));
 }

@@ -8,6 +8,17 @@ const char *fr_element_code(emitter *e, const member *producer, const value *v, 
     return fr_stage_call(e, producer, FORMAT("Get%d", fr_output_index(producer->stage, v)), p);
 }
 
+/* A group that has work to do is not empty. */
+static bool is_never_empty(const emitter *e, domain shape)
+{
+    const layout *l = e->layout;
+    const bool raw = l->members.items[l->members.count - 1]->stage->kernel->raw;
+    bool known = !shape.length;
+    FOR_AXES (axis, shape.rank)
+        known &= shape.size[axis]->kind == EXTENT_LITERAL && shape.size[axis]->number > 0;
+    return known || (fr_same_domain(shape, l->shape) && !raw);
+}
+
 const char *fr_bordered_code(emitter *e, const input *in, const char *p, const char **outside)
 {
     static const char *const functions[] = {"clamp", "clamp", "mirror", "reflect", "wrap"};
@@ -22,7 +33,7 @@ const char *fr_bordered_code(emitter *e, const input *in, const char *p, const c
     }
     const char *bordered = fr_glsl_widen(e->arena, position.chars, rank);
     /* Only a gather can meet an empty value, of which just the first element is safe to read. */
-    if (in->access > FR_STENCIL) {
+    if (in->access > FR_STENCIL && !is_never_empty(e, in->source->shape)) {
         const char *empty = FORMAT("any(equal(%s, ivec4(0)))", size);
         fr_join(&tests, " || ", "%s", empty);
         bordered =

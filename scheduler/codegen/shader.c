@@ -52,7 +52,7 @@ static void write_origins(emitter *e)
     const char *const local[] = {l->workgroup[0] > 1 ? "gl_LocalInvocationID.x" : "0",
                                  l->workgroup[1] > 1 ? "gl_LocalInvocationID.y" : "0", "0", "0"};
     fr_line(t, "ivec3 group = (fr_launch.first_group + ivec3(gl_WorkGroupID)) * ivec3(gl_WorkGroupSize);");
-    if (l->shape.rank > 3 && l->axis == 2 && !l->sweep.chunk)
+    if (l->shape.rank > 3 && l->axis == 2 && fr_sweeps_whole_lines(l))
         fr_line(t, "int planes = 1;");
     else if (l->shape.rank > 3)
         fr_line(t, "int planes = max((%s.z + %s - 1) / %s, 1);", fr_size_code(e, l->shape), strides[2],
@@ -64,7 +64,6 @@ static void write_origins(emitter *e)
     fr_line(t, "fr_first = index * stride;");
     if (l->sweep.active) {
         fr_line(t, "fr_chunk = %s;", along_walk(e, "fr_first", FORMAT("index.%c", "xyzw"[l->axis])));
-        fr_line(t, "fr_first.%c += fr_launch.from;", "xyzw"[l->axis]);
     }
 }
 
@@ -113,7 +112,7 @@ static void write_store(emitter *e, const member *m, int index)
     fr_open_cells(e, fr_block_cells(l, (box){0}), 0);
     fr_line(t, "ivec4 p = fr_at + %s;", fr_loop_cell(e, false));
     fr_line(t, "if (fr_inside(p, %s)%s) {", fr_size_code(e, l->shape),
-            l->warm_up ? " && p.y >= fr_first.y" : "");
+            fr_starts_early(l) ? FORMAT(" && p.%c >= fr_first.%c", "xyzw"[l->axis], "xyzw"[l->axis]) : "");
     if (!w) {
         fr_line(t, "%s cells[%d];", fr_glsl_type(v->type), l->block[0]);
         fr_line(t, "FR_EACH(x, 0, %d) cells[x] = %s;", l->block[0] - 1,
@@ -147,7 +146,9 @@ static void write_block(emitter *e, const char *at)
 {
     const layout *l = e->layout;
     fr_line(&e->main, "fr_at = %s;", at);
-    fr_line(&e->main, "int fr_column = int(uint(fr_at.x) / %du);", l->block[0]);
+    fr_line(&e->main,
+            l->sweep.lead ? "int fr_column = fr_at.x / %d;" : "int fr_column = int(uint(fr_at.x) / %du);",
+            l->block[0]);
     FOR_EACH (m, l->members)
         if (m->place == PLACE_THREAD)
             write_evaluation(e, m);
@@ -164,7 +165,7 @@ static void call_sweeps(emitter *e, const char *function)
 {
     FOR_EACH (m, e->layout->members)
         if (m->stage->sweep.active)
-            fr_emit_for_cells(e, fr_sweep_lines(e->layout),
+            fr_emit_for_cells(e, fr_sweep_lines(e->layout, m),
                               fr_stage_call(e, m, function, fr_loop_cell(e, true)));
 }
 
@@ -176,6 +177,8 @@ static void write_walk(emitter *e)
     const int size = l->block[l->axis];
     text *t = &e->main;
     fr_line(t, "fr_end = min(fr_first.%c + stride.%c, %s.%c);", axis, axis, fr_size_code(e, l->shape), axis);
+    if (fr_may_resume(l->sweep))
+        fr_line(t, "fr_end = min((fr_first.%c += fr_launch.from) + fr_launch.segment, fr_end);", axis);
     call_sweeps(e, "Begin");
     FOR_EACH (w, l->windows)
         fr_emit_window_start(e, w);
@@ -183,7 +186,10 @@ static void write_walk(emitter *e)
     if (l->sweep.reverse)
         fr_line(t, "int walked = (fr_end - 1) / %d * %d;", size, size);
     else
-        fr_line(t, "int walked = fr_first.%c - %d;", axis, l->warm_up * size);
+        fr_line(t, "int walked = fr_start = fr_first.%c - %d%s;", axis, l->warm_up * size,
+                l->sweep.lead
+                    ? FORMAT(" - (%s + %d) / %d * %d", fr_extent_code(e, l->sweep.lead), size - 1, size, size)
+                    : "");
     fr_line(t, "do {");
     write_block(e, along_walk(e, "fr_first", "walked"));
     if (l->sweep.reverse)
@@ -251,7 +257,7 @@ const char *fr_emit_shader(arena *a, const plan *p, const group *g, fault_list *
 
     fr_line(&e.stages, "\nivec4 fr_tile, fr_first, fr_at; // of the workgroup, the invocation and the block");
     fr_line(&e.stages, "ivec4 fr_chunk; // where a sweep's variables go");
-    fr_line(&e.stages, "int fr_end; // of the invocation's walk");
+    fr_line(&e.stages, "int fr_start, fr_end; // of the invocation's walk");
     FOR_EACH (w, l->windows)
         fr_declare_array(&e, fr_window_array(&e, w));
     FOR_EACH (m, l->members)

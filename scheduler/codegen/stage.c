@@ -17,17 +17,22 @@ static const char *variable(const emitter *e, const member *m, const output *out
     return fr_instance_name(e->arena, m->id, out->name);
 }
 
-box fr_sweep_lines(const layout *l)
+box fr_sweep_lines(const layout *l, const member *m)
 {
-    box lines = fr_block_cells(l, (box){0});
-    lines.hi[l->axis] = 0;
+    box lines = m->cells;
+    lines.lo[l->axis] = lines.hi[l->axis] = 0;
     return lines;
+}
+
+bool fr_starts_early(const layout *l)
+{
+    return l->warm_up || l->sweep.lead;
 }
 
 static cell_array carried(const emitter *e, const member *m, int index)
 {
     return (cell_array){FORMAT("fr%dCarried%d", m->id, index), m->stage->outputs.items[index]->value->type,
-                        fr_sweep_lines(e->layout)};
+                        fr_sweep_lines(e->layout, m)};
 }
 
 static void write_position(emitter *e, const member *m, const char *at)
@@ -46,10 +51,12 @@ static const char *guard_code(emitter *e, const member *m)
     bool effects = stage->kernel->loops || stage->overflow || (e->plan->options.flags & FR_CHECKED);
     FOR_EACH (out, stage->outputs)
         effects |= out->mode != WRITE_EACH;
-    if (!effects || m->place != PLACE_THREAD || stage->kernel->raw)
+    if (!effects || m->place != PLACE_THREAD || stage->kernel->raw || stage->sweep.lead)
         return "";
-    const char *warm =
-        e->layout->warm_up ? FORMAT(" && fr%dAt.y >= fr_first.y + %d", m->id, m->halo.lo[1]) : "";
+    const int axis = e->layout->axis;
+    const char *warm = fr_starts_early(e->layout) ? FORMAT(" && fr%dAt.%c >= fr_first.%c + %d", m->id,
+                                                           "xyzw"[axis], "xyzw"[axis], m -> halo.lo[axis])
+                                                  : "";
     return FORMAT("if (fr_inside(fr%dAt, %s)%s) ", m->id, fr_size_code(e, stage->shape), warm);
 }
 
@@ -68,9 +75,14 @@ static void write_sweep_body(emitter *e, const member *m)
     if (*m->stage->kernel->start && !order->early_start)
         fr_line(t, "%sif (fr%dAt.%c == %s) fr%dstart();", guard, m->id, axis,
                 order->reverse ? FORMAT("%s.%c - 1", fr_size_code(e, m->stage->shape), axis) : "0", m->id);
+    if (order->lead)
+        fr_line(t, "fr%dswept = fr%dAt.%c - fr_start - %d;", m->id, m->id, axis, m->cells.lo[order->axis]);
     fr_line(t, "%sfr%dbody();", guard, m->id);
-    fr_line(t, "bool counts = fr%dAt.%c < fr_end%s;", m->id, axis,
-            e->layout->warm_up ? FORMAT(" && fr%dAt.y >= fr_first.y", m->id) : "");
+    if (order->lead)
+        fr_line(t, "bool counts = true;");
+    else
+        fr_line(t, "bool counts = fr%dAt.%c < fr_end%s;", m->id, axis,
+                e->layout->warm_up ? FORMAT(" && fr%dAt.y >= fr_first.y", m->id) : "");
     for (int i = 0; i < m->stage->outputs.count; i++) {
         const output *out = m->stage->outputs.items[i];
         if (!m->windows[i])
@@ -88,37 +100,58 @@ static void write_zeros(emitter *e, const member *m)
             fr_line(&e->stages, "%s = %s(0);", variable(e, m, out), fr_glsl_type(out->value->type));
 }
 
-static void write_points(emitter *e, const member *m, const char **points, bool aligned_too)
+static void write_points(emitter *e, const member *m, const char **points, bool aligned)
 {
     for (int i = 0; i < m->stage->inputs.count; i++) {
         const input *in = m->stage->inputs.items[i];
-        if (points[i] && (aligned_too || !fr_is_aligned(in)))
+        if (points[i] && fr_is_aligned(in) == aligned)
             fr_line(&e->stages, "%s = %s;", fr_instance_name(e->arena, m->id, in->name), points[i]);
     }
 }
 
-static void write_run(emitter *e, const member *m, const char **points)
+static void write_evaluation(emitter *e, const member *m)
 {
-    text *t = &e->stages;
-    const bool thread = m->place == PLACE_THREAD;
-    fr_line(t, "void %s {", fr_stage_call(e, m, "Run", thread ? "ivec4 cell" : "ivec4 p"));
-    if (thread)
-        fr_line(t, "fr%dCell = cell;", m->id);
-    write_position(e, m, thread ? "fr_at + cell" : "p");
-    write_points(e, m, points, true);
     if (m->stage->sweep.active) {
         write_sweep_body(e, m);
     } else {
         write_zeros(e, m);
-        fr_line(t, "%sfr%dbody();", guard_code(e, m), m->id);
+        fr_line(&e->stages, "%sfr%dbody();", guard_code(e, m), m->id);
     }
     for (int i = 0; i < m->stage->outputs.count; i++) {
         const output *out = m->stage->outputs.items[i];
         if (out->mode == WRITE_EACH)
-            fr_line(t, "%s = %s;",
-                    thread ? fr_cell_code(e, fr_window_array(e, m->windows[i]), "cell") : variable(e, m, out),
+            fr_line(&e->stages, "%s = %s;",
+                    m->windows[i] ? fr_cell_code(e, fr_window_array(e, m->windows[i]), "cell")
+                                  : variable(e, m, out),
                     fr_glsl_narrow(e->arena, out->value->type, variable(e, m, out)));
     }
+}
+
+static void write_run_in_block(emitter *e, const member *m, const char **points)
+{
+    fr_line(&e->stages, "void %s {", fr_stage_call(e, m, "Run", "ivec4 cell"));
+    fr_line(&e->stages, "fr%dCell = cell;", m->id);
+    write_position(e, m, "fr_at + cell");
+    write_points(e, m, points, false);
+    write_points(e, m, points, true);
+    write_evaluation(e, m);
+    fr_line(&e->stages, "}");
+}
+
+static void write_run_anywhere(emitter *e, const member *m, const char **points)
+{
+    text *t = &e->stages;
+    fr_line(t, "void %s {", fr_stage_call(e, m, "Enter", "ivec4 p"));
+    write_position(e, m, "p");
+    write_points(e, m, points, false);
+    fr_line(t, "}");
+    fr_line(t, "void %s {", fr_stage_call(e, m, "Finish", ""));
+    write_evaluation(e, m);
+    fr_line(t, "}");
+    fr_line(t, "void %s {", fr_stage_call(e, m, "Run", "ivec4 p"));
+    fr_line(t, "%s;", fr_stage_call(e, m, "Enter", "p"));
+    write_points(e, m, points, true);
+    fr_line(t, "%s;", fr_stage_call(e, m, "Finish", ""));
     fr_line(t, "}");
 }
 
@@ -136,11 +169,11 @@ static void write_sweep_ends(emitter *e, const member *m, const char **points)
     }
     for (int i = 0; i < stage->outputs.count; i++) {
         const output *out = stage->outputs.items[i];
-        if (out->last && !stage->sweep.chunk)
+        if (out->last && fr_may_resume(stage->sweep))
             fr_line(t, "if (fr_launch.resume != 0 && fr_inside(fr_chunk + line, %s)) %s = %s;",
                     fr_size_code(e, out->last->shape), variable(e, m, out),
                     fr_load_code(e, USE_STORE, out->last, "fr_chunk + line"));
-        if (out->last)
+        if (out->mode == WRITE_EACH)
             fr_line(t, "%s = %s;", fr_cell_code(e, carried(e, m, i), "line"), variable(e, m, out));
     }
     fr_line(t, "}");
@@ -184,7 +217,7 @@ static void declare_output(emitter *e, const member *m, int index)
         return;
     }
     fr_line(&e->stages, "%s %s;", fr_glsl_type(out->value->type), variable(e, m, out));
-    if (out->last)
+    if (m->stage->sweep.active)
         fr_declare_array(e, carried(e, m, index));
 }
 
@@ -195,6 +228,8 @@ void fr_emit_stage(emitter *e, const member *m)
     fr_line(t, "\n// ---- %s, from %s ----", stage->name, stage->where);
     fr_line(t, "ivec4 fr%dAt, fr%dCell;", m->id, m->id);
     fr_line(t, "%s fr%dpos, fr%dsize;", fr_glsl_position(stage->shape.rank), m->id, m->id);
+    if (stage->sweep.lead)
+        fr_line(t, "int fr%dswept;", m->id);
     if (stage->overflow)
         fr_line(t, "void fr%dreport() { %s }", m->id, fr_fault_code(e, FR_ERROR_OVERFLOW, stage->overflow));
     const char **points = NEW_ARRAY(e->arena, const char *, stage->inputs.count);
@@ -204,7 +239,7 @@ void fr_emit_stage(emitter *e, const member *m)
         declare_output(e, m, i);
     fr_write_kernel(t, stage->kernel, m->id, false);
     fr_append(t, "\n");
-    write_run(e, m, points);
+    (m->place == PLACE_THREAD ? write_run_in_block : write_run_anywhere)(e, m, points);
     if (stage->sweep.active)
         write_sweep_ends(e, m, points);
     for (int i = 0; i < stage->outputs.count && m->place != PLACE_THREAD; i++)

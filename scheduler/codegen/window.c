@@ -159,19 +159,23 @@ void fr_emit_reader_border(emitter *e, const member *m, int index)
 void fr_emit_window_load(emitter *e, const window *w)
 {
     const cell_array array = fr_window_array(e, w);
+    const bool unbounded = w->recomputed && w->recomputed->stage->view.unbounded;
     input read = w->bordered ? *w->bordered : (input){.source = w->value};
-    fr_open_cells(e, w->fresh, w->unit ? 0 : -1);
-    fr_line(&e->main, "ivec4 p = fr_at + %s;", fr_loop_cell(e, !w->unit));
-    if (!w->unit) {
+    fr_open_cells(e, w->fresh, w->row ? 0 : -1);
+    fr_line(&e->main, "ivec4 p = fr_at + %s;", fr_loop_cell(e, !w->row));
+    if (!w->row) {
         fr_line(&e->main, "%s = %s;", element_at(e, array, 0, NULL),
-                fr_read_code(e, w->recomputed, &read, "p"));
+                unbounded ? fr_element_code(e, w->recomputed, w->value, "p")
+                          : fr_read_code(e, w->recomputed, &read, "p"));
         fr_line(&e->main, "}");
         return;
     }
     /* The borders of the other axes choose the row. */
-    const char *outside;
+    const char *outside = NULL;
     read.border[0] = FR_CLAMP;
-    fr_emit_row_load(e, w, fr_bordered_code(e, &read, "p", &outside), fr_row_code(e, array));
+    fr_line(&e->main, "ivec4 line = ivec4(p.x, %s.yzw);",
+            unbounded ? "p" : fr_bordered_code(e, &read, "p", &outside));
+    fr_emit_row(e, w->row, "line", !e->layout->sweep.lead || e->layout->axis, fr_row_code(e, array));
     if (outside) {
         const char *cell = element_at(e, array, 0, NULL),
                    *fill = fr_glsl_number(e->arena, array.type, read.fill);

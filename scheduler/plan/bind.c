@@ -30,6 +30,15 @@ static void add_source(const plan *p, layout *l, value *v, int unit)
     add_binding(p, l, USE_LOAD, v, unit ? unit : MAX(fr_unit_words(v->type, 1), 1));
 }
 
+static void bind_row(const plan *p, layout *l, const row *r)
+{
+    if (!r->producer)
+        add_source(p, l, r->value, r->unit);
+    for (int i = 0; r->producer && i < r->producer->stage->inputs.count; i++)
+        if (r->parts[i])
+            bind_row(p, l, r->parts[i]);
+}
+
 static void bind_member(const plan *p, layout *l, const member *m)
 {
     add_source(p, l, m->stage->shape.length, 0);
@@ -37,8 +46,10 @@ static void bind_member(const plan *p, layout *l, const member *m)
         const feed *from = &m->feeds[i];
         value *source = m->stage->inputs.items[i]->source;
         add_source(p, l, source->shape.length, 0);
-        if (!from->producer)
-            add_source(p, l, source, from->window ? from->window->unit : 0);
+        if (from->window && from->window->row)
+            bind_row(p, l, from->window->row);
+        else if (!from->producer)
+            add_source(p, l, source, 0);
     }
     FOR_EACH (out, m->stage->outputs) {
         if (out->base)
@@ -54,7 +65,8 @@ static void bind_member(const plan *p, layout *l, const member *m)
 
 bool fr_probes_loops(const plan *p, const layout *l)
 {
-    bool loops = l->sweep.chunk && l->sweep.chunk->kind != EXTENT_LITERAL;
+    const extent *lead = l->sweep.lead;
+    bool loops = lead && (lead->kind != EXTENT_LITERAL || lead->number > p->profile.limits.loop_cap / 2);
     FOR_EACH (m, l->members)
         loops |= m->stage->kernel->loops;
     return loops && p->profile.limits.loop_cap;

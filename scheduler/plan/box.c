@@ -40,6 +40,11 @@ int fr_box_cells(box b)
     return (int)cells;
 }
 
+bool fr_sweeps_whole_lines(const layout *l)
+{
+    return l->sweep.active && !l->sweep.chunk && !l->sweep.lead;
+}
+
 int fr_tile_size(const layout *l, int axis)
 {
     return (axis < 3 ? l->workgroup[axis] : 1) * l->block[axis] * (axis == l->axis ? l->walk : 1);

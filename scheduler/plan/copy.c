@@ -51,6 +51,8 @@ node *fr_clone_node(copier *c, const node *n)
     copy->shape = fr_mapped_shape(c, n->shape);
     copy->sweep = n->sweep;
     copy->sweep.chunk = fr_mapped_extent(c, n->sweep.chunk);
+    copy->sweep.lead = fr_mapped_extent(c, n->sweep.lead);
+    copy->view = n->view;
     copy->overflow = n->overflow;
     FOR_AXES (axis, 3) {
         copy->workgroup[axis] = n->workgroup[axis];

@@ -32,7 +32,31 @@ static double evaluation_cost(const profile *device, const member *m)
         if (!m->feeds[i].window && source->shape.rank)
             cost += stage->kernel->uses[i].taps * fetch_cost(device, m->feeds[i].producer, source);
     }
-    return cost + stage->kernel->ops * width;
+    double ops = stage->view.active ? 1 : stage->kernel->ops;
+    if (stage->kernel->row_ops && m->feeds[0].window) {
+        const double cells = fr_box_size(m->cells, 0), reach = 2 * stage->inputs.items[0]->hi[0];
+        ops = MIN(stage->kernel->row_ops * (cells + reach) / cells, reach + 1);
+    }
+    return cost + ops * width;
+}
+
+static double row_cost(const profile *device, const row *r)
+{
+    const int cells = r->hi - r->lo + 1;
+    if (!r->producer) {
+        int first, count;
+        fr_row_units(r, &first, &count);
+        return count * (device->load_cost + ADDRESS_OPS + (r->aligned ? 0 : 3 * r->unit));
+    }
+    const member *m = r->producer;
+    double cost = cells * (m->stage->view.active ? 2 : m->cost);
+    for (int i = 0; i < m->stage->inputs.count; i++) {
+        if (r->parts[i])
+            cost += row_cost(device, r->parts[i]);
+        if (r->parts[i] && !m->stage->view.active)
+            cost -= cells * fetch_cost(device, m->feeds[i].producer, r->parts[i]->value);
+    }
+    return cost;
 }
 
 /* For one block. */
@@ -44,11 +68,9 @@ static double window_cost(const profile *device, const layout *l, const window *
         cost += words * cells * (w->producer && l->slides ? fr_box_size(w->reach, 1) : 1);
     if (w->producer)
         return cost;
-    if (!w->unit)
+    if (!w->row)
         return cost + cells * fetch_cost(device, w->recomputed, w->value);
-    const int size = (int)fr_type_size(w->value->type), unit = w->unit * 4;
-    const int loads = CEIL_DIV(-w->fresh.lo[0] * size, unit) + CEIL_DIV((w->fresh.hi[0] + 1) * size, unit);
-    return cost + (device->load_cost + ADDRESS_OPS) * loads * cells / fr_box_size(w->fresh, 0);
+    return cost + row_cost(device, w->row) * cells / fr_box_size(w->fresh, 0);
 }
 
 /* For the whole workgroup, whose invocations all take as many turns as the busiest. */
@@ -103,7 +125,7 @@ const char *fr_cost_layout(const plan *p, layout *l)
     l->code += per_block + loads / 4;
 
     const double elements = fr_box_cells(fr_block_cells(l, (box){0}));
-    const double walk = l->sweep.active ? 64.0 / l->block[l->axis] : l->walk;
+    const double walk = l->sweep.active && !l->sweep.lead ? 64.0 / l->block[l->axis] : l->walk;
     const double invocation = (per_block + loads) * (walk + l->warm_up) + device->launch_cost +
                               per_tile / (l->workgroup[0] * l->workgroup[1]);
     l->cost = invocation / (walk * elements) + traffic_cost(device, l);

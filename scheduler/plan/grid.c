@@ -8,6 +8,7 @@ enum {
     SEGMENT_BLOCKS = 8192,
     LOOPING_SEGMENT_BLOCKS = 16, /* a kernel's own loops count towards the same cap */
     FEWEST_GROUPS = 16,          /* a walk is shortened to give every core some */
+    WALK_PER_LEAD = 8,           /* which keeps the steps ahead of a chunk a small part of the work */
     MOST_PIECES = 1 << 16,
 };
 
@@ -50,7 +51,7 @@ static int64_t count_groups(const layout *l, fr_shape shape, grid *result)
     int64_t along[FR_MAX_RANK];
     FOR_AXES (axis, FR_MAX_RANK) {
         along[axis] = CEIL_DIV(fr_shape_size(shape, axis), axis == l->axis ? result->span : l->block[axis]);
-        if (l->sweep.active && axis == l->axis)
+        if (l->sweep.active && !l->sweep.lead && axis == l->axis)
             along[axis] = l->sweep.chunk ? MAX(along[axis], 1) : 1;
     }
     result->groups[0] = CEIL_DIV(along[0], l->workgroup[0]);
@@ -65,15 +66,17 @@ static void find_span(const script *s, const layout *l, fr_shape shape, grid *re
     bool loops = false;
     FOR_EACH (m, l->members)
         loops |= m->stage->kernel->loops;
-    if (l->sweep.chunk) {
-        result->span = fr_number(s, l->sweep.chunk);
-    } else if (l->sweep.active) {
-        result->span = block_size * (loops ? LOOPING_SEGMENT_BLOCKS : SEGMENT_BLOCKS);
-        result->segments = MAX(CEIL_DIV(shape.size[l->axis], result->span), 1);
+    if (l->sweep.active && !l->sweep.lead) {
+        result->span = l->sweep.chunk ? fr_number(s, l->sweep.chunk) : MAX(shape.size[l->axis], 1);
+        result->segment = block_size * (loops ? LOOPING_SEGMENT_BLOCKS : SEGMENT_BLOCKS);
+        if (fr_may_resume(l->sweep))
+            result->segments = CEIL_DIV(result->span, result->segment);
     } else {
-        int64_t walk = l->walk;
+        const int64_t lead = l->sweep.lead ? fr_number(s, l->sweep.lead) / block_size : 0;
+        int64_t walk = MAX(l->walk, MIN(WALK_PER_LEAD * lead, SEGMENT_BLOCKS));
         result->span = walk * block_size;
-        while (!l->tiled && walk > 4 * l->warm_up + 1 && count_groups(l, shape, result) < FEWEST_GROUPS)
+        while (!l->tiled && walk > 4 * (l->warm_up + lead) + 1 &&
+               count_groups(l, shape, result) < FEWEST_GROUPS)
             result->span = (walk = CEIL_DIV(walk, 2)) * block_size;
     }
 }

@@ -14,14 +14,14 @@ bool fr_is_recomputed(const input *in, bool nested)
     bool aligned = false;
     FOR_EACH (read, producer->inputs)
         aligned |= fr_is_aligned(read);
-    return nested || in->access > FR_STENCIL || !aligned;
+    return nested || in->again || in->access > FR_STENCIL || !aligned;
 }
 
 static double inline_cost(const node *stage)
 {
     if (!fr_is_map(stage) || stage->kernel->loops)
         return 0;
-    double cost = stage->kernel->ops;
+    double cost = stage->view.active ? 1 : stage->kernel->ops;
     for (int i = 0; i < stage->inputs.count; i++) {
         const input *in = stage->inputs.items[i];
         const double taps = MAX(stage->kernel->uses[i].taps, 1);
@@ -32,7 +32,13 @@ static double inline_cost(const node *stage)
             continue;
         cost += taps * (fr_is_recomputed(in, true) ? in->source->producer->inline_cost : LOAD);
     }
-    return cost <= DEAREST_INLINE ? cost : 0;
+    return cost <= DEAREST_INLINE || stage->view.unbounded ? cost : 0;
+}
+
+static bool may_inline(const plan *p, const node *stage)
+{
+    return !(p->options.flags & FR_NO_FUSE) &&
+           (!p->options.shuffle || fr_shuffled(p, stage->outputs.items[0]->value->id, 2) % 4);
 }
 
 void fr_mark_inline_block(const plan *p, block *b)
@@ -40,8 +46,7 @@ void fr_mark_inline_block(const plan *p, block *b)
     FOR_EACH (n, b->nodes) {
         if (n->body)
             fr_mark_inline_block(p, n->body);
-        else if (!(p->options.flags & FR_NO_FUSE) &&
-                 (!p->options.shuffle || fr_shuffled(p, n->outputs.items[0]->value->id, 2) % 4))
+        else if (n->view.unbounded || may_inline(p, n))
             n->inline_cost = inline_cost(n);
     }
 }

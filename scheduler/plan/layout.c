@@ -85,9 +85,11 @@ static const char *place_stage(placer *pl, node *stage)
         return "its reader's offsets are not known when compiling";
 
     const bool repeated = m->place != PLACE_THREAD || fr_box_cells(m->halo) > 1;
-    if (repeated && (!fr_is_map(stage) || stage->kernel->loops))
+    const layout *l = pl->layout;
+    const bool runs = stage->sweep.lead && (l->slides || fr_box_size(m->halo, l->axis) == 1);
+    if (repeated && !runs && (!fr_is_map(stage) || stage->kernel->loops))
         return "it must run exactly once for each element";
-    if (m->place == PLACE_WORKGROUP && pl->layout->sweep.active)
+    if (m->place != PLACE_THREAD && l->sweep.active)
         return "a sweep has no tiles";
     pl->layout->tiled |= m->place == PLACE_WORKGROUP;
     PUSH(p->arena, pl->fused, m);
@@ -184,7 +186,7 @@ static const char *give_windows(const placer *pl, member *m)
     return NULL;
 }
 
-static void size_window(layout *l, window *w)
+static void size_window(arena *a, layout *l, window *w)
 {
     const box halo = w->producer ? w->producer->halo : w->halo;
     w->fresh = fr_block_cells(l, halo);
@@ -194,8 +196,9 @@ static void size_window(layout *l, window *w)
     if (l->slides)
         l->warm_up = MAX(l->warm_up, CEIL_DIV(fr_box_size(halo, 1) - 1, l->block[1]));
     const bool wraps = w->bordered && w->bordered->border[0] == FR_WRAP;
-    if (!w->producer && !w->recomputed && !wraps && !fr_is_uniform(w->value))
-        w->unit = fr_unit_words(w->value->type, l->block[0]);
+    if (!w->producer && !wraps)
+        w->row = fr_plan_row(
+            a, l, (row){w->value, w->fresh.lo[0], w->fresh.hi[0], true, .producer = w->recomputed});
 }
 
 static void size_tile(const layout *l, member *m)
@@ -231,6 +234,6 @@ const char *fr_place_members(const plan *p, const group *g, const tiling *style,
     FOR_EACH (m, l->members)
         m->id = (int)(m_at - l->members.items);
     FOR_EACH (w, l->windows)
-        size_window(l, w);
+        size_window(p->arena, l, w);
     return check_loops(&pl);
 }

@@ -19,6 +19,16 @@ typedef enum {
 
 typedef struct member member;
 
+/* How consecutive cells along x are read with wide loads, perhaps through views and recomputed stages. */
+typedef struct row {
+    value *value;
+    int lo, hi;         /* the cells, from a position */
+    bool aligned;       /* that position is the block's own along x */
+    int unit;           /* if it is loaded: the words in each load */
+    member *producer;   /* otherwise the stage to evaluate */
+    struct row **parts; /* and its inputs, or NULL for those that it reads an element at a time */
+} row;
+
 /* The cells of a value around an invocation's block, in registers. */
 typedef struct {
     int id;
@@ -31,7 +41,7 @@ typedef struct {
     box reach;             /* of all its readers */
     box fresh;             /* the cells that each block computes or loads */
     box kept;              /* those, and the rows that earlier blocks left */
-    int unit;              /* the words in a wide load, or 0 to read an element at a time */
+    row *row;              /* if it is loaded: how, or NULL for an element at a time */
 } window;
 
 /* How one input of a member is read: from a window, else from a producer, else from memory. */
@@ -130,7 +140,7 @@ void fr_fuse(plan *p);
 /* Shares the stage's kernel with its equals, checks it and analyses it. */
 void fr_prepare_stage(plan *p, node *stage);
 /* A new stage in the open block, which copies `source` into `type`. */
-value *fr_copy_value(plan *p, value *source, fr_type type);
+value *fr_add_copy(ir *g, value *source, fr_type type);
 void fr_merge_equal_stages(plan *p, block *b);
 void fr_mark_inline_block(const plan *p, block *b);
 /* Forms the block's groups, and returns what they cost for each element. */
@@ -160,12 +170,16 @@ domain fr_mapped_shape(const copier *c, domain shape);
 value *fr_clone_value(copier *c, const value *v);
 node *fr_clone_node(copier *c, const node *n);
 
-/* ---- tile.c, layout.c, bind.c, cost.c and box.c ---- */
+/* ---- tile.c, layout.c, row.c, bind.c, cost.c and box.c ---- */
 
 /* The cheapest layout of the group's stages, or NULL and the reason. */
 layout *fr_choose_layout(plan *p, const group *g, const char **why);
 /* Places the members and sizes their windows. Returns why that cannot be done, or NULL. */
 const char *fr_place_members(const plan *p, const group *g, const tiling *style, layout *l);
+/* NULL if no load would be wide. */
+row *fr_plan_row(arena *a, const layout *l, row wanted);
+/* The units that a loaded row takes, as offsets from the one at its position. */
+void fr_row_units(const row *r, int *first, int *count);
 const char *fr_bind_layout(const plan *p, layout *l);
 const char *fr_cost_layout(const plan *p, layout *l);
 
@@ -176,6 +190,8 @@ int fr_box_size(box b, int axis);
 int fr_box_cells(box b);
 /* The cells that one block computes of a value with that halo: when sliding, only the leading rows. */
 box fr_block_cells(const layout *l, box halo);
+/* Whether one invocation sweeps each line from end to end. */
+bool fr_sweeps_whole_lines(const layout *l);
 /* The elements that a workgroup computes along an axis. */
 int fr_tile_size(const layout *l, int axis);
 /* The widest access, in words, that divides `count` elements; 0 if they are not whole words. */

@@ -19,7 +19,16 @@ enum { CONTROL_FAULT, CONTROL_RECORD = 4 };
 enum { LOOP_STOPPED, LOOP_STEPS, LOOP_END /* of the dispatches' records, which follow the loop's */ };
 
 /* The push constants of a generated shader, and of shaders/runtime/control.glsl. */
-enum { PUSH_GROUP_X, PUSH_GROUP_Y, PUSH_GROUP_Z, PUSH_SPAN, PUSH_FROM, PUSH_RESUME, PUSH_COUNT };
+enum {
+    PUSH_GROUP_X,
+    PUSH_GROUP_Y,
+    PUSH_GROUP_Z,
+    PUSH_SPAN,
+    PUSH_FROM,
+    PUSH_SEGMENT,
+    PUSH_RESUME,
+    PUSH_COUNT
+};
 enum { PUSH_LOOP, PUSH_LAUNCH, PUSH_SKIPPED, PUSH_PER_GROUP, PUSH_MOST };
 
 typedef enum {
@@ -88,9 +97,10 @@ void fr_insert_barriers(script *s);
 /* A group's workgroups for the script's sizes, and the pieces that they are dispatched in. */
 typedef struct {
     int64_t groups[3], piece[3];
-    int64_t span;     /* elements that an invocation walks */
-    int64_t segments; /* of a sweep along a whole axis, each one span long */
-    bool indirect;    /* the device works out the count along x */
+    int64_t span;    /* elements that an invocation walks */
+    int64_t segment; /* and those of them in one dispatch */
+    int64_t segments;
+    bool indirect; /* the device works out the count along x */
     double seconds;
 } grid;
 

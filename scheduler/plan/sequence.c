@@ -90,7 +90,8 @@ static action *add_piece(writer *w, const group *g, const grid *cover, const int
     }
     added->push[PUSH_SPAN] = (uint32_t)cover->span;
     added->push[PUSH_FROM] =
-        (uint32_t)((l->sweep.reverse ? cover->segments - 1 - segment : segment) * cover->span);
+        (uint32_t)((l->sweep.reverse ? cover->segments - 1 - segment : segment) * cover->segment);
+    added->push[PUSH_SEGMENT] = (uint32_t)cover->segment;
     added->push[PUSH_RESUME] = segment > 0;
     FOR_EACH (b, l->bindings)
         PUSH(s->arena, added->buffers,

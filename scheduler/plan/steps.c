@@ -57,6 +57,10 @@ static int most_steps(const plan *p, const node *loop)
         most = (int)MIN(p->options.steps_per_dispatch, (uint32_t)MOST_FORCED_STEPS);
     else if (p->options.shuffle)
         most = 1 + (int)(fr_shuffled(p, loop->body->nodes.count, 3) % 3);
+    /* Nothing is fused across a collective, so more steps would only be more shaders. */
+    FOR_EACH (n, loop->body->nodes)
+        if (n->sweep.chunk && !p->options.shuffle)
+            most = 1;
     if (loop->count->kind == EXTENT_LITERAL)
         most = (int)MIN(most, loop->count->number);
     /* A stop condition is tested between any two steps. */

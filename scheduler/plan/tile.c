@@ -10,22 +10,20 @@ static void note_store(arena *a, const group *g, layout *l, value *v, bool alway
         PUSH(a, l->stores, v);
 }
 
-/* A sweep along a whole axis stores its variables, to resume from them when the axis takes several
- * dispatches. */
 static const char *find_stores_and_sweep(arena *a, const group *g, layout *l)
 {
     FOR_EACH_BACK (stage, g->stages) {
         const sweep *order = &stage->sweep;
         if (order->active && l->sweep.active &&
             (order->axis != l->sweep.axis || order->reverse != l->sweep.reverse ||
-             order->chunk != l->sweep.chunk))
+             order->chunk != l->sweep.chunk || order->lead != l->sweep.lead))
             return "its reader sweeps in another order";
         if (order->active)
             l->sweep = *order;
         FOR_EACH (out, stage->outputs) {
             if (!CONTAINS(l->stores, out->value))
                 note_store(a, g, l, out->value, out->mode != WRITE_EACH);
-            note_store(a, g, l, out->last, !order->chunk);
+            note_store(a, g, l, out->last, fr_may_resume(*order));
         }
     }
     return NULL;
@@ -50,7 +48,7 @@ static const char *fit_block(const group *g, const tiling *style, layout *l)
     FOR_AXES (axis, FR_MAX_RANK)
         l->block[axis] = axis < MIN(l->shape.rank, 3) && !loops ? style->block[axis] : 1;
     l->axis = l->sweep.active ? l->sweep.axis : l->shape.rank > 1;
-    l->walk = l->shape.rank > 1 && !loops && !l->sweep.active ? style->walk : 1;
+    l->walk = l->sweep.lead || (l->shape.rank > 1 && !loops && !l->sweep.active) ? style->walk : 1;
 
     const extent *chunk = l->sweep.chunk;
     const int lanes = fewest_lanes(l);
@@ -68,7 +66,8 @@ static void fit_workgroup(const plan *p, const tiling *style, layout *l)
 {
     const device_limits *limits = &p->profile.limits;
     int x = style->workgroup[0], y = style->workgroup[1];
-    const bool along_rows = l->sweep.active && l->axis == 0 && (!l->sweep.chunk || l->shape.rank > 1);
+    const bool along_rows =
+        l->sweep.active && l->axis == 0 && (fr_sweeps_whole_lines(l) || l->shape.rank > 1);
     if (!l->shape.rank || (along_rows && l->shape.rank == 1)) {
         x = y = 1;
     } else if (along_rows) {

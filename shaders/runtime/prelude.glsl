@@ -5,15 +5,18 @@
 
 layout(push_constant) uniform Launch {
     ivec3 first_group;
-    int span;   // elements that an invocation walks
-    int from;   // where a sweep's segment starts
-    int resume; // whether an earlier segment left its variables
+    int span;    // elements that an invocation walks
+    int from;    // where a sweep's segment starts, within the span
+    int segment; // and its length
+    int resume;  // whether an earlier segment left its variables
 } fr_launch;
 
 bool fr_outside(int p, int n) { return uint(p) >= uint(n); }
 bool fr_inside(ivec4 p, ivec4 size) { return all(lessThan(uvec4(p), uvec4(size))); }
 int fr_row(ivec4 p, ivec4 size) { return (p.w * size.z + p.z) * size.y + p.y; }
 int fr_row_words(int n, uint bytes) { return int((uint(n) * bytes + 15u) / 16u * 4u); }
+// The word that starts 0 to 3 bytes into `low`.
+uint fr_slide(uint low, uint high, int bytes) { return low >> 8 * bytes | high << 1 << 31 - 8 * bytes; }
 
 // Borders. Each gives an index that is safe to read, whatever p and n are. `%` is undefined below zero, so
 // it only sees p or its complement.

@@ -69,8 +69,6 @@ TEST(impossible_sizes_are_refused_at_the_run)
     set("by", 0);
     run_fails(FR_ERROR_SIZE, "divisor");
     set("by", INT32_MAX);
-    run_fails(FR_ERROR_SIZE, __FILE__);
-    set("by", 2);
     run();
     assert_output("o", grid_between(FR_U8, fr_shape(3, 3, 3), 5, 5, 0));
 }

@@ -1,15 +1,16 @@
 random_dep = declare_dependency(
   link_with: static_library(
     'random',
+    'collective.c',
     'draw.c',
     'evaluate.c',
     'glsl.c',
     'kernel.c',
     'loop.c',
     'model.c',
+    'view.c',
     dependencies: reference_dep,
   ),
-  link_args: ['-Wl,--defsym=add_view=main', '-Wl,--defsym=add_collective=main'],
   include_directories: include_directories('.'),
   dependencies: reference_dep,
 )

@@ -1,5 +1,5 @@
 /* The first pass: copies a graph into the plan, turning every node into stages and loops. */
-#include "scheduler/plan/lower.h"
+#include "scheduler/plan/lower/lower.h"
 
 #include "graph/lexer.h"
 
@@ -50,20 +50,19 @@ void fr_prepare_stage(plan *p, node *stage)
         k->loops |= out->mode > WRITE_PUT && !fr_is_integer(out->value->type);
 }
 
-value *fr_copy_value(plan *p, value *source, fr_type type)
+value *fr_add_copy(ir *g, value *source, fr_type type)
 {
-    ir *g = &p->ir;
     node *stage = fr_new_stage(g, "copy", source->shape, (kernel){.body = "to = from;"});
     fr_add_input(g, stage, "from", source, FR_POINT);
-    value *copy = fr_add_output(g, stage, "to", type, source->shape)->value;
+    value *copy = fr_add_result(g, stage, "to", type);
     copy->name = source->name;
-    fr_prepare_stage(p, stage);
     return copy;
 }
 
-value *fr_in_buffer(plan *p, value *v)
+value *fr_in_buffer(ir *g, value *v)
 {
-    return v->kind > VALUE_INPUT && v->kind < VALUE_COMPUTED ? fr_copy_value(p, v, v->type) : v;
+    const bool uniform = v->kind > VALUE_INPUT && v->kind < VALUE_COMPUTED;
+    return uniform || (v->producer && v->producer->view.active) ? fr_add_copy(g, v, v->type) : v;
 }
 
 static void lower_block(plan *p, copier *c, const block *from);
@@ -90,7 +89,7 @@ static void lower_loop(plan *p, copier *c, const node *from)
     const block *body = from->body;
     value_list initials = {0};
     FOR_EACH (s, body->states)
-        PUSH(g->arena, initials, fr_in_buffer(p, fr_mapped(c, s->initial)));
+        PUSH(g->arena, initials, fr_in_buffer(g, fr_mapped(c, s->initial)));
 
     node *loop = fr_open_loop(g, from->name, fr_mapped_extent(c, from->count));
     for (int i = 0; i < initials.count; i++) {
@@ -112,11 +111,28 @@ static void lower_loop(plan *p, copier *c, const node *from)
         const domain shape = fr_mapped_shape(c, wanted->shape);
         g->open = loop->body->parent;
         value *trace = fr_add_output(g, loop, "collected", fr_widened(wanted->type), shape)->value;
-        c->values[wanted->id] = trace->type == wanted->type ? trace : fr_copy_value(p, trace, wanted->type);
+        c->values[wanted->id] = trace->type == wanted->type ? trace : fr_add_copy(g, trace, wanted->type);
         g->open = loop->body;
         lower_collection(p, loop, fr_mapped(c, from->inputs.items[i]->source), trace);
     }
     g->open = loop->body->parent;
+}
+
+static void lower_collective(ir *g, copier *c, const node *n)
+{
+    static void (*const lowerings[])(lowering *) = {
+        [NODE_REDUCE] = fr_lower_reduce,   [NODE_SCAN] = fr_lower_scan, [NODE_WINDOW] = fr_lower_window,
+        [NODE_COMPACT] = fr_lower_compact, [NODE_SORT] = fr_lower_sort, [NODE_SCATTER] = fr_lower_scatter,
+    };
+    lowering job = {
+        .ir = g, .how = *n->collective, .shape = fr_mapped_shape(c, n->outputs.items[0]->value->shape)};
+    FOR_AXES (axis, FR_MAX_RANK)
+        job.how.radius[axis] = fr_mapped_extent(c, job.how.radius[axis]);
+    FOR_EACH (in, n->inputs)
+        PUSH(g->arena, job.sources, fr_mapped(c, in->source));
+    lowerings[n->kind](&job);
+    for (int i = 0; i < n->outputs.count; i++)
+        c->values[n->outputs.items[i]->value->id] = job.results.items[i];
 }
 
 static void lower_block(plan *p, copier *c, const block *from)
@@ -125,8 +141,10 @@ static void lower_block(plan *p, copier *c, const block *from)
         p->ir.where = fr_copy_text(p->arena, n->where);
         if (n->kind == NODE_STAGE)
             fr_clone_node(c, n);
-        else
+        else if (n->kind == NODE_LOOP)
             lower_loop(p, c, n);
+        else
+            lower_collective(&p->ir, c, n);
     }
 }
 

@@ -1,0 +1,191 @@
+/* Reductions and scans, as sweeps: chunks are folded side by side, and then their results in turn. No
+ * workgroup ever waits for another. */
+#include "scheduler/plan/lower/lower.h"
+
+#include "extreme.glsl.h"
+#include "fold.glsl.h"
+
+/* Chunks of a row are longer than those of a column, because a block of columns shares its invocation. */
+enum { ROW_CHUNK = 256, CHUNK = 64 };
+
+static const char *const names[] = {"sum", "product", "min", "max", "and", "or", "argmin", "argmax"};
+
+static const char *name_of(const collective *how)
+{
+    return how->combine ? "fold" : names[how->op];
+}
+
+/* The identity of a minimum, or of a maximum. */
+static const char *bound(fr_type type, bool greatest)
+{
+    if (!fr_is_integer(type))
+        return greatest ? "uintBitsToFloat(0x7F800000u)" : "uintBitsToFloat(0xFF800000u)";
+    if (fr_type_class(type) == CLASS_INT)
+        return greatest ? "0x7FFFFFFF" : "0x80000000";
+    return greatest ? "0xFFFFFFFFu" : "0";
+}
+
+/* A comparison with NaN is false, which keeps `a`. */
+static const char *choice(ir *g, fr_type type, bool least)
+{
+    if (fr_is_integer(type))
+        return least ? "min(a, b)" : "max(a, b)";
+    if (FR_COMPONENTS(type) == 1)
+        return least ? "mix(a, b, b < a)" : "mix(a, b, b > a)";
+    return fr_format(g->arena, "mix(a, b, %sThan(b, a))", least ? "less" : "greater");
+}
+
+const char *fr_fold_helpers(ir *g, const collective *how)
+{
+    static const char *const combines[] = {"a + b", "a * b", [FR_AND] = "a & b", "a | b"};
+    static const char *const identities[] = {"0", "1", [FR_AND] = "~0u", "0"};
+    const bool least = how->op == FR_MIN || how->op == FR_ARGMIN;
+    const bool compares = least || how->op == FR_MAX || how->op == FR_ARGMAX;
+    const char *identity = compares ? bound(how->type, least) : identities[how->op];
+    const char *combine = compares ? choice(g, how->type, least) : combines[how->op];
+    /* The user's texts have lines of their own, so that a comment in one ends with it. */
+    return fr_format(g->arena,
+                     "%s\n#define fold_t fr_typeof(fold)\n"
+                     "fold_t fold_identity() { return fold_t(\n%s\n); }\n"
+                     "fold_t fold_combine(fold_t a, fold_t b) { return fold_t(\n%s\n); }\n",
+                     how->helpers ? how->helpers : "", how->combine ? how->identity : identity,
+                     how->combine ? how->combine : combine);
+}
+
+static node *add_sweep(ir *g, const char *name, value *source, const collective *how, kernel code)
+{
+    code.helpers = fr_fold_helpers(g, how);
+    node *stage = fr_new_stage(g, name, source->shape, code);
+    fr_add_input(g, stage, "fold_next", source, FR_POINT);
+    fr_add_result(g, stage, "fold", how->type);
+    return stage;
+}
+
+node *fr_add_fold(ir *g, const char *name, value *source, const collective *how, sweep order)
+{
+    node *stage =
+        add_sweep(g, name, source, how, (kernel){.start = "fold = fold_identity();", .body = fold_glsl});
+    order.early_start = true;
+    fr_make_sweep(g, stage, order);
+    return stage;
+}
+
+/* The chunks of each level along an axis, ending in NULL for the whole. A single row has no other axis to
+ * spread over, so it takes a level more. */
+static extent *chunk_at(ir *g, domain shape, int axis, int level)
+{
+    const int size = axis || level ? CHUNK : ROW_CHUNK;
+    const bool small = shape.size[axis]->kind == EXTENT_LITERAL && shape.size[axis]->number <= size;
+    return small || level == (shape.rank == 1 ? 2 : 1) ? NULL : fr_literal(g, size);
+}
+
+/* What a reduction has so far. Only argmin and argmax have a place. */
+typedef struct {
+    value *fold, *place;
+} partial;
+
+static partial find_extremes(ir *g, partial from, const collective *how, sweep order)
+{
+    text here = {.arena = g->arena};
+    FOR_AXES (axis, from.fold->shape.rank)
+        if (how->axes >> axis & 1)
+            fr_append(&here, "%c", "xyzw"[axis]);
+    const char *body =
+        fr_format(g->arena, "#define BETTER %c\n#define PLACE %s%s\n%s", how->op == FR_ARGMIN ? '<' : '>',
+                  from.place ? "" : "fr_pos.", from.place ? "candidate" : here.chars, extreme_glsl);
+    node *stage =
+        add_sweep(g, name_of(how), from.fold, how,
+                  (kernel){.start = "fold = fold_identity(); place = fr_typeof(place)(-1);", .body = body});
+    if (from.place)
+        fr_add_input(g, stage, "candidate", from.place, FR_POINT);
+    fr_add_result(g, stage, "place", FR_VEC(FR_I32, here.length));
+    order.early_start = true;
+    fr_make_sweep(g, stage, order);
+    return (partial){stage->outputs.items[0]->last, stage->outputs.items[1]->last};
+}
+
+static partial reduce_axis(ir *g, partial from, const collective *how, int axis)
+{
+    for (int level = 0;; level++) {
+        const sweep order = {.axis = axis, .chunk = chunk_at(g, from.fold->shape, axis, level)};
+        if (how->op >= FR_ARGMIN)
+            from = find_extremes(g, from, how, order);
+        else
+            from.fold = fr_add_fold(g, name_of(how), from.fold, how, order)->outputs.items[0]->last;
+        if (!order.chunk)
+            return from;
+    }
+}
+
+void fr_lower_reduce(lowering *job)
+{
+    ir *g = job->ir;
+    const collective *how = &job->how;
+    partial so_far = {.fold = job->sources.items[0]};
+    const int rank = so_far.fold->shape.rank;
+    if (!rank) {
+        const char *body = fr_format(g->arena, "fold = fold_identity();\n%s", fold_glsl);
+        PUSH(g->arena, job->results,
+             add_sweep(g, name_of(how), so_far.fold, how, (kernel){.body = body})->outputs.items[0]->value);
+        return;
+    }
+    /* Going down the columns first lets a stencil's windows slide, but only x first keeps the elements'
+     * order. */
+    const int swap = rank > 1 && !how->combine && how->op < FR_ARGMIN;
+    view_axis maps[FR_MAX_RANK] = {{0}};
+    int kept = 0;
+    FOR_AXES (i, rank) {
+        const int axis = i < 2 ? i ^ swap : i;
+        if (how->axes >> axis & 1)
+            so_far = reduce_axis(g, so_far, how, axis);
+        maps[i].along = how->axes >> i & 1 ? -1 : kept++;
+    }
+    value *result = fr_add_view(g, "reduce", so_far.place ? so_far.place : so_far.fold, job->shape, maps, 0);
+    PUSH(g->arena, job->results, result);
+}
+
+/* The position of the chunk that holds fr_pos. */
+static const char *chunk_position(ir *g, int rank, sweep order)
+{
+    text position = {.arena = g->arena};
+    FOR_AXES (axis, rank)
+        fr_join(&position, ", ", "fr_pos.%c / %d", "xyzw"[axis],
+                axis == order.axis ? (int)order.chunk->number : 1);
+    return position.chars;
+}
+
+static value *scan_level(ir *g, value *source, const collective *how, int axis, int level)
+{
+    const sweep order = {.axis = axis, .early_start = true, .chunk = chunk_at(g, source->shape, axis, level)};
+    kernel code = {.start = "fold = fold_identity();", .body = fold_glsl};
+    value *carries = NULL;
+    if (order.chunk) {
+        collective earlier = *how;
+        earlier.exclusive = true;
+        node *totals = fr_add_fold(g, fr_format(g->arena, "%s of chunks", name_of(how)), source, how, order);
+        totals->inputs.items[0]->again = true;
+        carries = scan_level(g, totals->outputs.items[0]->last, &earlier, axis, level + 1);
+        code.start =
+            fr_format(g->arena, "fold = fold_carry(%s);", chunk_position(g, source->shape.rank, order));
+    }
+    if (how->exclusive)
+        code.body = fr_format(g->arena, "fold_before = fold;\n%s", fold_glsl);
+    node *stage = add_sweep(g, "scan", source, how, code);
+    stage->inputs.items[0]->again = carries;
+    if (carries)
+        fr_add_input(g, stage, "fold_carry", carries, FR_GATHER);
+    value *result =
+        how->exclusive ? fr_add_result(g, stage, "fold_before", how->type) : stage->outputs.items[0]->value;
+    fr_make_sweep(g, stage, order);
+    return result;
+}
+
+value *fr_add_scan(ir *g, value *source, const collective *how)
+{
+    return scan_level(g, source, how, __builtin_ctz(how->axes), 0);
+}
+
+void fr_lower_scan(lowering *job)
+{
+    PUSH(job->ir->arena, job->results, fr_add_scan(job->ir, job->sources.items[0], &job->how));
+}

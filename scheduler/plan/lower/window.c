@@ -1,0 +1,161 @@
+/* Windows, one axis at a time. A short one is a stencil. A long integer sum runs along its line, adding what
+ * enters and subtracting what leaves. Any other is the suffix of one block and the prefix of the next, where
+ * blocks are as long as the window (van Herk; Gil and Werman). */
+#include "scheduler/plan/lower/lower.h"
+
+#include "outside.glsl.h"
+
+#include <string.h>
+
+/* Along a row, neighbours share most of a stencil's work. Down a column, all its rows stay in registers. */
+enum { ROW_STENCIL = 24, COLUMN_STENCIL = 4, COLUMN_STENCIL_OF_SUMS = 1 };
+
+static const char *name_along(ir *g, const char *what, int axis)
+{
+    return fr_format(g->arena, "%s along %c", what, "xyzw"[axis]);
+}
+
+/* Runs of 1, 2, 4... elements, each made of two shorter ones. The driver computes equal runs once, so an
+ * element of a row costs the logarithm of the window. */
+static value *add_stencil(ir *g, value *source, const collective *how, int axis, int radius)
+{
+    text offset = {.arena = g->arena}, helpers = {.arena = g->arena};
+    FOR_AXES (other, source->shape.rank)
+        fr_join(&offset, ", ", other == axis ? "i" : "0");
+    fr_append(&helpers, "%s", fr_fold_helpers(g, how));
+    fr_line(&helpers, "fold_t run1(int i) { return fold_combine(fold_identity(), from(%s)); }", offset.chars);
+    const char *whole = fr_format(g->arena, "run1(%d)", radius);
+    double operations = 1;
+    for (int run = 2, first = radius; run <= 2 * radius; run *= 2) {
+        fr_line(&helpers, "fold_t run%d(int i) { return fold_combine(run%d(i), run%d(i + %d)); }", run,
+                run / 2, run / 2, run / 2);
+        if (2 * radius & run)
+            whole = fr_format(g->arena, "fold_combine(run%d(%d), %s)", run, first -= run, whole);
+        operations += 2;
+    }
+    node *stage = fr_new_stage(g, name_along(g, "window", axis), source->shape,
+                               (kernel){.helpers = helpers.chars,
+                                        .body = fr_format(g->arena, "fold = %s;", whole),
+                                        .row_ops = axis ? 0 : operations});
+    input *from = fr_add_input(g, stage, "from", source, FR_STENCIL);
+    from->lo[axis] = -radius;
+    from->hi[axis] = radius;
+    from->border[axis] = radius ? how->border : FR_CLAMP;
+    from->fill = how->fill;
+    return fr_add_result(g, stage, "fold", how->type);
+}
+
+static value *add_shift(ir *g, value *source, const collective *how, int axis, extent *offset, extent *size)
+{
+    view_axis maps[FR_MAX_RANK];
+    fr_same_axes(maps);
+    maps[axis].offset = fr_extent_value(g, offset);
+    maps[axis].border = how->border;
+    domain shape = source->shape;
+    shape.size[axis] = size;
+    return fr_add_view(g, "shift", source, shape, maps, how->fill);
+}
+
+static value *add_running_sum(ir *g, value *source, const collective *how, int axis, extent *radius)
+{
+    extent *size = source->shape.size[axis], *lead = fr_operate(g, radius, FR_PLUS, radius);
+    value *enters = add_shift(g, source, how, axis, radius, size);
+    value *leaves = add_shift(g, source, how, axis, fr_operate(g, fr_literal(g, -1), FR_MINUS, radius), size);
+    enters->producer->view.unbounded = leaves->producer->view.unbounded = true;
+    node *stage =
+        fr_new_stage(g, name_along(g, "running sum", axis), source->shape,
+                     (kernel){.body = "sum += enters - (leaves & fr_typeof(sum)(lead - fr_swept >> 31));",
+                              .trusted = true});
+    fr_add_input(g, stage, "enters", enters, FR_POINT);
+    fr_add_input(g, stage, "leaves", leaves, FR_POINT);
+    fr_add_input(g, stage, "lead", fr_extent_value(g, lead), FR_POINT);
+    value *sum = fr_add_result(g, stage, "sum", how->type);
+    fr_make_sweep(g, stage, (sweep){.axis = axis, .lead = lead});
+    return sum;
+}
+
+static value *add_blocks(ir *g, value *source, const collective *how, int axis, extent *radius)
+{
+    extent *zero = fr_literal(g, 0), *size = source->shape.size[axis],
+           *span = fr_operate(g, radius, FR_PLUS, radius);
+    extent *width = fr_operate(g, span, FR_PLUS, fr_literal(g, 1));
+    value *padded = add_shift(g, source, how, axis, fr_operate(g, zero, FR_MINUS, radius),
+                              fr_operate(g, size, FR_PLUS, span));
+    const node *prefix =
+        fr_add_fold(g, name_along(g, "prefixes", axis), padded, how, (sweep){.axis = axis, .chunk = width});
+    const node *suffix = fr_add_fold(g, name_along(g, "suffixes", axis), padded, how,
+                                     (sweep){.axis = axis, .chunk = width, .reverse = true});
+    const collective inside = {.border = FR_CLAMP};
+    value *head = add_shift(g, suffix->outputs.items[0]->value, &inside, axis, zero, size);
+    value *tail = add_shift(g, prefix->outputs.items[0]->value, &inside, axis, span, size);
+    /* A window that starts a block is that block alone. */
+    const char *body =
+        fr_format(g->arena, "fold = uint(fr_pos.%c) %% uint(width) == 0u ? head : fold_combine(head, tail);",
+                  "xyzw"[axis]);
+    node *stage =
+        fr_new_stage(g, name_along(g, "window", axis), source->shape,
+                     (kernel){.helpers = fr_fold_helpers(g, how),
+                              .body = how->op == FR_SUM ? body : "fold = fold_combine(head, tail);"});
+    fr_add_input(g, stage, "head", head, FR_POINT);
+    fr_add_input(g, stage, "tail", tail, FR_POINT);
+    fr_add_input(g, stage, "width", fr_extent_value(g, width), FR_POINT);
+    return fr_add_result(g, stage, "fold", how->type);
+}
+
+static value *add_axis(ir *g, value *source, const collective *how, int axis, extent *radius)
+{
+    const bool runs = how->op == FR_SUM && fr_is_integer(how->type);
+    const int longest = !axis ? ROW_STENCIL : runs ? COLUMN_STENCIL_OF_SUMS : COLUMN_STENCIL;
+    if (radius->kind == EXTENT_LITERAL && radius->number <= longest)
+        return add_stencil(g, source, how, axis, (int)radius->number);
+    const bool is_short = radius->kind == EXTENT_LITERAL && radius->number <= FR_MAX_REACH;
+    /* Reaching beyond the whole line meets nothing new, unless it adds up a border. */
+    if (how->op != FR_SUM || how->border == FR_CONSTANT)
+        radius = is_short ? radius : fr_operate(g, radius, FR_LESSER, source->shape.size[axis]);
+    return (runs ? add_running_sum : add_blocks)(g, source, how, axis, radius);
+}
+
+static value *add_number(ir *g, fr_type type, double number)
+{
+    value *v = fr_new_value(g, VALUE_CONSTANT, "fill", type, (domain){0});
+    const float single = (float)number;
+    const uint32_t integer = fr_is_integer(type) ? (uint32_t)(int64_t)number : 0;
+    const void *bits = type == FR_F64   ? (const void *)&number
+                       : type == FR_F32 ? (const void *)&single
+                                        : &integer;
+    v->data = memcpy(fr_alloc(g->arena, ROW_ALIGNMENT), bits, fr_type_size(type));
+    return v;
+}
+
+/* A sum takes a constant border as zero, and then adds the constant for each element outside. */
+static value *add_outside(ir *g, value *inside, const collective *how)
+{
+    node *stage = fr_new_stage(g, "window's border", inside->shape, (kernel){.body = outside_glsl});
+    fr_add_input(g, stage, "inside", inside, FR_POINT);
+    fr_add_input(g, stage, "fill", add_number(g, FR_SCALAR(how->type), how->fill), FR_POINT);
+    FOR_AXES (axis, FR_MAX_RANK)
+        fr_add_input(g, stage, fr_format(g->arena, "radius_%c", "xyzw"[axis]),
+                     fr_extent_value(g, how->radius[axis] ? how->radius[axis] : fr_literal(g, 0)), FR_POINT);
+    return fr_add_result(g, stage, "sum", how->type);
+}
+
+void fr_lower_window(lowering *job)
+{
+    ir *g = job->ir;
+    collective how = job->how;
+    value *source = job->sources.items[0], *v = source;
+    if (fr_widened(v->type) != how.type) {
+        node *stage = fr_new_stage(g, "convert", v->shape, (kernel){.body = "to = fr_cast(to, from);"});
+        fr_add_input(g, stage, "from", v, FR_POINT);
+        source = v = fr_add_result(g, stage, "to", how.type);
+    }
+    const bool filled = how.op == FR_SUM && how.border == FR_CONSTANT && how.fill != 0;
+    how.fill = filled ? 0 : how.fill;
+    /* Rows come last, since their stencil fuses with a running sum before it but not with one after it. */
+    for (int axis = FR_MAX_RANK - 1; axis >= 0; axis--)
+        if (how.radius[axis])
+            v = add_axis(g, v, &how, axis, how.radius[axis]);
+    if (v == source)
+        v = add_stencil(g, v, &how, 0, 0);
+    PUSH(g->arena, job->results, filled ? add_outside(g, v, &job->how) : v);
+}

@@ -1,0 +1,1 @@
+fold = fold_combine(fold, fr_cast(fold, fold_next));
