@@ -66,7 +66,8 @@ typedef enum {
     CEILING,
     OPENCV,
     OPENMP,
-    CUDA,
+    PLAIN_CUDA,
+    TILED_CUDA,
     TUNED,
     LARGE,
     HALIDE,
@@ -182,7 +183,7 @@ contestant *enter_copy(rival kind, size_t bytes);
 typedef const char *(*peer_judge)(const problem *p, const void *got);
 contestant *enter_peer(rival kind, const problem *p, peer_judge judge);
 /* Halide and Taichi, which should take `lead` times as long as Freshet or longer, and native Halide. */
-void enter_compilers(const problem *p, const contestant *freshet, double lead);
+void enter_compilers(const problem *p, const contestant *freshet, double lead, peer_judge judge);
 
 /* ---- report.c ---- */
 

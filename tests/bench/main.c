@@ -17,8 +17,8 @@ static const struct {
 } cases[] = {CASES};
 
 static const char *const rival_names[RIVALS] = {
-    "yardstick", "copy", "variant", "naive", "unfused", "ceiling", "opencv",
-    "openmp",    "cuda", "tuned",   "large", "halide",  "taichi",  "native-halide",
+    "yardstick",  "copy",       "variant", "naive", "unfused", "ceiling", "opencv",        "openmp",
+    "plain-cuda", "tiled-cuda", "tuned",   "large", "halide",  "taichi",  "native-halide",
 };
 
 static const char usage[] =
@@ -34,7 +34,7 @@ static const char usage[] =
     "  --compile-only     build each case's pipelines and run nothing\n\n"
     "Freshet's rivals. The default is those of the first two lines:\n"
     "  --quick            yardstick, copy, variant\n"
-    "                     naive, unfused, ceiling, opencv, openmp, cuda\n"
+    "                     naive, unfused, ceiling, opencv, openmp, plain-cuda, tiled-cuda\n"
     "  --full             those, and tuned, large, halide, taichi, native-halide\n"
     "  --with A,B...      only these; --with none times Freshet alone\n"
     "  --yardsticks DIR   where the yardstick shaders are\n"
@@ -173,7 +173,9 @@ static void run_case(const problem *body)
         p.compete(posed(p));
         race();
     } else if (p.graph) {
-        new_program(&p, &settings.schedule);
+        const fr_program *program = new_program(&p, &settings.schedule);
+        for (size_t i = 0; fr_program_timing(program, i); i++)
+            printf("built: %s: %s\n", settings.case_name, fr_program_timing(program, i)->label);
     }
     release_fixtures();
 }
@@ -200,7 +202,7 @@ int main(int argc, char **argv)
     printf("Freshet %s on %s, %s\n", fr_version(), info->name, info->driver);
     for (int i = 0; i < COUNT_OF(cases); i++) {
         settings.case_name = cases[i].name;
-        if (optind < argc ? named[i] : settings.on_gpu || !cases[i].body->for_gpu)
+        if (optind < argc ? named[i] : !cases[i].body->for_gpu || (settings.on_gpu && !compile_only))
             run_case(cases[i].body);
     }
     settings.case_name = NULL;

@@ -1,20 +1,25 @@
-cases = ['harris', 'pmlseg', 'volume', 'small', 'memory', 'planning', 'denoise', 'varconv', 'unsharp', 'chain', 'jacobi', 'gpu_harris', 'gpu_pmlseg']
-more = []
-if import('fs').exists('../../graph/view.c')
-  cases += ['blur', 'stereo', 'corners', 'sum', 'scan', 'compact', 'sort']
-  more = ['cases/blur.c', 'cases/collectives.c', 'cases/corners.c', 'cases/stereo.c']
-endif
+cases = [
+  'harris', 'pmlseg', 'volume', 'denoise', 'blur', 'varconv', 'stereo', 'corners',
+  'sum', 'scan', 'compact', 'sort',
+  'unsharp', 'chain', 'jacobi',
+  'memory', 'small', 'planning',
+  'gpu_harris', 'gpu_pmlseg',
+]
 
+subdir('peers')
 bench = executable(
   'bench',
   'cases/answers.c',
+  'cases/blur.c',
+  'cases/collectives.c',
+  'cases/corners.c',
   'cases/denoise.c',
   'cases/harris.c',
   'cases/planning.c',
   'cases/pmlseg.c',
+  'cases/stereo.c',
   'cases/untuned.c',
   'cases/varconv.c',
-  more,
   'check.c',
   'copy.c',
   'fixtures.c',

@@ -1,10 +1,11 @@
 /* Contestants that are other programs. A peer is started as
  *
- *     PEER CASE WIDTH HEIGHT TYPE[,TYPE...] [PARAMETER=VALUE...]
+ *     PEER MODE CASE WIDTH HEIGHT TYPE[,TYPE...] [PARAMETER=VALUE...]
  *
- * with a socket as its standard input. It reads the packed inputs, which have those types, and writes its
- * packed results. Then for each byte that it reads it runs again, and writes the milliseconds that it took as
- * a double. If it ends early, the last line that it printed says why. */
+ * with a socket as its standard input. MODE is the one below, or else the kind of Vulkan device. It reads the
+ * packed inputs, which have those types, and writes its packed results. Then for each byte that it reads it
+ * runs again, and writes the milliseconds that it took as a double. If it ends early, the last line that it
+ * printed says why. */
 #include "bench.h"
 
 #include <errno.h>
@@ -17,13 +18,14 @@
 extern char **environ;
 
 static const struct {
-    const char *name, *file, *mode; /* a file with a mode is Python */
+    const char *name, *file, *mode;
 } peers[RIVALS] = {
     [OPENCV] = {"OpenCV (native)", "with_opencv.py", "native"},
-    [OPENMP] = {"OpenMP C (native)", "with_openmp", NULL},
-    [CUDA] = {"CUDA", "with_cuda", NULL},
-    [HALIDE] = {"Halide-Vulkan", "with_halide.py", "vulkan"},
-    [TAICHI] = {"Taichi-Vulkan", "with_taichi.py", "vulkan"},
+    [OPENMP] = {"OpenMP C (native)", "with_openmp", "native"},
+    [PLAIN_CUDA] = {"plain CUDA", "with_cuda", "plain"},
+    [TILED_CUDA] = {"tiled CUDA", "with_cuda", "tiled"},
+    [HALIDE] = {"Halide-Vulkan", "with_halide.py"},
+    [TAICHI] = {"Taichi-Vulkan", "with_taichi.py"},
     [NATIVE_HALIDE] = {"Halide (native)", "with_halide.py", "native"},
 };
 
@@ -68,16 +70,20 @@ static double run_peer(void *who)
     return time;
 }
 
+static bool is_python(rival kind)
+{
+    return strstr(peers[kind].file, ".py");
+}
+
 static char **command_line(rival kind, const problem *p)
 {
+    static const char *const devices[] = {"discrete-gpu", "integrated-gpu", "virtual-gpu", "cpu", "gpu"};
     char **words = new_memory(10 + MOST_PARAMETERS, sizeof *words), **next = words;
-    if (peers[kind].mode)
+    if (is_python(kind))
         *next++ = new_text("%s", settings.python);
     *next++ = new_text("%s/peers/%s", settings.home, peers[kind].file);
-    if (peers[kind].mode)
-        *next++ =
-            new_text("%s", kind == HALIDE || kind == TAICHI ? fr_device_get_info(settings.device)->kind_name
-                                                            : peers[kind].mode);
+    *next++ = new_text("%s", peers[kind].mode ? peers[kind].mode
+                                              : devices[fr_device_get_info(settings.device)->kind]);
     *next++ = new_text("%s", settings.case_name);
     for (int axis = 0; axis < 2; axis++)
         *next++ = new_text("%lld", (long long)fr_shape_size(p->shape, axis));
@@ -129,7 +135,7 @@ contestant *enter_peer(rival kind, const problem *p, peer_judge judge)
 {
     if (!settings.wanted[kind])
         return NULL;
-    if (peers[kind].mode && !settings.python)
+    if (is_python(kind) && !settings.python)
         return enter_absent(peers[kind].name, "there is no --python interpreter");
     peer *who = new_memory(1, sizeof *who);
     const char *why = start(who, command_line(kind, p));
@@ -137,9 +143,9 @@ contestant *enter_peer(rival kind, const problem *p, peer_judge judge)
     return enter((contestant){peers[kind].name, run_peer, who, .absent = why});
 }
 
-void enter_compilers(const problem *p, const contestant *freshet, double lead)
+void enter_compilers(const problem *p, const contestant *freshet, double lead, peer_judge judge)
 {
-    at_least(enter_peer(HALIDE, p, NULL), freshet, lead);
-    at_least(enter_peer(TAICHI, p, NULL), freshet, lead);
-    compare(enter_peer(NATIVE_HALIDE, p, NULL), freshet);
+    at_least(enter_peer(HALIDE, p, judge), freshet, lead);
+    at_least(enter_peer(TAICHI, p, judge), freshet, lead);
+    compare(enter_peer(NATIVE_HALIDE, p, judge), freshet);
 }

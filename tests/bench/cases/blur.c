@@ -52,7 +52,7 @@ static void compete(const problem *p)
     at_most(freshet, enter_yardstick(p, "blur.comp", "ts", yardstick), 1.15);
     at_most(enter_variant("radius 100", with_parameter(*p, "radius", 100)), freshet, 2);
     compare(enter_peer(OPENCV, p, judge_inside), freshet);
-    enter_compilers(p, freshet, 1);
+    enter_compilers(p, freshet, 1, NULL);
 }
 
 const problem blur_case = {

@@ -57,7 +57,7 @@ static void compete_sum(const problem *p)
 {
     const contestant *freshet = enter_collective(p);
     at_most(freshet, enter_copy(COPY, plane_bytes(p, p->inputs)), 1);
-    enter_compilers(p, freshet, 1);
+    enter_compilers(p, freshet, 1, NULL);
 }
 
 /* A random half is the worst case for branches. */

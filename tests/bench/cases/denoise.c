@@ -39,7 +39,7 @@ static void solve(problem *p)
 
 static void compete(const problem *p)
 {
-    enter_compilers(p, enter_freshet(p), 1);
+    enter_compilers(p, enter_freshet(p), 1, NULL);
 }
 
 const problem denoise_case = {

@@ -39,7 +39,7 @@ static recording *yardstick(const problem *p, const pipeline *pipe)
     return list;
 }
 
-/* OpenCV mirrors its borders. */
+/* The peers have other borders, or clamp only their input. */
 static const char *judge_inside(const problem *p, const void *got)
 {
     return mismatch(p, p->answers, got, (leeway){p->leeway.tolerance, .margin = 2});
@@ -51,14 +51,15 @@ static void compete(const problem *p)
     at_most(freshet, enter_yardstick(p, "harris.comp", "ttts", yardstick), 1.15);
     at_least(enter_naive(p), freshet, 5);
     at_least(enter_peer(OPENCV, p, judge_inside), freshet, 4);
-    enter_compilers(p, freshet, 2);
+    enter_compilers(p, freshet, 2, judge_inside);
 }
 
 static void compete_on_gpu(const problem *p)
 {
     const contestant *freshet = enter_alone(p);
     at_least(enter_copy(COPY, 8 * elements_in(p->shape)), freshet, 0.8);
-    at_least(enter_peer(CUDA, p, NULL), freshet, 1);
+    at_least(enter_peer(PLAIN_CUDA, p, judge_inside), freshet, 1);
+    at_least(enter_peer(TILED_CUDA, p, judge_inside), freshet, 1);
 }
 
 #define HARRIS .parameters = {{"k", 0.04}}, .leeway = {1e-5}, .graph = graph, .solve = solve

@@ -79,7 +79,7 @@ static void compete(const problem *p)
     at_most(freshet, enter_yardstick(p, "pmlseg.comp", "tts", yardstick), 1.15);
     at_least(enter_naive(p), freshet, 5);
     at_least(enter_peer(OPENMP, p, NULL), freshet, 1);
-    enter_compilers(p, freshet, 2);
+    enter_compilers(p, freshet, 2, NULL);
 }
 
 /* One step a pass reads two floats and writes one, so a copy of 6 bytes a pixel is the best that it can do.
@@ -91,7 +91,8 @@ static void compete_on_gpu(const problem *p)
     if (pass)
         pass->work = (double)elements_in(p->shape);
     at_least(pass, freshet, 2.5);
-    at_least(enter_peer(CUDA, p, NULL), freshet, 1);
+    at_least(enter_peer(PLAIN_CUDA, p, NULL), freshet, 1);
+    at_least(enter_peer(TILED_CUDA, p, NULL), freshet, 1);
 }
 
 static void compete_in_volume(const problem *p)

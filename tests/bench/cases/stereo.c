@@ -74,7 +74,7 @@ static void compete(const problem *p)
     const contestant *few = enter_variant("16 disparities", with_parameter(*p, "disparities", 16));
     at_most(enter_variant("window 21", with_parameter(*p, "window", 21)), freshet, 1.3);
     at_most(freshet, enter_peer(OPENCV, p, judge_most), 6);
-    enter_compilers(p, freshet, 1);
+    enter_compilers(p, freshet, 1, NULL);
     report_figure("bytes a pixel", bytes_a_pixel(p, freshet), AT_MOST, 40);
     if (few)
         report_figure("bytes a pixel, 16 disparities", bytes_a_pixel(p, few), AT_MOST, 40);

@@ -94,7 +94,7 @@ static void solve_jacobi(problem *p)
 
 static void compete(const problem *p)
 {
-    enter_compilers(p, enter_freshet(p), 1);
+    enter_compilers(p, enter_freshet(p), 1, NULL);
 }
 
 const problem unsharp_case = {

@@ -97,7 +97,7 @@ static void compete(const problem *p)
 {
     const contestant *freshet = enter_freshet(p);
     at_least(enter_direct(p), freshet, 4);
-    enter_compilers(p, freshet, 1);
+    enter_compilers(p, freshet, 1, NULL);
 }
 
 const problem varconv_case = {
