@@ -10,6 +10,7 @@ project(
 cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_POSIX_C_SOURCE=200809L',
+  get_option('b_sanitize').contains('address') ? '-DSANITIZE_ADDRESSES' : [],
   cc.get_supported_arguments(
     '-Wshadow',
     '-Wstrict-prototypes',
@@ -65,5 +66,8 @@ meson.override_dependency('freshet', freshet_dep)
 install_subdir('include/freshet', install_dir: get_option('includedir'))
 import('pkgconfig').generate(freshet, description: 'Stream processing on Vulkan')
 
-subdir('examples')
-subdir('tests')
+# A project that embeds this one gets the library alone.
+if not meson.is_subproject()
+  subdir('examples')
+  subdir('tests')
+endif

@@ -6,7 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* AddressSanitizer sees an overrun only if each allocation is a block of its own. */
+#ifdef SANITIZE_ADDRESSES
+enum { BLOCK_BYTES = 1 };
+#else
 enum { BLOCK_BYTES = 64 << 10 };
+#endif
 
 struct arena_block {
     struct arena_block *previous;

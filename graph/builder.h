@@ -17,8 +17,10 @@ struct fr_graph {
             return failed;                                                                                   \
         if (CATCH(&(graph)->arena))                                                                          \
             return failed;                                                                                   \
-        (graph)->ir.where = fr_one_line(&(graph)->arena, (where) ? (where) : (graph)->ir.name);              \
+        fr_enter_graph(graph, where);                                                                        \
     } while (0)
+
+void fr_enter_graph(fr_graph *graph, const char *where);
 
 #define NO_VALUE ((fr_value){0})
 

@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <time.h>
 
+/* Far beyond any real graph. Extents and ports are found by searching, and extents share a uniform buffer. */
+enum { MOST_VALUES = 1 << 16, MOST_EXTENTS = 4096, MOST_PORTS = 4096 };
+
 static void start(fr_graph *graph, const char *name)
 {
     if (!CATCH(&graph->arena))
@@ -37,6 +40,17 @@ fr_status fr_graph_status(const fr_graph *graph, fr_error *error)
         return fr_fail(error, FR_ERROR_MEMORY,
                        "the graph is NULL, as when fr_graph_create runs out of memory");
     return graph->arena.error.status == FR_OK ? FR_OK : fr_caught(&graph->arena, error);
+}
+
+void fr_enter_graph(fr_graph *graph, const char *where)
+{
+    ir *g = &graph->ir;
+    g->where = fr_one_line(g->arena, where ? where : g->name);
+    if (g->values.count > MOST_VALUES || g->extents.count > MOST_EXTENTS || g->ports.count > MOST_PORTS)
+        fr_raise(g->arena, FR_ERROR_LIMIT,
+                 "%s: the graph is too large: the limits are %d values, %d different extents, and %d inputs, "
+                 "parameters and outputs; a loop repeats stages without adding any",
+                 g->where, MOST_VALUES, MOST_EXTENTS, MOST_PORTS);
 }
 
 fr_value fr_graph_fail(const char *where, fr_graph *graph, const char *format, ...)

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_OPERANDS = 64, LONGEST_NAME = 64, LONGEST_TEXT = 1 << 20 };
+enum { MOST_OPERANDS = 64, LONGEST_NAME = 64, LONGEST_TEXT = 1 << 17 };
 
 static void check_name(const ir *g, const node *stage, const char *name)
 {
@@ -88,7 +88,8 @@ static node *add_stage(fr_graph *graph, const fr_kernel_desc *given, const char 
     const char *name = desc.name ? desc.name : "kernel";
     if (!desc.glsl || !desc.outputs.count)
         fr_reject(g, "kernel \"%s\" has no %s", name, desc.glsl ? "outputs" : "glsl");
-    const size_t length = strlen(desc.glsl) + (desc.helpers ? strlen(desc.helpers) : 0);
+    const size_t length =
+        strlen(desc.glsl) + (desc.helpers ? strlen(desc.helpers) : 0) + (start ? strlen(start) : 0);
     if (desc.inputs.count > MOST_OPERANDS || desc.outputs.count > MOST_OPERANDS || length > LONGEST_TEXT)
         fr_raise(g->arena, FR_ERROR_LIMIT,
                  "%s: kernel \"%s\" is too large: the limits are %d inputs, %d outputs and %d bytes of GLSL",

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MARGIN = 8, DEEPEST_BRACKETS = 200 };
+enum { MARGIN = 8 };
 
 static const char keywords[] =
     " attribute const uniform varying buffer shared coherent volatile restrict readonly writeonly layout"
@@ -111,15 +111,13 @@ static size_t blank_length(const char *c)
 
 static void pair_brackets(arena *a, tokens *list)
 {
-    int open[DEEPEST_BRACKETS], depth = 0;
+    int *open = NEW_ARRAY(a, int, list->count), depth = 0;
     for (int i = 0; i < list->count; i++) {
         token *t = &list->items[i];
         t->partner = list->count;
         if (t->kind != TOKEN_SYMBOL)
             continue;
         if (strchr("([{", t->text[0])) {
-            if (depth == DEEPEST_BRACKETS)
-                fr_raise(a, FR_ERROR_LIMIT, "a kernel's brackets nest more than %d deep", DEEPEST_BRACKETS);
             open[depth++] = i;
         } else if (strchr(")]}", t->text[0]) && depth) {
             t->partner = open[--depth];

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* GLSL compilers recurse over both, and would run out of stack. */
+enum { DEEPEST_BRACKETS = 200, LONGEST_EXPRESSION = 16384 };
+
 typedef struct {
     arena *arena;
     const node *stage;
@@ -135,6 +138,20 @@ static void check_token(const scope *s, const token *t)
     }
 }
 
+static void check_depth(const scope *s)
+{
+    int depth = 0, length = 0;
+    for (const token *t = s->list->items; t->kind != TOKEN_END; t++) {
+        depth += fr_is_one_of(t->text, " ( [ { ") - (depth && fr_is_one_of(t->text, " ) ] } "));
+        length = fr_is_one_of(t->text, " , ; ") ? 0 : length + 1;
+        if (depth > DEEPEST_BRACKETS || length > LONGEST_EXPRESSION)
+            fr_raise(s->arena, FR_ERROR_LIMIT,
+                     "%s: kernel \"%s\" is too intricate at line %d: brackets nest at most %d deep, and an "
+                     "expression has at most %d tokens",
+                     s->stage->where, s->stage->name, t->line, DEEPEST_BRACKETS, LONGEST_EXPRESSION);
+    }
+}
+
 /* A struct's members keep their names, since a name after a dot does. Their types and sizes do not. */
 static void spare_members(token *t, int brace)
 {
@@ -155,6 +172,7 @@ void fr_find_private_names(arena *a, const node *stage)
 {
     scope s = {.arena = a, .stage = stage, .list = stage->kernel->tokens};
     token *t = s.list->items;
+    check_depth(&s);
     for (int i = 0; i < s.list->count; i++)
         check_token(&s, &t[i]);
 

@@ -82,7 +82,8 @@ typedef struct fr_array {
  *
  * Zero means the default in every field, and a descriptor is only borrowed for the call. Each starts with
  * its own size and each list carries its items' size, so that both can grow. In C, the macro named after
- * the type fills those in: fr_device_desc(.select = "0"). Other languages call fr_desc_init. */
+ * the type fills those in: fr_device_desc(.select = "0"). So it does in C++20, where the fields must come in
+ * order and the descriptor lasts only to the end of the statement. Other languages call fr_desc_init. */
 
 /* Zeroes the `size` bytes of any descriptor and sets its struct_size. */
 FR_API void fr_desc_init(void *desc, size_t size);
@@ -94,13 +95,24 @@ FR_API void fr_desc_init(void *desc, size_t size);
         uint32_t item_size;                                                                                  \
     }
 
-#define FR_DESC(type, ...) (&(type){.struct_size = sizeof(type), __VA_ARGS__})
-#define FR_COUNT(type, ...) (sizeof((const type[]){__VA_ARGS__}) / sizeof(type))
 /* clang-format off */
-#define FR_LIST(type, ...) {(const type[]){__VA_ARGS__}, FR_COUNT(type, __VA_ARGS__), sizeof(type)}
+#ifdef __cplusplus
+template <class T, size_t N> const T *fr_items_(const T (&items)[N]) { return items; }
+template <class T, size_t N> char (&fr_count_(const T (&)[N]))[N];
+#define FR_LITERAL(type, ...) (type{__VA_ARGS__})
+#define FR_ITEMS(type, ...) fr_items_<type>({__VA_ARGS__})
+#define FR_COUNT(type, ...) sizeof(fr_count_<type>({__VA_ARGS__}))
+#define FR_DESC(type, ...) FR_ITEMS(type, type{.struct_size = sizeof(type), __VA_ARGS__})
+#else
+#define FR_LITERAL(type, ...) ((type){__VA_ARGS__})
+#define FR_ITEMS(type, ...) (const type[]){__VA_ARGS__}
+#define FR_COUNT(type, ...) (sizeof((const type[]){__VA_ARGS__}) / sizeof(type))
+#define FR_DESC(type, ...) (&(type){.struct_size = sizeof(type), __VA_ARGS__})
+#endif
+#define FR_LIST(type, ...) {FR_ITEMS(type, __VA_ARGS__), FR_COUNT(type, __VA_ARGS__), sizeof(type)}
 
 /* fr_shape(width, height) */
-#define fr_shape(...) ((fr_shape){FR_COUNT(int64_t, __VA_ARGS__), {__VA_ARGS__}})
+#define fr_shape(...) FR_LITERAL(fr_shape, FR_COUNT(int64_t, __VA_ARGS__), {__VA_ARGS__})
 /* A packed array, fr_array(FR_F32, pixels, width, height), and a single element. */
 #define fr_array(element, pointer, ...) \
     FR_DESC(fr_array, .type = (element), .data = (pointer), .shape = {FR_COUNT(int64_t, __VA_ARGS__), {__VA_ARGS__}})

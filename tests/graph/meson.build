@@ -1,3 +1,3 @@
-foreach name : ['glsl_errors', 'glsl_text']
+foreach name : ['building', 'glsl_errors', 'glsl_text', 'limits']
   test(name, executable(name, 'test_@0@.c'.format(name), dependencies: reference_dep), suite: 'graph', timeout: 300)
 endforeach

@@ -21,6 +21,8 @@ static_library(
 
 test('padding', find_program('check_padding.sh'), args: [include_dir, cc.cmd_array()], suite: 'headers')
 
+test('includes', find_program('check_includes.sh'), args: meson.project_source_root(), suite: 'headers')
+
 kind = get_option('default_library')
 if kind != 'static' and host_machine.system() == 'linux'
   shared = kind == 'both' ? freshet.get_shared_lib() : freshet

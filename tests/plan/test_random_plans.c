@@ -47,5 +47,5 @@ int main(int argc, char **argv)
 {
     const uint32_t count = argc > 1 ? (uint32_t)strtoul(argv[1], NULL, 10) : 200;
     const int failed = run_seeds(has_sound_scripts, planner_down, 1, count);
-    return /* run_seeds(has_sound_scripts, planner_down, EVERYTHING, count) || */ failed;
+    return run_seeds(has_sound_scripts, planner_down, EVERYTHING, count) || failed;
 }

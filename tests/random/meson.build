@@ -16,3 +16,4 @@ random_dep = declare_dependency(
 )
 random_graphs = executable('random-graphs', 'main.c', dependencies: random_dep)
 test('random-kernels', random_graphs, args: ['-1', '1', '15'], suite: 'random', timeout: 600)
+test('random-nodes', random_graphs, args: ['-1', '1000001', '15'], suite: 'random', timeout: 600)

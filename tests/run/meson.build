@@ -1,3 +1,21 @@
-foreach name : ['binding', 'elements', 'inspection', 'loops', 'stencils']
+foreach name : ['binding', 'elements', 'inspection', 'loops', 'misuse', 'stencils']
   test(name, executable(name, 'test_@0@.c'.format(name), dependencies: reference_dep), suite: 'run', timeout: 300)
 endforeach
+
+allocators = '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free'
+if cc.has_link_argument(allocators)
+  test(
+    'allocation',
+    executable('allocation', 'test_allocation.c', link_args: allocators, dependencies: reference_dep),
+    suite: 'run',
+    timeout: 300,
+  )
+endif
+
+test(
+  'locale',
+  find_program('in_comma_locale.sh'),
+  args: executable('locale', 'test_locale.c', dependencies: reference_dep),
+  suite: 'run',
+  timeout: 300,
+)

@@ -1,0 +1,13 @@
+# Each target replays its seeds as a test. `./dev soak` builds them with libFuzzer and mutates the seeds.
+fuzz_targets = {'kernel': internals_dep}
+foreach name, subject : fuzz_targets
+  target = executable(
+    'fuzz-' + name,
+    name + '.c',
+    get_option('fuzz') ? [] : 'replay.c',
+    link_args: get_option('fuzz') ? '-fsanitize=fuzzer' : [],
+    dependencies: subject,
+  )
+  seeds = run_command('find', meson.current_source_dir() / 'seeds' / name, '-type', 'f', check: true)
+  test('fuzz-' + name, target, args: seeds.stdout().strip().split('\n'), suite: 'fuzz')
+endforeach

@@ -1,0 +1,42 @@
+#!/bin/sh
+# Each folder includes only its own headers, the public ones, and those of the folders beneath it.
+# usage: check_includes.sh SOURCE_DIR
+set -eu
+cd "$1"
+status=0
+
+# usage: forbid PATTERN EXCEPTIONS FOLDER...
+forbid() {
+    pattern=$1
+    exceptions=$2
+    shift 2
+    if grep -rnE --include='*.[ch]' "^ *# *include *$pattern" "$@" | grep -vE "$exceptions" >&2; then
+        status=1
+    fi
+}
+
+# usage: may_include FOLDER OTHERS
+may_include() {
+    forbid '["<](\.\.|base|graph|stream|scheduler|shaders|examples|tests)/' "include *\"($1|$2)/" "$1"
+}
+
+may_include include none
+may_include base none
+may_include graph base
+may_include stream base
+may_include shaders/ops none
+may_include scheduler/plan 'base|graph'
+may_include scheduler/codegen 'base|graph|scheduler/plan'
+may_include scheduler/run 'base|graph|stream|scheduler/plan|scheduler/codegen'
+forbid '["<](\.\./)*(base|graph|stream|scheduler|shaders|tests)/' '^$' examples
+
+library='include base graph stream scheduler shaders'
+# shellcheck disable=SC2086 # a list of folders
+{
+    forbid '(<vulkan/|"stream/vulkan/)' '^(stream/vulkan/|include/freshet/vulkan\.h)' $library
+    forbid '<freshet/vulkan\.h>' '^(stream|scheduler/run)/' $library
+    forbid '<shaderc/' '^scheduler/codegen/' $library
+}
+
+[ $status = 0 ] || echo "these includes cross the layers that docs/architecture.md describes" >&2
+exit $status

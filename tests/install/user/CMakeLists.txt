@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(user C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(freshet REQUIRED IMPORTED_TARGET freshet)
+add_executable(saxpy saxpy.c)
+target_link_libraries(saxpy PkgConfig::freshet)

@@ -1,0 +1,2 @@
+project('user', 'c')
+executable('saxpy', 'saxpy.c', dependencies: dependency('freshet'))

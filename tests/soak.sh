@@ -1,0 +1,98 @@
+#!/usr/bin/env bash
+# The checks that take too long for every change. `./dev soak` runs this from the top of a built tree.
+set -euo pipefail
+
+usage() {
+    cat <<'END'
+usage: ./dev soak [PART...]
+
+  graphs      GRAPHS random graphs against plain C
+  subgroups   a fifth as many, at each of lavapipe's subgroup sizes 4 and 16
+  newer       a fifth as many, on conda-forge's lavapipe and validation layer; needs micromamba
+  plans       ten times as many, planned and checked without a device
+  sanitizers  the tests, or those of the SUITES, under ASan, UBSan and LeakSanitizer
+  fuzz        libFuzzer on each parser, for FUZZ_SECONDS
+
+With no part, all are run, which takes some hours of processor time. From the environment: GRAPHS
+(10000), FIRST_SEED (1), FUZZ_SECONDS (600) and SUITES.
+END
+}
+
+graphs=${GRAPHS:-10000}
+first_seed=${FIRST_SEED:-1}
+every_node=1000000
+
+# usage: random_graphs SKIPPED COUNT. A quarter have only kernels and counted loops.
+random_graphs() {
+    local first=$((first_seed + $1)) batch=10 log=build/soak.log status=0
+    {
+        seq "$first" $batch $((first + $2 / 4 - 1))
+        seq $((every_node + first)) $batch $((every_node + first + $2 - $2 / 4 - 1))
+    } | MESA_SHADER_CACHE_DISABLE=true xargs -P "$(nproc)" -I {} \
+        build/tests/random/random-graphs -1 {} $batch >$log 2>&1 || status=1
+    echo "$(grep -c '^\[       OK \]' $log) graphs agree"
+    ((status == 0)) || grep -vE '^\[( +OK| RUN +|  PASSED +|=+) ?\]' $log
+    return $status
+}
+
+soak_graphs() {
+    random_graphs 0 "$graphs"
+}
+
+soak_subgroups() {
+    LP_NATIVE_VECTOR_WIDTH=128 random_graphs "$graphs" $((graphs / 5))
+    LP_NATIVE_VECTOR_WIDTH=512 random_graphs $((2 * graphs)) $((graphs / 5))
+}
+
+soak_newer() {
+    local mesa=$PWD/build-mesa
+    [[ -d $mesa ]] || micromamba create -qy -p "$mesa" -c conda-forge mesa-lavapipe vulkan-validation-layers
+    local drivers=("$mesa"/share/vulkan/icd.d/lvp_icd*.json)
+    VK_ICD_FILENAMES=${drivers[0]} VK_LAYER_PATH=$mesa/share/vulkan/explicit_layer.d \
+        VK_LAYER_ENABLES='' LD_LIBRARY_PATH=$mesa/lib random_graphs $((3 * graphs)) $((graphs / 5))
+}
+
+soak_plans() {
+    build/tests/plan/random_plans $((5 * graphs)) | sed '/^\[ *\(RUN\|OK\) *\]/d'
+}
+
+soak_sanitizers() {
+    local suite suites=()
+    for suite in ${SUITES:-}; do
+        suites+=(--suite "$suite")
+    done
+    [[ -f build-asan/build.ninja ]] ||
+        meson setup build-asan -Db_sanitize=address,undefined -Doptimization=1 -Dtests=enabled \
+            -Dc_args='-fsanitize=float-cast-overflow -fno-sanitize-recover=all'
+    # LeakSanitizer takes the globals of an unloaded driver for leaks, so lavapipe is kept loaded.
+    LD_PRELOAD=libvulkan_lvp.so ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null=1 \
+        meson test -C build-asan --print-errorlogs --timeout-multiplier 3 --no-suite install \
+        --no-suite headers "${suites[@]}"
+}
+
+soak_fuzz() {
+    [[ -f build-fuzz/build.ninja ]] ||
+        CC=clang CXX=clang++ meson setup build-fuzz -Dfuzz=true -Dtests=enabled -Db_lundef=false \
+            -Db_sanitize=address,undefined -Doptimization=1 \
+            -Dc_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
+    local seeds name
+    for seeds in tests/fuzz/seeds/*; do
+        name=${seeds##*/}
+        ninja -C build-fuzz "tests/fuzz/fuzz-$name"
+        mkdir -p "build-fuzz/corpus/$name"
+        "build-fuzz/tests/fuzz/fuzz-$name" -max_total_time="${FUZZ_SECONDS:-600}" -timeout=10 -verbosity=0 \
+            -print_final_stats=1 -artifact_prefix=build-fuzz/ "build-fuzz/corpus/$name" "$seeds"
+    done
+}
+
+(($#)) || set -- plans fuzz sanitizers graphs subgroups newer
+for part in "$@"; do
+    if [[ $(type -t "soak_$part") != function ]]; then
+        usage >&2
+        exit 2
+    fi
+done
+for part in "$@"; do
+    echo "==== $part"
+    "soak_$part"
+done
