@@ -40,6 +40,33 @@ static state *length_state(ir *g, node *loop, value *initial)
     return fr_add_state(g, loop, initial);
 }
 
+static bool is_state_of(const value *v, const block *body)
+{
+    return v && v->kind == VALUE_STATE && v->scope == body;
+}
+
+/* Moves the body so far ahead of its loop, unless some of it depends on the step. */
+static bool move_ahead(ir *g, node *loop)
+{
+    block *body = loop->body, *outer = body->parent;
+    FOR_EACH (n, body->nodes) {
+        if (n->body || is_state_of(n->shape.length, body))
+            return false;
+        FOR_EACH (in, n->inputs)
+            if (is_state_of(in->source, body))
+                return false;
+    }
+    FOR_EACH (v, g->values)
+        if (v->scope == body && v->kind == VALUE_COMPUTED)
+            v->scope = outer;
+    KEEP_IF(n, outer->nodes, n != loop);
+    FOR_EACH (n, body->nodes)
+        PUSH(g->arena, outer->nodes, n);
+    PUSH(g->arena, outer->nodes, loop);
+    KEEP_IF(n, body->nodes, false);
+    return true;
+}
+
 fr_loop fr_loop_begin_at(const char *where, fr_graph *graph, const fr_loop_desc *desc)
 {
     BUILD(graph, where, (fr_loop){0});
@@ -62,8 +89,8 @@ fr_value fr_loop_state_at(const char *where, fr_graph *graph, fr_loop loop, fr_v
     ir *g = &graph->ir;
     node *n = require_innermost(g, find_loop(graph, loop));
     value *first = fr_resolve(graph, initial, "the state's initial value");
-    if (first->scope == n->body)
-        fr_reject(g, "the initial value \"%s\" is computed inside loop \"%s\"; build it before fr_loop_begin",
+    if (first->scope == n->body && (first->kind == VALUE_STATE || !move_ahead(g, n)))
+        fr_reject(g, "the initial value \"%s\" is computed by the steps of loop \"%s\"; build it before them",
                   first->name, n->name);
     const state *length = first->shape.length ? length_state(g, n, first->shape.length) : NULL;
     const state *s = fr_add_state(g, n, first);

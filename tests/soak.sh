@@ -53,7 +53,7 @@ soak_newer() {
 }
 
 soak_plans() {
-    build/tests/plan/random_plans $((5 * graphs)) | sed '/^\[ *\(RUN\|OK\) *\]/d'
+    build/tests/plan/random_plans "$first_seed" $((5 * graphs)) | sed '/^\[ *\(RUN\|OK\) *\]/d'
 }
 
 soak_sanitizers() {

@@ -214,7 +214,8 @@ typedef struct fr_loop_desc {
 #define fr_loop_desc(...) FR_DESC(fr_loop_desc, __VA_ARGS__)
 
 FR_API fr_loop fr_loop_begin_at(const char *where, fr_graph *graph, const fr_loop_desc *desc);
-/* A state's value before the current step. `initial` comes from outside the loop, and is not changed. */
+/* A state's value before the current step. `initial` is built before anything reads a state or the index,
+ * and is not changed. */
 FR_API fr_value fr_loop_state_at(const char *where, fr_graph *graph, fr_loop loop, fr_value initial);
 /* Its value after the step, of the same type and shape. Every state needs one. */
 FR_API void fr_loop_next_at(const char *where, fr_graph *graph, fr_value state, fr_value next);

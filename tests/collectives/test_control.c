@@ -189,6 +189,35 @@ TEST(a_body_may_compact_and_its_overflow_is_not_forgotten)
     assert_output("counts", grid_list(FR_I32, 3, 3, 2, 0));
 }
 
+/* Halves the numbers on a list, and drops those that reach zero, until none is left. */
+TEST(a_state_may_be_a_list_that_shrinks)
+{
+    fr_value list, rest;
+    const fr_value a = fr_input(g, "a", FR_U8, 1);
+    fr_compact(g, fr_compact_desc(.keep = a, FR_PAYLOADS({a, &list})));
+    const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.count = fr_param(g, "most", FR_U32)));
+    const fr_value s = fr_loop_state(g, loop, list), half = map(FR_U8, "o = s / 2u;", fr_point("s", s));
+    fr_loop_until(g, loop, map(FR_I32, "o = int(n == 0);", fr_point("n", fr_length_of(g, s))));
+    fr_compact(g, fr_compact_desc(.keep = half, FR_PAYLOADS({half, &rest})));
+    fr_loop_next(g, s, rest);
+    fr_loop_end(g, loop);
+    fr_output(g, "left", fr_loop_result(g, s));
+    fr_output(g, "steps", fr_loop_steps(g, loop));
+    compile(NULL);
+    put("a", grid_list(FR_U8, 9, 0, 1, 200, 4));
+    const grid left[] = {grid_list(FR_U8, 9, 1, 200, 4), grid_list(FR_U8, 4, 100, 2),
+                         grid_list(FR_U8, 2, 50, 1), grid_list(FR_U8, 1, 25)};
+    for (int most = 0; most < LENGTH(left); most++) {
+        set("most", most);
+        run();
+        assert_output("left", left[most]);
+    }
+    set("most", 99);
+    run();
+    assert_output("left", grid_new(FR_U8, fr_shape(0)));
+    assert_output("steps", grid_scalar(FR_I32, 8));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -199,6 +228,7 @@ int main(void)
         RIG_TEST(counted_loops_nest),
         RIG_TEST(loops_that_stop_nest),
         RIG_TEST(a_body_may_compact_and_its_overflow_is_not_forgotten),
+        RIG_TEST(a_state_may_be_a_list_that_shrinks),
     };
     return RUN_TESTS(tests);
 }

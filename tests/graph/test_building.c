@@ -109,7 +109,8 @@ TEST(refuses_incomplete_kernels)
     refused(fr_map(g, NULL), "");
     refused(fr_map(g, fr_kernel_desc(.name = "idle", .glsl = "")), "output");
     refused(map(FR_F32, NULL, fr_point("a", image())), "");
-    refused(fr_map(g, &(fr_kernel_desc){.glsl = "o = 1.0;", FR_OUTPUTS(fr_out("o", FR_F32))}), "size");
+    fr_map(g, &(fr_kernel_desc){.glsl = "o = 1.0;", FR_OUTPUTS(fr_out("o", FR_F32))});
+    assert_fails(fr_graph_status(g, &error), FR_ERROR_ARGUMENT, "struct_size");
 }
 
 TEST(refuses_what_is_not_an_extent)
@@ -183,7 +184,9 @@ TEST(refuses_mistakes_in_a_body)
     fr_loop_next(g, l.state, l.next);
     refused(fr_loop_next(g, l.state, l.state), "already");
     l = open_one();
-    refused(fr_loop_state(g, l.loop, l.next), "loop");
+    refused(fr_loop_state(g, l.loop, l.next), "steps of loop");
+    l = open_one();
+    refused(fr_loop_state(g, l.loop, l.state), "steps of loop");
     l = open_one();
     refused(fr_loop_result(g, l.state), "loop");
     l = open_one();

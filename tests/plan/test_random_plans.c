@@ -42,10 +42,11 @@ static void has_sound_scripts(void **fixture)
     }
 }
 
-/* The argument, if any, is the number of graphs of each kind. */
+/* The arguments, if any, are the first seed and the number of graphs of each kind. */
 int main(int argc, char **argv)
 {
-    const uint32_t count = argc > 1 ? (uint32_t)strtoul(argv[1], NULL, 10) : 200;
-    const int failed = run_seeds(has_sound_scripts, planner_down, 1, count);
-    return run_seeds(has_sound_scripts, planner_down, EVERYTHING, count) || failed;
+    const uint32_t first = argc > 2 ? (uint32_t)strtoul(argv[1], NULL, 10) : 1;
+    const uint32_t count = argc > 2 ? (uint32_t)strtoul(argv[2], NULL, 10) : 200;
+    const int failed = run_seeds(has_sound_scripts, planner_down, first, count);
+    return run_seeds(has_sound_scripts, planner_down, EVERYTHING + first, count) || failed;
 }

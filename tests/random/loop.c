@@ -85,6 +85,17 @@ static void evaluate_loop(const node *self)
         self->out[COLLECTED]->data = collected;
 }
 
+/* A length on the device may change in a loop, so only the states that start with one go on sharing it. */
+static void add_carried(node *self, int first, int i, fr_value handle)
+{
+    const value *initial = self->in[INITIAL + i], *like = initial->length == ON_DEVICE ? NULL : initial;
+    for (int other = 0; other < self->count; other++)
+        if (self->out[first + other] && self->in[INITIAL + other]->family == initial->family)
+            like = self->out[first + other];
+    self->out[first + i] = add_value(handle, like);
+    self->out[first + i]->length = initial->length;
+}
+
 static void add_states(node *self, fr_loop loop)
 {
     self->count = chance(50) ? 1 : between(2, MAX_STATES);
@@ -92,10 +103,8 @@ static void add_states(node *self, fr_loop loop)
     for (int i = 1; i < self->count; i++)
         self->in[INITIAL + i] =
             chance(20) ? pick_shape() : pick(chance(60) ? interchangeable : same_shape, self->in[INITIAL]);
-    for (int i = 0; i < self->count; i++) {
-        value *initial = self->in[INITIAL + i];
-        self->out[STATE + i] = add_value(fr_loop_state(g, loop, use(initial)), initial);
-    }
+    for (int i = 0; i < self->count; i++)
+        add_carried(self, STATE, i, fr_loop_state(g, loop, use(self->in[INITIAL + i])));
 }
 
 /* A state's next value is a new kernel's, or one that exists: itself, another state, or one from outside. */
@@ -162,6 +171,5 @@ void add_loop(void)
             self->in[STOP] && self->in[WATCHED]->rank == 0 ? ON_DEVICE : MAY_BE_EMPTY;
     }
     for (int i = self->count - 1; i >= 0; i--)
-        self->out[RESULT + i] =
-            add_value(fr_loop_result(g, self->out[STATE + i]->handle), self->in[INITIAL + i]);
+        add_carried(self, RESULT, i, fr_loop_result(g, self->out[STATE + i]->handle));
 }

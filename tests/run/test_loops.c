@@ -109,6 +109,25 @@ TEST(states_are_updated_together)
     }
 }
 
+TEST(initial_values_may_be_built_after_the_loop_begins)
+{
+    const fr_value a = fr_input(g, "a", FR_I32, 1);
+    const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.count = fr_param(g, "steps", FR_U32)));
+    const fr_value s = fr_loop_state(g, loop, map(FR_I32, "o = 10 * a;", fr_point("a", a)));
+    const fr_value t = fr_loop_state(g, loop, fr_reduce(g, fr_flip(g, a, 0), NULL));
+    fr_loop_next(g, s, map(FR_I32, "o = s + t;", fr_point("s", s), fr_point("t", t)));
+    fr_loop_next(g, t, map(FR_I32, "o = 2 * t;", fr_point("t", t)));
+    fr_loop_end(g, loop);
+    fr_output(g, "o", fr_loop_result(g, s));
+    compile(NULL);
+    put("a", grid_list(FR_I32, 1, 2));
+    for (int steps = 0; steps < 4; steps++) {
+        set("steps", steps);
+        run();
+        assert_output("o", grid_list(FR_I32, 7 + (3 << steps), 17 + (3 << steps)));
+    }
+}
+
 TEST(a_state_is_narrowed_at_every_step)
 {
     const fr_value a = fr_input(g, "a", FR_F16, 1);
@@ -239,6 +258,7 @@ int main(void)
         RIG_TEST(many_steps_equal_many_runs_of_one),
         RIG_TEST(the_initial_state_is_never_overwritten),
         RIG_TEST(states_are_updated_together),
+        RIG_TEST(initial_values_may_be_built_after_the_loop_begins),
         RIG_TEST(a_state_is_narrowed_at_every_step),
         RIG_TEST(a_next_value_must_have_its_states_size),
         RIG_TEST(memory_does_not_depend_on_the_count),
