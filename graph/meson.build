@@ -11,5 +11,6 @@ library_sources += files(
   'scope.c',
   'select.c',
   'source.c',
+  'state.c',
   'view.c',
 )

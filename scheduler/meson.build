@@ -11,8 +11,10 @@ int main(void)
 shaderc_dep = dependency('', required: false)
 foreach names : [['shaderc'], ['shaderc_combined', 'spirv'], ['shaderc_combined']]
   candidate = [cc.find_library('stdc++', required: false), libm, dependency('threads')]
+  build = []
   foreach name : names
     candidate = [dependency(name, required: false)] + candidate
+    build += name + '-' + candidate[0].version()
   endforeach
   label = ' and '.join(names)
   if meson.can_run_host_binaries()
@@ -22,7 +24,10 @@ foreach names : [['shaderc'], ['shaderc_combined', 'spirv'], ['shaderc_combined'
     works = cc.links(probe, dependencies: candidate, name: label)
   endif
   if works
-    shaderc_dep = declare_dependency(dependencies: candidate)
+    shaderc_dep = declare_dependency(
+      dependencies: candidate,
+      compile_args: '-DSHADERC_BUILD="@0@"'.format(','.join(build)),
+    )
     break
   endif
 endforeach
@@ -30,8 +35,9 @@ if not shaderc_dep.found()
   error('No working shaderc was found. On Debian or Ubuntu, install libshaderc-dev, glslang-dev and spirv-tools.')
 endif
 
-library_deps += shaderc_dep
+library_deps += [shaderc_dep, dependency('libxxhash', version: '>= 0.8')]
 library_sources += files(
+  'codegen/cache.c',
   'codegen/check.c',
   'codegen/compiler.c',
   'codegen/glsl.c',
@@ -67,7 +73,12 @@ library_sources += files(
   'plan/tile.c',
   'run/bind.c',
   'run/compile.c',
+  'run/executable.c',
   'run/inspect.c',
+  'run/play.c',
+  'run/result.c',
   'run/run.c',
   'run/session.c',
+  'run/take.c',
+  'run/tune.c',
 )

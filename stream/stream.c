@@ -1,4 +1,6 @@
-/* Streams: a counted reference to a device buffer, with a type and a shape that transfers must match. */
+/* Streams: a counted reference to a device buffer, with a type and a shape. */
+#include "stream/stream.h"
+
 #include "base/element.h"
 #include "base/error.h"
 #include "stream/transfer.h"
@@ -8,15 +10,38 @@
 #include <stdlib.h>
 
 struct fr_stream {
-    atomic_int references;
+    atomic_int references, holds;
     fr_device *device;
-    device_buffer *buffer;
+    stream_storage storage;
     fr_type type;
     fr_shape shape;
 };
 
-static fr_status check_fits(const fr_device *device, fr_type type, fr_shape shape, fr_error *error)
+uint64_t fr_packed_row_bytes(fr_type type, fr_shape shape)
 {
+    return (uint64_t)fr_shape_size(shape, 0) * fr_type_size(type);
+}
+
+uint64_t fr_row_count(fr_type type, fr_shape shape)
+{
+    uint64_t rows = fr_packed_row_bytes(type, shape) > 0;
+    for (int axis = 1; axis < shape.rank; axis++)
+        rows *= (uint64_t)shape.size[axis];
+    return rows;
+}
+
+fr_status fr_check_new_stream(const char *function, const fr_device *device, fr_stream **stream,
+                              fr_error *error)
+{
+    if (!stream)
+        return fr_fail(error, FR_ERROR_ARGUMENT, "%s: the place for the stream is NULL", function);
+    *stream = NULL;
+    return device ? FR_OK : fr_fail(error, FR_ERROR_ARGUMENT, "%s: the device is NULL", function);
+}
+
+fr_status fr_check_stream_fits(const fr_device *device, fr_type type, fr_shape shape, fr_error *error)
+{
+    TRY(fr_check_shape(type, shape, error));
     const fr_device_info *info = fr_device_get_info(device);
     const uint64_t bytes = fr_stream_bytes(type, shape);
     if (bytes <= info->max_stream_bytes)
@@ -28,36 +53,75 @@ static fr_status check_fits(const fr_device *device, fr_type type, fr_shape shap
                    info->max_stream_bytes >> 20, info->name);
 }
 
-fr_status fr_stream_create(fr_device *device, fr_type type, fr_shape shape, fr_stream **stream,
-                           fr_error *error)
+static fr_status make_buffer(fr_stream *stream, fr_error *error)
 {
-    if (!stream)
-        return fr_fail(error, FR_ERROR_ARGUMENT, "fr_stream_create: the place for the stream is NULL");
-    *stream = NULL;
-    if (!device)
-        return fr_fail(error, FR_ERROR_ARGUMENT, "fr_stream_create: the device is NULL");
-    TRY(fr_check_shape(type, shape, error));
-    TRY(check_fits(device, type, shape, error));
+    const uint64_t bytes = fr_stream_bytes(stream->type, stream->shape);
+    TRY(fr_buffer_create(stream->device, MEMORY_DEVICE, bytes, &stream->storage.buffer, error));
+    return fr_transfer_zero(stream->device, stream->storage.buffer, bytes, error);
+}
 
-    fr_stream *made = calloc(1, sizeof *made);
-    if (!made)
+fr_status fr_stream_over(fr_device *device, fr_type type, fr_shape shape, stream_storage storage,
+                         fr_stream **stream, fr_error *error)
+{
+    fr_stream *made = malloc(sizeof *made);
+    if (!made) {
+        fr_buffer_destroy(storage.buffer);
+        fr_buffer_destroy(storage.mirror);
         return fr_fail(error, FR_ERROR_MEMORY, "out of host memory while creating a stream");
-    atomic_init(&made->references, 1);
-    made->device = fr_device_retain(device);
-    made->type = type;
-    made->shape.rank = shape.rank;
+    }
+    *made = (fr_stream){1, storage.foreign, fr_device_retain(device), storage, type, {.rank = shape.rank}};
     for (int axis = 0; axis < shape.rank; axis++)
         made->shape.size[axis] = shape.size[axis];
-
-    const uint64_t bytes = fr_stream_bytes(type, shape);
-    fr_status status = fr_buffer_create(device, MEMORY_DEVICE, bytes, &made->buffer, error);
-    if (status == FR_OK)
-        status = fr_transfer_zero(device, made->buffer, bytes, error);
+    const fr_status status = storage.buffer ? FR_OK : make_buffer(made, error);
     if (status == FR_OK)
         *stream = made;
     else
         fr_stream_destroy(made);
     return status;
+}
+
+fr_status fr_stream_create(fr_device *device, fr_type type, fr_shape shape, fr_stream **stream,
+                           fr_error *error)
+{
+    TRY(fr_check_new_stream("fr_stream_create", device, stream, error));
+    TRY(fr_check_stream_fits(device, type, shape, error));
+    return fr_stream_over(device, type, shape, (stream_storage){0}, stream, error);
+}
+
+static fr_status check_import(const fr_device *device, const fr_array *array, fr_error *error)
+{
+    const fr_device_info *info = fr_device_get_info(device);
+    if (!info->import_alignment)
+        return fr_fail(error, FR_ERROR_UNSUPPORTED, "%s cannot import host memory; use fr_stream_create",
+                       info->name);
+    if (!array->data || (uintptr_t)array->data % info->import_alignment)
+        return fr_fail(error, FR_ERROR_ARGUMENT,
+                       "memory to import must start on a multiple of %" PRIu64 " bytes (import_alignment)",
+                       info->import_alignment);
+    int64_t stride = (int64_t)fr_type_size(array->type);
+    for (int axis = 0; axis < array->shape.rank; axis++) {
+        if (array->stride[axis] != stride && array->shape.size[axis] > 1)
+            return fr_fail(error, FR_ERROR_ARGUMENT,
+                           "memory to import needs a stride of %" PRId64 " bytes along axis %d, not %" PRId64,
+                           stride, axis, array->stride[axis]);
+        stride = axis ? stride * array->shape.size[axis] : (int64_t)fr_row_bytes(array->type, array->shape);
+    }
+    return FR_OK;
+}
+
+fr_status fr_stream_import(fr_device *device, const fr_array *memory, fr_stream **stream, fr_error *error)
+{
+    TRY(fr_check_new_stream("fr_stream_import", device, stream, error));
+    fr_array array;
+    TRY(fr_copy_array(&array, memory, error));
+    TRY(fr_check_stream_fits(device, array.type, array.shape, error));
+    stream_storage storage = {0};
+    if (fr_row_count(array.type, array.shape)) {
+        TRY(check_import(device, &array, error));
+        TRY(fr_buffer_import(device, (void *)array.data, fr_stream_bytes(array.type, array.shape),
+                             &storage.buffer, error));
+    }
+    return fr_stream_over(device, array.type, array.shape, storage, stream, error);
 }
 
 fr_stream *fr_stream_retain(fr_stream *stream)
@@ -70,9 +134,27 @@ void fr_stream_destroy(fr_stream *stream)
 {
     if (!stream || --stream->references)
         return;
-    fr_buffer_destroy(stream->buffer);
+    fr_buffer_destroy(stream->storage.buffer);
+    fr_buffer_destroy(stream->storage.mirror);
     fr_device_destroy(stream->device);
     free(stream);
+}
+
+fr_stream *fr_stream_hold(fr_stream *stream)
+{
+    stream->holds++;
+    return fr_stream_retain(stream);
+}
+
+void fr_stream_let_go(fr_stream *stream)
+{
+    stream->holds--;
+    fr_stream_destroy(stream);
+}
+
+bool fr_stream_is_held(const fr_stream *stream)
+{
+    return stream->holds;
 }
 
 fr_type fr_stream_type(const fr_stream *stream)
@@ -92,48 +174,21 @@ fr_device *fr_stream_device(const fr_stream *stream)
 
 device_buffer *fr_stream_buffer(const fr_stream *stream)
 {
-    return stream->buffer;
+    return stream->storage.buffer;
 }
 
-static bool is_prefix(fr_shape part, fr_shape whole)
+command fr_stream_mirror(const fr_stream *stream, bool inward)
 {
-    return part.rank == 1 && whole.rank == 1 && part.size[0] <= whole.size[0];
-}
-
-static fr_status check_array(const fr_stream *stream, const fr_array *given, bool may_be_prefix,
-                             fr_array *array, fr_error *error)
-{
-    if (!stream)
-        return fr_fail(error, FR_ERROR_ARGUMENT, "the stream is NULL");
-    TRY(fr_copy_array(array, given, error));
-    if (array->type != stream->type)
-        return fr_fail(error, FR_ERROR_ARGUMENT,
-                       "the array holds %s but the stream holds %s, and a transfer does not convert",
-                       fr_type_name(array->type), fr_type_name(stream->type));
-    if (!fr_same_shape(array->shape, stream->shape) &&
-        !(may_be_prefix && is_prefix(array->shape, stream->shape)))
-        return fr_fail(error, FR_ERROR_SIZE, "the array's shape is %s but the stream's is %s",
-                       fr_shape_name(array->shape).text, fr_shape_name(stream->shape).text);
-    return FR_OK;
-}
-
-fr_status fr_stream_upload(fr_stream *stream, const fr_array *from, fr_error *error)
-{
-    fr_array array;
-    TRY(check_array(stream, from, false, &array, error));
-    return fr_transfer_up(stream->device, stream->buffer, &array, error);
-}
-
-fr_status fr_stream_download(fr_stream *stream, const fr_array *to, fr_error *error)
-{
-    fr_array array;
-    TRY(check_array(stream, to, false, &array, error));
-    return fr_transfer_down(stream->device, stream->buffer, &array, error);
-}
-
-fr_status fr_stream_download_prefix(fr_stream *stream, const fr_array *to, fr_error *error)
-{
-    fr_array array;
-    TRY(check_array(stream, to, true, &array, error));
-    return fr_transfer_down(stream->device, stream->buffer, &array, error);
+    const stream_storage *s = &stream->storage;
+    const uint64_t rows = fr_row_count(stream->type, stream->shape),
+                   pitch = fr_row_bytes(stream->type, stream->shape);
+    if (!s->mirror || !rows)
+        return (command){.kind = COMMAND_COPY};
+    return (command){.kind = COMMAND_COPY,
+                     .from = inward ? s->mirror : s->buffer,
+                     .to = inward ? s->buffer : s->mirror,
+                     .bytes = fr_packed_row_bytes(stream->type, stream->shape),
+                     .more_rows = rows - 1,
+                     .from_pitch = inward ? s->mirror_pitch : pitch,
+                     .to_pitch = inward ? pitch : s->mirror_pitch};
 }

@@ -12,6 +12,7 @@ typedef struct {
     device_buffer *buffer;
     const fr_array *array;
     bool upward;
+    recording_kind kind; /* RECORD_TRANSFER if no run is using the buffer */
     uint64_t row_bytes;
     int64_t elements;
 } transfer;
@@ -24,10 +25,12 @@ typedef struct {
     recording *copy; /* not NULL while in flight */
 } piece;
 
-static fr_status run_once(fr_device *device, const command *commands, int count, fr_error *error)
+fr_status fr_run_alone(fr_device *device, command alone, recording_kind kind, fr_error *error)
 {
+    const command commands[] = {
+        {.kind = COMMAND_BARRIER}, alone, {.kind = COMMAND_BARRIER}, {.kind = COMMAND_HOST_BARRIER}};
     recording *list;
-    TRY(fr_recording_create(device, commands, count, false, &list, error));
+    TRY(fr_recording_create(device, commands, COUNT_OF(commands), kind, &list, error));
     fr_status status = fr_recording_submit(list, error);
     if (status == FR_OK)
         status = fr_recording_wait(list, error);
@@ -55,6 +58,14 @@ static piece piece_at(const transfer *job, int64_t first)
     return next;
 }
 
+static void empty_slot(staging_slot *slot)
+{
+    for (int i = 0; i < COUNT_OF(slot->copies); i++)
+        fr_recording_destroy(slot->copies[i].list);
+    fr_buffer_destroy(slot->buffer);
+    *slot = (staging_slot){0};
+}
+
 static fr_status grow_slot(const transfer *job, staging_slot *slot, uint64_t needed, fr_error *error)
 {
     if (slot->bytes >= needed)
@@ -62,36 +73,56 @@ static fr_status grow_slot(const transfer *job, staging_slot *slot, uint64_t nee
     uint64_t bytes = ROW_ALIGNMENT;
     while (bytes < needed)
         bytes *= 2;
-    fr_buffer_destroy(slot->buffer);
-    *slot = (staging_slot){0};
+    empty_slot(slot);
     TRY(fr_buffer_create(job->device, job->upward ? MEMORY_UPLOAD : MEMORY_READBACK, bytes, &slot->buffer,
                          error));
     slot->bytes = bytes;
     return FR_OK;
 }
 
+static fr_status find_copy(const transfer *job, piece *part, fr_error *error)
+{
+    staging_slot *slot = part->slot;
+    piece_copy wanted = {fr_buffer_serial(job->buffer), part->offset, part->bytes, job->kind, NULL};
+    for (const piece_copy *known = slot->copies; known < slot->copies + COUNT_OF(slot->copies); known++) {
+        if (known->serial == wanted.serial && known->offset == wanted.offset &&
+            known->bytes == wanted.bytes && known->kind == wanted.kind) {
+            part->copy = known->list;
+            return FR_OK;
+        }
+    }
+    const command up = {.kind = COMMAND_COPY,
+                        .from = slot->buffer,
+                        .to = job->buffer,
+                        .to_offset = part->offset,
+                        .bytes = part->bytes};
+    const command down = {.kind = COMMAND_COPY,
+                          .from = job->buffer,
+                          .to = slot->buffer,
+                          .from_offset = part->offset,
+                          .bytes = part->bytes};
+    const command commands[] = {{.kind = COMMAND_BARRIER},
+                                job->upward ? up : down,
+                                {.kind = job->upward ? COMMAND_BARRIER : COMMAND_HOST_BARRIER}};
+    TRY(fr_recording_create(job->device, commands, COUNT_OF(commands), job->kind, &wanted.list, error));
+    fr_recording_destroy(slot->copies[slot->oldest].list);
+    slot->copies[slot->oldest] = wanted;
+    slot->oldest = (slot->oldest + 1) % COUNT_OF(slot->copies);
+    part->copy = wanted.list;
+    return FR_OK;
+}
+
 static fr_status start_piece(const transfer *job, piece *part, fr_error *error)
 {
     TRY(grow_slot(job, part->slot, part->bytes, error));
-    command commands[] = {{.kind = COMMAND_BARRIER},
-                          {.kind = COMMAND_COPY, .bytes = part->bytes},
-                          {.kind = job->upward ? COMMAND_BARRIER : COMMAND_HOST_BARRIER}};
-    command *copy = &commands[1];
     if (job->upward) {
         void *staged = fr_buffer_data(part->slot->buffer);
         /* Row padding would otherwise carry what an earlier transfer left here. */
         if (part->bytes != (uint64_t)part->count * fr_type_size(job->array->type))
             memset(staged, 0, part->bytes);
         fr_pack_elements(staged, job->array, job->row_bytes, part->first, part->count);
-        copy->from = part->slot->buffer;
-        copy->to = job->buffer;
-        copy->to_offset = part->offset;
-    } else {
-        copy->from = job->buffer;
-        copy->from_offset = part->offset;
-        copy->to = part->slot->buffer;
     }
-    TRY(fr_recording_create(job->device, commands, COUNT_OF(commands), false, &part->copy, error));
+    TRY(find_copy(job, part, error));
     return fr_recording_submit(part->copy, error);
 }
 
@@ -100,11 +131,12 @@ static fr_status finish_piece(const transfer *job, piece *part, fr_error *error)
     if (!part->copy)
         return FR_OK;
     TRY(fr_recording_wait(part->copy, error));
-    fr_recording_destroy(part->copy);
     part->copy = NULL;
-    if (!job->upward)
-        fr_unpack_elements(job->array, fr_buffer_data(part->slot->buffer), job->row_bytes, part->first,
-                           part->count);
+    if (job->upward)
+        return FR_OK;
+    TRY(fr_buffer_refresh(part->slot->buffer, error));
+    fr_unpack_elements(job->array, fr_buffer_data(part->slot->buffer), job->row_bytes, part->first,
+                       part->count);
     return FR_OK;
 }
 
@@ -129,15 +161,18 @@ static fr_status move_staged(const transfer *job, fr_error *error)
     pthread_mutex_lock(&staging->lock);
     const fr_status status =
         move_pieces(job, job->upward ? staging->upload : staging->readback, in_flight, error);
-    fr_recording_destroy(in_flight[0].copy);
-    fr_recording_destroy(in_flight[1].copy);
+    for (int i = 0; i < COUNT_OF(in_flight); i++)
+        if (in_flight[i].copy)
+            fr_recording_wait(in_flight[i].copy, NULL);
     pthread_mutex_unlock(&staging->lock);
     return status;
 }
 
 static fr_status move_mapped(const transfer *job, void *mapped, fr_error *error)
 {
-    TRY(run_once(job->device, &(command){.kind = COMMAND_HOST_BARRIER}, 1, error));
+    TRY(job->kind == RECORD_TRANSFER
+            ? fr_device_status(job->device, error)
+            : fr_run_alone(job->device, (command){.kind = COMMAND_COPY}, job->kind, error));
     if (job->upward)
         fr_pack_elements(mapped, job->array, job->row_bytes, 0, job->elements);
     else
@@ -145,44 +180,36 @@ static fr_status move_mapped(const transfer *job, void *mapped, fr_error *error)
     return FR_OK;
 }
 
-static fr_status move(fr_device *device, device_buffer *buffer, const fr_array *array, bool upward,
-                      fr_error *error)
+fr_status fr_transfer(const fr_stream *stream, const fr_array *array, bool upward, fr_error *error)
 {
     const int64_t *size = array->shape.size;
     if (!size[0] || !size[1] || !size[2] || !size[3])
         return FR_OK;
-    const transfer job = {.device = device,
-                          .buffer = buffer,
+    const transfer job = {.device = fr_stream_device(stream),
+                          .buffer = fr_stream_buffer(stream),
+                          .kind = fr_stream_is_held(stream) ? RECORD_PLAIN : RECORD_TRANSFER,
                           .array = array,
                           .upward = upward,
                           .row_bytes = fr_row_bytes(array->type, array->shape),
                           .elements = size[0] * size[1] * size[2] * size[3]};
-    void *mapped = fr_buffer_data(buffer);
+    void *mapped = fr_buffer_data(job.buffer);
     return mapped ? move_mapped(&job, mapped, error) : move_staged(&job, error);
-}
-
-fr_status fr_transfer_up(fr_device *device, device_buffer *buffer, const fr_array *from, fr_error *error)
-{
-    return move(device, buffer, from, true, error);
-}
-
-fr_status fr_transfer_down(fr_device *device, device_buffer *buffer, const fr_array *to, fr_error *error)
-{
-    return move(device, buffer, to, false, error);
 }
 
 fr_status fr_transfer_zero(fr_device *device, device_buffer *buffer, uint64_t bytes, fr_error *error)
 {
-    const command commands[] = {{.kind = COMMAND_BARRIER},
-                                {.kind = COMMAND_FILL, .to = buffer, .bytes = bytes},
-                                {.kind = COMMAND_BARRIER}};
-    return run_once(device, commands, COUNT_OF(commands), error);
+    void *mapped = fr_buffer_data(buffer);
+    if (!mapped)
+        return fr_run_alone(device, (command){.kind = COMMAND_FILL, .to = buffer, .bytes = bytes},
+                            RECORD_TRANSFER, error);
+    memset(mapped, 0, bytes);
+    return fr_device_status(device, error);
 }
 
 void fr_staging_release(staging_area *staging)
 {
     for (int i = 0; i < 2; i++) {
-        fr_buffer_destroy(staging->upload[i].buffer);
-        fr_buffer_destroy(staging->readback[i].buffer);
+        empty_slot(&staging->upload[i]);
+        empty_slot(&staging->readback[i]);
     }
 }

@@ -3,6 +3,9 @@ if not cmocka.found()
   subdir_done()
 endif
 
+# No test touches the user's cache.
+add_test_setup('isolated', is_default: true, env: {'FRESHET_CACHE': meson.current_build_dir() / 'cache'})
+
 subdir('support')
 test_deps = [cmocka, internals_dep, support_dep]
 
@@ -11,6 +14,7 @@ subdir('stream')
 subdir('headers')
 subdir('graph')
 subdir('run')
+subdir('streaming')
 subdir('random')
 subdir('plan')
 subdir('collectives')

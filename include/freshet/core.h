@@ -32,6 +32,7 @@ enum {
     FR_ERROR_IO,          /* a file could not be written */
     FR_ERROR_OVERFLOW,    /* more elements than a stated capacity */
     FR_ERROR_CANCELLED,   /* the progress callback asked to stop */
+    FR_ERROR_TIMEOUT,     /* a submitted run is not done yet */
 };
 
 /* Filled by a call that fails, and untouched by one that succeeds. NULL is accepted everywhere. */

@@ -22,6 +22,10 @@ typedef struct fr_device_info {
     uint64_t memory;           /* bytes in the largest device-local heap */
     uint64_t max_stream_bytes; /* the largest stream, row padding included */
     bool has_f64;
+    /* These are set once the device is open. */
+    uint64_t import_alignment;   /* for fr_stream_import, or 0 if the device cannot */
+    const char *cache_directory; /* NULL if there is no cache */
+    uint64_t cache_bytes;
 } fr_device_info;
 
 /* Calls `visit` for each usable device, best first. Finding none is an error that says what to install. */
@@ -42,6 +46,11 @@ typedef struct fr_device_desc {
     const char *select; /* an index in decimal, or part of a name in any case; NULL is the best device */
     void (*log)(void *user, const char *message); /* warnings and errors from the driver and its layers */
     void *user;
+    /* Where compiled shaders and tuning results are kept between processes; "" keeps none. NULL means the
+     * first that is set of $FRESHET_CACHE, $XDG_CACHE_HOME/freshet and $HOME/.cache/freshet. A cache that is
+     * damaged or cannot be written costs only time. */
+    const char *cache_directory;
+    uint64_t cache_bytes; /* beyond which the entries longest unused go; 128 MiB by default */
 } fr_device_desc;
 #define fr_device_desc(...) FR_DESC(fr_device_desc, __VA_ARGS__)
 
@@ -57,11 +66,18 @@ typedef struct fr_stream fr_stream;
 
 FR_API fr_status fr_stream_create(fr_device *device, fr_type type, fr_shape shape, fr_stream **stream,
                                   fr_error *error);
+/* A stream over the caller's memory, with no copy: the host writes and reads it directly between runs. The
+ * memory starts and ends on a multiple of import_alignment, as from aligned_alloc, and outlives the stream.
+ * Elements are packed within a row, and each row takes the next multiple of 16 bytes, whose padding a run
+ * may overwrite. FR_ERROR_UNSUPPORTED says to use fr_stream_create instead. */
+FR_API fr_status fr_stream_import(fr_device *device, const fr_array *memory, fr_stream **stream,
+                                  fr_error *error);
 FR_API void fr_stream_destroy(fr_stream *stream);
 FR_API fr_type fr_stream_type(const fr_stream *stream);
 FR_API fr_shape fr_stream_shape(const fr_stream *stream);
 
-/* Copy the whole stream, and return when that is done. The array has the stream's type and shape. */
+/* Copy the whole stream, after any submitted run that uses it, and return when that is done. The array has
+ * the stream's type and shape. */
 FR_API fr_status fr_stream_upload(fr_stream *stream, const fr_array *from, fr_error *error);
 FR_API fr_status fr_stream_download(fr_stream *stream, const fr_array *to, fr_error *error);
 

@@ -243,4 +243,14 @@ FR_API fr_value fr_loop_collect_at(const char *where, fr_graph *graph, fr_loop l
 #define fr_loop_steps(...) fr_loop_steps_at(FR_HERE, __VA_ARGS__)
 #define fr_loop_collect(...) fr_loop_collect_at(FR_HERE, __VA_ARGS__)
 
+/* ---- State between runs ---- A program's fr_read, fr_write and fr_reset take its name. */
+
+/* What the run before left, such as a filter's previous frame. In the first run, and after fr_reset, it is
+ * `initial`, whose type and shape it has. */
+FR_API fr_value fr_state_at(const char *where, fr_graph *graph, const char *name, fr_value initial);
+/* What this run leaves for the next. Without it, a state keeps its value. */
+FR_API void fr_state_next_at(const char *where, fr_graph *graph, fr_value state, fr_value next);
+#define fr_state(...) fr_state_at(FR_HERE, __VA_ARGS__)
+#define fr_state_next(...) fr_state_next_at(FR_HERE, __VA_ARGS__)
+
 #endif

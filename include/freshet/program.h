@@ -35,9 +35,10 @@ typedef struct fr_compile_desc {
 } fr_compile_desc;
 #define fr_compile_desc(...) FR_DESC(fr_compile_desc, __VA_ARGS__)
 
-/* Checks, schedules and compiles. No later call compiles anything. `desc` may be NULL. */
+/* Checks, schedules and compiles. No later call but fr_tune compiles anything. `desc` may be NULL. */
 FR_API fr_status fr_compile(fr_device *device, const fr_graph *graph, const fr_compile_desc *desc,
                             fr_program **program, fr_error *error);
+/* Waits for what was submitted. */
 FR_API void fr_program_destroy(fr_program *program);
 
 /* ---- Running ---- Bindings and parameters stay from run to run. */
@@ -50,22 +51,64 @@ FR_API fr_status fr_set_vector(fr_program *program, const char *name, const doub
 /* Binds a stream to an input or an output; NULL unbinds. An output without one gets a stream of the
  * program's own. An output's stream has the output's shape (or capacity), and no other use in the program. */
 FR_API fr_status fr_bind(fr_program *program, const char *name, fr_stream *stream, fr_error *error);
-/* Uploads an input into a stream of the program's own, and binds that. */
+/* Uploads an input into a stream of the program's own that no run is using, and binds that. Or sets a state.
+ */
 FR_API fr_status fr_write(fr_program *program, const char *name, const fr_array *from, fr_error *error);
 
-/* Runs the program and waits for it. Inputs are never changed. */
+/* Makes a state start from its initial value in the next run. NULL resets them all. */
+FR_API fr_status fr_reset(fr_program *program, const char *name, fr_error *error);
+
+/* Runs the program and waits for it. Inputs are never changed, nor are states if the run is cancelled or has
+ * no results. */
 FR_API fr_status fr_run(fr_program *program, fr_error *error);
 
-/* An output's shape for the present inputs and parameters. Where its length is on the device, this is the
- * length after a run, and the capacity before one. */
+/* An output's shape for the present inputs and parameters; or, after fr_wait and for a state, the shape that
+ * fr_read gives. Where a length is on the device, this is the length after a run and the capacity before one.
+ */
 FR_API fr_status fr_output_shape(fr_program *program, const char *name, fr_shape *shape, fr_error *error);
-/* Downloads an output of the last run, into an array of its type and shape. */
+/* Downloads an output of the run that was last awaited, which can be done until another starts. Of a state,
+ * it gives what the next run will find. The array has the same type and shape. */
 FR_API fr_status fr_read(fr_program *program, const char *name, const fr_array *to, fr_error *error);
 
-/* Called by fr_run between submissions, several times a second, with the share of the work done. Returning
- * false ends the run with FR_ERROR_CANCELLED; outputs are then unspecified, and the program stays usable. */
+/* Called between the submissions of a run, so several times a second by fr_run, with the share of the work
+ * done. It must not use the program. Returning false ends the run with FR_ERROR_CANCELLED; outputs are then
+ * unspecified, and the program stays usable. */
 typedef bool (*fr_progress)(void *user, double done);
 FR_API void fr_program_on_progress(fr_program *program, fr_progress progress, void *user);
+
+/* ---- Frames in flight ----
+ *
+ * While the device works on one frame, fr_write uploads the next and fr_read downloads the one before:
+ *
+ *     fr_write(p, "in", frame, &error);
+ *     fr_submit(p, &ticket, &error);
+ *     if (ticket > 1 && fr_wait(p, ticket - 1, FR_FOREVER, &error) == FR_OK)
+ *         fr_read(p, "out", result, &error);
+ *
+ * Once the streams and sizes repeat, none of these calls allocates memory or records commands. */
+
+/* A program numbers its submitted runs from 1. A ticket is open until fr_wait has seen it finish. */
+typedef uint64_t fr_ticket;
+#define FR_MAX_TICKETS 4
+#define FR_FOREVER (-1.0)
+
+/* Starts a run with the present bindings and parameters, which may then change at once. It fails if
+ * FR_MAX_TICKETS are open. It returns without waiting, unless the host must steer the run: through a loop
+ * with a stop condition, FR_TIMED, or all but the last 64 submissions (a few seconds at most) of a longer
+ * run. */
+FR_API fr_status fr_submit(fr_program *program, fr_ticket *ticket, fr_error *error);
+/* Waits for the runs up to `ticket`, in order, and stops at the first that failed, whose states
+ * later runs have gone on from. After `seconds` it returns
+ * FR_ERROR_TIMEOUT, so 0 polls. A closed ticket, or 0, returns at once and changes nothing. */
+FR_API fr_status fr_wait(fr_program *program, fr_ticket ticket, double seconds, fr_error *error);
+
+/* ---- Tuning ---- */
+
+/* Compiles other schedules of `graph`, which is the program's own, and times them on the present bindings and
+ * parameters, starting none after `seconds` (or FR_FOREVER). The program keeps the fastest, and so does the
+ * device's cache, for later calls of fr_compile that override nothing. Outputs are overwritten, states are
+ * not, and the progress callback can cancel. */
+FR_API fr_status fr_tune(fr_program *program, const fr_graph *graph, double seconds, fr_error *error);
 
 /* ---- Inspection ---- */
 
@@ -86,6 +129,9 @@ typedef struct fr_stats {
     uint64_t bytes_moved;   /* by dispatches, counting each stream that one touches once */
     uint64_t scratch_bytes; /* device memory beyond the inputs and outputs */
     uint64_t device_bytes;  /* and with them */
+    /* Of compiling: */
+    uint64_t compiler_calls; /* to the GLSL compiler, which a warm cache avoids */
+    uint64_t tuned;          /* 1 if fr_tune chose the schedule, now or earlier */
 } fr_stats;
 FR_API const fr_stats *fr_program_stats(const fr_program *program);
 

@@ -1,14 +1,20 @@
 /* From a plan's groups to GLSL, and from GLSL to SPIR-V. */
 #pragma once
 
+#include "scheduler/codegen/cache.h"
 #include "scheduler/plan/plan.h"
 
 /* ---- compiler.c ---- */
 
+/* Zero is a compiler without a cache. It starts shaderc only when the cache has no answer. */
 typedef struct {
+    cache cache;
+    uint64_t calls; /* of shaderc */
     struct shaderc_compiler *compiler;
     struct shaderc_compile_options *options;
-    struct shaderc_compilation_result *result; /* the latest, kept here so that a raised error frees it */
+    /* The latest answer is kept here, so that a raised error frees it. */
+    struct shaderc_compilation_result *result;
+    cache_entry entry;
 } compiler;
 
 typedef struct {
@@ -17,8 +23,9 @@ typedef struct {
     const char *errors;
 } compiled;
 
-void fr_open_compiler(arena *a, compiler *c);
 void fr_close_compiler(compiler *c);
+/* For a compiler's shaderc, if it is taken out before that. While one lives, others start at no cost. */
+void fr_release_shaderc(void *shaderc);
 compiled fr_preprocess(arena *a, compiler *c, const char *glsl);
 compiled fr_compile_glsl(arena *a, compiler *c, const char *glsl);
 bool fr_needs_f64(compiled spirv);

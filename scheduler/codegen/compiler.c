@@ -1,10 +1,14 @@
-/* The only code that calls shaderc. */
+/* The only code that calls shaderc, whose answers it keeps in the cache. */
 #include "scheduler/codegen/codegen.h"
 
 #include <shaderc/shaderc.h>
+#include <stdlib.h>
 #include <string.h>
 
-void fr_open_compiler(arena *a, compiler *c)
+/* Stands in a key for all that start_shaderc sets. */
+#define SETTINGS "Vulkan 1.1, unoptimised, " SHADERC_BUILD
+
+static void start_shaderc(arena *a, compiler *c)
 {
     c->compiler = shaderc_compiler_initialize();
     c->options = shaderc_compile_options_initialize();
@@ -16,37 +20,58 @@ void fr_open_compiler(arena *a, compiler *c)
     shaderc_compile_options_set_suppress_warnings(c->options);
 }
 
-void fr_close_compiler(compiler *c)
+static void drop_answer(compiler *c)
 {
     shaderc_result_release(c->result);
+    c->result = NULL;
+    free(c->entry.file);
+    c->entry = (cache_entry){0};
+}
+
+void fr_release_shaderc(void *shaderc)
+{
+    shaderc_compiler_release(shaderc);
+}
+
+void fr_close_compiler(compiler *c)
+{
+    drop_answer(c);
     shaderc_compile_options_release(c->options);
-    shaderc_compiler_release(c->compiler);
+    fr_release_shaderc(c->compiler);
+    fr_cache_trim(&c->cache);
     *c = (compiler){0};
 }
 
-static compiled keep(arena *a, compiler *c, shaderc_compilation_result_t result)
+static compiled translate(arena *a, compiler *c, const char *glsl, const char *kind,
+                          __typeof__(shaderc_compile_into_spv) *call)
 {
-    shaderc_result_release(c->result);
-    c->result = result;
-    if (!result)
+    const cache_key key = fr_key_with_text(fr_cache_key(kind), glsl);
+    drop_answer(c);
+    c->entry = fr_cache_load(&c->cache, key);
+    if (c->entry.data)
+        return (compiled){c->entry.data, c->entry.size, NULL};
+
+    if (!c->compiler)
+        start_shaderc(a, c);
+    c->calls++;
+    c->result = call(c->compiler, glsl, strlen(glsl), shaderc_compute_shader, "0", "main", c->options);
+    if (!c->result)
         fr_raise(a, FR_ERROR_MEMORY, "out of host memory for the GLSL compiler");
-    if (shaderc_result_get_compilation_status(result) != shaderc_compilation_status_success)
-        return (compiled){.errors = shaderc_result_get_error_message(result)};
-    return (compiled){shaderc_result_get_bytes(result), shaderc_result_get_length(result), NULL};
+    if (shaderc_result_get_compilation_status(c->result) != shaderc_compilation_status_success)
+        return (compiled){.errors = shaderc_result_get_error_message(c->result)};
+    const compiled answer = {shaderc_result_get_bytes(c->result), shaderc_result_get_length(c->result), NULL};
+    fr_cache_store(&c->cache, key, answer.bytes, answer.size);
+    return answer;
 }
 
 compiled fr_preprocess(arena *a, compiler *c, const char *glsl)
 {
-    return keep(a, c,
-                shaderc_compile_into_preprocessed_text(c->compiler, glsl, strlen(glsl),
-                                                       shaderc_compute_shader, "0", "main", c->options));
+    return translate(a, c, glsl, "preprocessed for " SETTINGS, shaderc_compile_into_preprocessed_text);
 }
 
 compiled fr_compile_glsl(arena *a, compiler *c, const char *glsl)
 {
-    return keep(a, c,
-                shaderc_compile_into_spv(c->compiler, glsl, strlen(glsl), shaderc_compute_shader, "0", "main",
-                                         c->options));
+    return translate(a, c, glsl, "SPIR-V for " SETTINGS, shaderc_compile_into_spv);
 }
 
 bool fr_needs_f64(compiled spirv)

@@ -1,46 +1,27 @@
-/* A program's ports: parameters, bound streams, and reading results. */
+/* What goes into a program: parameters, bound streams, streams of its own, and states. */
 #include "scheduler/run/program.h"
 
-#include <math.h>
 #include <string.h>
 
-enum { INPUTS = 1 << PORT_INPUT, PARAMS = 1 << PORT_PARAM, OUTPUTS = 1 << PORT_OUTPUT };
-
-static slot *find_slot(fr_program *program, const char *name, int kinds, const char *wanted)
+slot *fr_find_slot(fr_program *program, const char *name, int kinds, const char *wanted)
 {
-    arena *a = &program->scratch;
-    text choices = {.arena = a};
-    for (int i = 0; i < program->plan.ir.ports.count; i++) {
-        const port *named = program->slots[i].port;
-        if (kinds >> named->kind & 1 && name && !strcmp(named->name, name))
-            return &program->slots[i];
-        if (kinds >> named->kind & 1)
-            fr_join(&choices, ", ", "\"%s\"", named->name);
-    }
-    fr_raise(a, FR_ERROR_ARGUMENT, "program \"%s\" has no %s named \"%s\"; it has %s", program->plan.ir.name,
-             wanted, name ? name : "", choices.length ? choices.chars : "none");
-}
-
-static void set_component(fr_program *program, slot *s, int index, double number)
-{
-    const value *v = s->port->value;
-    uint32_t *word = program->table + v->table_word;
-    s->number[index] = number = fr_narrow(v->type, number);
-    const float single = (float)number;
-    if (fr_is_integer(v->type))
-        word[index] = (uint32_t)(int64_t)number;
-    else if (FR_SCALAR(v->type) == FR_F64)
-        memcpy(word + 2 * (size_t)index, &number, sizeof number);
-    else
-        memcpy(word + index, &single, sizeof single);
+    FOR_SLOTS (s, program)
+        if (kinds >> s->kind & 1 && name && !strcmp(fr_port_of(program, s)->name, name))
+            return s;
+    text choices = {.arena = &program->scratch};
+    FOR_SLOTS (s, program)
+        if (kinds >> s->kind & 1)
+            fr_join(&choices, ", ", "\"%s\"", fr_port_of(program, s)->name);
+    fr_raise(&program->scratch, FR_ERROR_ARGUMENT, "program \"%s\" has no %s named \"%s\"; it has %s",
+             program->code->plan.ir.name, wanted, name ? name : "", choices.length ? choices.chars : "none");
 }
 
 fr_status fr_set_vector(fr_program *program, const char *name, const double *components, int count,
                         fr_error *error)
 {
     ENTER(program, error);
-    slot *s = find_slot(program, name, PARAMS, "parameter");
-    const fr_type type = s->port->value->type;
+    slot *s = fr_find_slot(program, name, 1 << SLOT_PARAM, "parameter");
+    const fr_type type = fr_port_of(program, s)->value->type;
     if (!components || count != FR_COMPONENTS(type))
         return fr_fail(error, FR_ERROR_ARGUMENT, "parameter \"%s\" is %s, and so takes %d components, not %d",
                        name, fr_type_name(type), FR_COMPONENTS(type), components ? count : 0);
@@ -51,7 +32,7 @@ fr_status fr_set_vector(fr_program *program, const char *name, const double *com
                            name, fr_type_name(type), fr_type_least(type), fr_type_greatest(type),
                            components[i]);
     for (int i = 0; i < count; i++)
-        set_component(program, s, i, components[i]);
+        s->number[i] = fr_narrow(type, components[i]);
     s->given = true;
     return FR_OK;
 }
@@ -61,142 +42,174 @@ fr_status fr_set(fr_program *program, const char *name, double number, fr_error 
     return fr_set_vector(program, name, &number, 1, error);
 }
 
-/* Takes over a reference to `stream`. The recorded commands name the old one, so they go first. */
-static void replace_stream(fr_program *program, slot *s, fr_stream *stream, bool given)
+void fr_write_parameters(const fr_program *program, uint32_t *table)
 {
-    if (stream != s->stream)
-        fr_close_session(&program->session);
-    fr_stream_destroy(s->stream);
-    s->has_result &= stream == s->stream;
-    s->stream = stream;
-    s->given = given;
+    FOR_SLOTS (s, program) {
+        const value *v = fr_port_of(program, s)->value;
+        for (int i = 0; fr_port_of(program, s)->kind == PORT_PARAM && i < FR_COMPONENTS(v->type); i++) {
+            uint32_t *word = table + v->table_word;
+            const float single = (float)s->number[i];
+            if (fr_is_integer(v->type))
+                word[i] = (uint32_t)(int64_t)s->number[i];
+            else if (FR_SCALAR(v->type) == FR_F64)
+                memcpy(word + 2 * (size_t)i, &s->number[i], sizeof(double));
+            else
+                memcpy(word + i, &single, sizeof single);
+        }
+    }
 }
 
-static void check_fit(fr_program *program, const slot *s, fr_type type, fr_shape shape)
+void fr_refer(fr_stream **reference, fr_stream *stream)
 {
-    const value *v = s->port->value;
-    if (type != v->type || shape.rank != v->shape.rank)
+    fr_stream *before = *reference;
+    *reference = stream ? fr_stream_retain(stream) : NULL;
+    fr_stream_destroy(before);
+}
+
+void fr_check_fit(fr_program *program, const slot *s, fr_type type, fr_shape shape)
+{
+    const port *p = fr_port_of(program, s);
+    if (type != p->value->type || shape.rank != p->value->shape.rank)
         fr_raise(&program->scratch, FR_ERROR_ARGUMENT, "\"%s\" is %s of rank %d, but was given %s of rank %d",
-                 s->port->name, fr_type_name(v->type), v->shape.rank, fr_type_name(type), (int)shape.rank);
+                 p->name, fr_type_name(p->value->type), p->value->shape.rank, fr_type_name(type),
+                 (int)shape.rank);
 }
 
 fr_status fr_bind(fr_program *program, const char *name, fr_stream *stream, fr_error *error)
 {
     ENTER(program, error);
-    slot *s = find_slot(program, name, INPUTS | OUTPUTS, "input or output");
+    slot *s = fr_find_slot(program, name, 1 << SLOT_INPUT | 1 << SLOT_OUTPUT, "input or output");
     if (stream && fr_stream_device(stream) != program->device)
         return fr_fail(error, FR_ERROR_ARGUMENT, "the stream for \"%s\" belongs to another device", name);
     if (stream)
-        check_fit(program, s, fr_stream_type(stream), fr_stream_shape(stream));
-    replace_stream(program, s, stream ? fr_stream_retain(stream) : NULL, stream);
+        fr_check_fit(program, s, fr_stream_type(stream), fr_stream_shape(stream));
+    if (stream != s->stream)
+        fr_refer(&s->result, NULL);
+    fr_refer(&s->stream, stream);
+    s->given = stream;
+    for (int i = 0; i < MOST_RUNS; i++)
+        fr_refer(&s->own[i], NULL);
     return FR_OK;
 }
 
-/* Makes sure that the slot has a stream of the program's own with that shape. */
-static void own_stream(fr_program *program, slot *s, fr_shape shape)
+static bool has_shape(const fr_stream *stream, fr_shape shape)
 {
-    if (s->stream && !s->given && fr_same_shape(fr_stream_shape(s->stream), shape))
-        return;
+    return stream && fr_same_shape(fr_stream_shape(stream), shape);
+}
+
+/* Makes `reference` a stream of that shape, unless it is one. */
+static fr_stream *reshape(fr_program *program, const slot *s, fr_stream **reference, fr_shape shape)
+{
+    if (has_shape(*reference, shape))
+        return *reference;
+    const port *p = fr_port_of(program, s);
     fr_stream *stream;
     fr_error cause;
-    if (fr_stream_create(program->device, s->port->value->type, shape, &stream, &cause) != FR_OK)
-        fr_raise(&program->scratch, cause.status, "\"%s\": %s", s->port->name, cause.message);
-    replace_stream(program, s, stream, false);
+    if (fr_stream_create(program->device, p->value->type, shape, &stream, &cause) != FR_OK)
+        fr_raise(&program->scratch, cause.status, "\"%s\": %s", p->name, cause.message);
+    fr_stream_destroy(*reference);
+    return *reference = stream;
+}
+
+/* One of the slot's own streams that no run holds. There are more of them than there can be tickets. */
+static fr_stream *idle_stream(fr_program *program, slot *s, fr_shape shape)
+{
+    fr_stream **own = s->own;
+    while (*own && fr_stream_is_held(*own))
+        own++;
+    return reshape(program, s, own, shape);
 }
 
 fr_status fr_write(fr_program *program, const char *name, const fr_array *from, fr_error *error)
 {
     ENTER(program, error);
-    slot *s = find_slot(program, name, INPUTS, "input");
+    slot *s = fr_find_slot(program, name, 1 << SLOT_INPUT | 1 << SLOT_STATE, "input");
     fr_array array;
     TRY(fr_copy_array(&array, from, error));
-    check_fit(program, s, array.type, array.shape);
-    own_stream(program, s, array.shape);
-    return fr_stream_upload(s->stream, from, error);
+    fr_check_fit(program, s, array.type, array.shape);
+    /* A state is written on its other side, so that a failure leaves it as it was. */
+    fr_stream *stream = s->kind == SLOT_STATE ? reshape(program, s, &s[2].stream, array.shape)
+                                              : idle_stream(program, s, array.shape);
+    TRY(fr_stream_upload(stream, from, error));
+    if (s->kind == SLOT_STATE) {
+        fr_advance_state(s);
+    } else {
+        fr_refer(&s->stream, stream);
+        s->given = false;
+    }
+    return FR_OK;
+}
+
+void fr_advance_state(slot *s)
+{
+    fr_stream *next = s[2].stream;
+    s[2].stream = s->stream;
+    s->stream = next;
+    s->given = true;
+}
+
+fr_status fr_reset(fr_program *program, const char *name, fr_error *error)
+{
+    ENTER(program, error);
+    const slot *named = name ? fr_find_slot(program, name, 1 << SLOT_STATE, "state") : NULL;
+    FOR_SLOTS (s, program)
+        if (s->kind == SLOT_STATE && (!named || s == named))
+            s->given = false;
+    return FR_OK;
 }
 
 int64_t *fr_present_extents(fr_program *program)
 {
     arena *a = &program->scratch;
-    const ir *g = &program->plan.ir;
-    port_facts *facts = NEW_ARRAY(a, port_facts, g->ports.count);
-    for (int i = 0; i < g->ports.count; i++) {
-        const slot *s = &program->slots[i];
-        if (s->port->kind == PORT_INPUT && !s->stream)
-            fr_raise(a, FR_ERROR_ARGUMENT, "input \"%s\" is not bound; call fr_bind or fr_write",
-                     s->port->name);
-        if (s->port->kind == PORT_PARAM && !s->given)
-            fr_raise(a, FR_ERROR_ARGUMENT, "parameter \"%s\" is not set; call fr_set", s->port->name);
-        if (s->port->kind == PORT_INPUT)
-            facts[i].shape = fr_stream_shape(s->stream);
-        else if (s->port->kind == PORT_PARAM && s->port->value->extent)
-            facts[i].number = (int64_t)s->number[0];
+    port_facts *facts = NEW_ARRAY(a, port_facts, program->slot_count);
+    FOR_SLOTS (s, program) {
+        const port *p = fr_port_of(program, s);
+        if (s->kind == SLOT_INPUT && !s->stream)
+            fr_raise(a, FR_ERROR_ARGUMENT, "input \"%s\" is not bound; call fr_bind or fr_write", p->name);
+        if (s->kind == SLOT_PARAM && !s->given)
+            fr_raise(a, FR_ERROR_ARGUMENT, "parameter \"%s\" is not set; call fr_set", p->name);
+        if (s->kind == SLOT_INPUT)
+            facts[s - program->slots].shape = fr_stream_shape(s->stream);
+        else if (s->kind == SLOT_PARAM && p->value->extent)
+            facts[s - program->slots].number = (int64_t)s->number[0];
     }
-    return fr_evaluate_extents(a, g, facts);
+    return fr_evaluate_extents(a, &program->code->plan.ir, facts);
 }
 
 static void check_output(fr_program *program, const slot *s, fr_shape shape)
 {
-    for (const slot *other = program->slots; other < program->slots + program->plan.ir.ports.count; other++)
+    const char *name = fr_port_of(program, s)->name;
+    FOR_SLOTS (other, program)
         if (other != s && other->stream == s->stream)
             fr_raise(&program->scratch, FR_ERROR_ARGUMENT,
-                     "output \"%s\" is bound to the same stream as \"%s\"; give it one of its own",
-                     s->port->name, other->port->name);
-    if (!fr_same_shape(fr_stream_shape(s->stream), shape))
-        fr_raise(&program->scratch, FR_ERROR_SIZE, "output \"%s\" is %s, but its stream is %s", s->port->name,
+                     "output \"%s\" is bound to the same stream as \"%s\"; give it one of its own", name,
+                     fr_port_of(program, other)->name);
+    if (!has_shape(s->stream, shape))
+        fr_raise(&program->scratch, FR_ERROR_SIZE, "output \"%s\" is %s, but its stream is %s", name,
                  fr_shape_name(shape).text, fr_shape_name(fr_stream_shape(s->stream)).text);
 }
 
-void fr_provide_outputs(fr_program *program, const int64_t *numbers)
+static void provide_state(fr_program *program, slot *s, fr_shape shape)
 {
-    for (slot *s = program->slots; s < program->slots + program->plan.ir.ports.count; s++) {
-        if (s->port->kind < PORT_OUTPUT)
-            continue;
-        const fr_shape shape = fr_evaluate_shape(numbers, s->port->value->shape);
-        if (s->given)
+    if (s->given && !has_shape(s->stream, shape))
+        fr_raise(&program->scratch, FR_ERROR_SIZE, "state \"%s\" is %s, but this run needs %s; call fr_reset",
+                 fr_port_of(program, s)->name, fr_shape_name(fr_stream_shape(s->stream)).text,
+                 fr_shape_name(shape).text);
+    reshape(program, s, &s->stream, shape);
+    s[1].number[0] = !s->given;
+    reshape(program, s, &s[2].stream, shape);
+}
+
+void fr_provide_streams(fr_program *program, const int64_t *numbers)
+{
+    FOR_SLOTS (s, program) {
+        const port *p = fr_port_of(program, s);
+        const fr_shape shape = fr_evaluate_shape(numbers, p->value->shape);
+        if (s->kind == SLOT_STATE)
+            provide_state(program, s, shape);
+        else if (s->kind == SLOT_OUTPUT && s->given)
             check_output(program, s, shape);
-        else
-            own_stream(program, s, shape);
+        else if (s->kind == SLOT_OUTPUT || p->kind == PORT_LENGTH)
+            fr_refer(&s->stream, idle_stream(program, s, shape));
     }
-}
-
-/* The shape of what the last run left in the slot. Its length, if it has one, is in the next slot. */
-static fr_shape result_shape(fr_program *program, const slot *s)
-{
-    fr_shape shape = fr_stream_shape(s->stream);
-    if (s->port->value->shape.length) {
-        int32_t length;
-        fr_must(&program->scratch,
-                fr_stream_download(s[1].stream, fr_scalar(FR_I32, &length), &program->scratch.error));
-        shape.size[0] = MIN(shape.size[0], length);
-    }
-    return shape;
-}
-
-fr_status fr_output_shape(fr_program *program, const char *name, fr_shape *shape, fr_error *error)
-{
-    ENTER(program, error);
-    const slot *s = find_slot(program, name, OUTPUTS, "output");
-    if (!shape)
-        return fr_fail(error, FR_ERROR_ARGUMENT, "fr_output_shape needs a place for the shape");
-    const fr_shape present = fr_evaluate_shape(fr_present_extents(program), s->port->value->shape);
-    *shape = s->has_result && fr_same_shape(present, fr_stream_shape(s->stream)) ? result_shape(program, s)
-                                                                                 : present;
-    return FR_OK;
-}
-
-fr_status fr_read(fr_program *program, const char *name, const fr_array *to, fr_error *error)
-{
-    ENTER(program, error);
-    const slot *s = find_slot(program, name, OUTPUTS, "output");
-    if (!s->has_result)
-        return fr_fail(error, FR_ERROR_ARGUMENT, "output \"%s\" has no result yet; call fr_run", name);
-    fr_array array;
-    TRY(fr_copy_array(&array, to, error));
-    check_fit(program, s, array.type, array.shape);
-    const fr_shape shape = result_shape(program, s);
-    if (!fr_same_shape(array.shape, shape))
-        return fr_fail(error, FR_ERROR_SIZE, "output \"%s\" is %s, but the array is %s; see fr_output_shape",
-                       name, fr_shape_name(shape).text, fr_shape_name(array.shape).text);
-    return (shape.rank == 1 ? fr_stream_download_prefix : fr_stream_download)(s->stream, to, error);
 }

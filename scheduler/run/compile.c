@@ -1,4 +1,4 @@
-/* A program's life: from a graph through a plan, GLSL and SPIR-V to pipelines. */
+/* A program's life. */
 #include "scheduler/run/program.h"
 
 #include "graph/builder.h"
@@ -6,90 +6,54 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void build_shader(fr_program *program, const char *label, const char *glsl, const binding_kind *kinds,
-                         int count)
+executable *fr_swap_executable(fr_program *program, executable *code)
 {
-    arena *a = &program->arena;
-    shader *s = &program->shaders[program->shader_count++];
-    *s = (shader){.glsl = fr_copy_text(a, glsl), .timing.label = label};
-    const compiled spirv = fr_compile_glsl(a, &program->compiler, glsl);
-    if (spirv.errors)
-        fr_raise(a, FR_ERROR_KERNEL,
-                 "the shader for \"%s\" does not compile, though its kernels do alone:\n%s", label,
-                 spirv.errors);
-    const pipeline_desc desc = {label, spirv.bytes, spirv.size, kinds, count};
-    fr_must(a, fr_pipeline_create(program->device, &desc, &s->pipe, &a->error));
-    program->stats.shaders++;
+    executable *before = program->code;
+    program->code = code;
+    program->stats.intermediates = (uint64_t)fr_count_intermediates(&code->plan);
+    return before;
 }
 
-static void build_group(fr_program *program, const group *g)
+/* Ports share a name only with those that serve them: see graph/state.c. */
+static slot_kind kind_of(port *const *ports, int index)
 {
-    fr_arena_free(&program->scratch);
-    binding_kind *kinds = NEW_ARRAY(&program->scratch, binding_kind, g->layout->bindings.count);
-    FOR_EACH (b, g->layout->bindings) {
-        const binding_kind texels = b->unit == 4   ? BIND_TEXELS_4
-                                    : b->unit == 2 ? BIND_TEXELS_2
-                                                   : BIND_TEXELS_1;
-        kinds[b->index] = b->use == USE_TABLE ? BIND_UNIFORM : b->use == USE_TEXELS ? texels : BIND_STORAGE;
-    }
-    const char *glsl = fr_emit_shader(&program->scratch, &program->plan, g, &program->faults);
-    build_shader(program, g->label, glsl, kinds, g->layout->bindings.count);
+    const port *p = ports[index], *next = ports[index + 1];
+    if (index && !strcmp(ports[index - 1]->name, p->name))
+        return SLOT_HIDDEN;
+    if (p->kind == PORT_INPUT)
+        return next && !strcmp(next->name, p->name) ? SLOT_STATE : SLOT_INPUT;
+    return p->kind == PORT_PARAM ? SLOT_PARAM : SLOT_OUTPUT;
 }
 
-static bool needs_control(const block *b)
-{
-    bool needed = b->stop;
-    FOR_EACH (g, b->groups)
-        needed |= g->loop ? needs_control(g->loop->body) : g->layout->shape.length != NULL;
-    return needed;
-}
-
-static void store_constant(fr_program *program, const value *v)
-{
-    arena *a = &program->arena;
-    const fr_shape shape = fr_literal_shape(v->shape);
-    if (v->table_word >= 0) {
-        memcpy(program->table + v->table_word, v->data, fr_stream_bytes(v->type, shape));
-    } else if (!fr_is_uniform(v) && v->live) {
-        const fr_array rows = {
-            sizeof rows, v->type, v->data, shape, {0, (int64_t)fr_row_bytes(v->type, shape)}};
-        fr_must(a, fr_stream_create(program->device, v->type, shape, &program->constants[v->id], &a->error));
-        fr_must(a, fr_stream_upload(program->constants[v->id], &rows, &a->error));
-    }
-}
-
-static void build(fr_program *program, const ir *graph)
-{
-    arena *a = &program->arena;
-    plan *p = &program->plan;
-    fr_open_compiler(a, &program->compiler);
-    program->graph_text = fr_print_ir(a, graph);
-    fr_make_plan(p, graph);
-    program->stats.intermediates = (uint64_t)fr_count_intermediates(p);
-
-    program->shaders = NEW_ARRAY(a, shader, p->shaders.count + 1);
-    FOR_EACH (g, p->shaders)
-        build_group(program, g);
-    if (needs_control(p->ir.root))
-        build_shader(program, "control", fr_control_shader(), (binding_kind[]){BIND_STORAGE, BIND_STORAGE},
-                     2);
-
-    program->table = NEW_ARRAY(a, uint32_t, p->table_words);
-    program->constants = NEW_ARRAY(a, fr_stream *, p->ir.values.count);
-    FOR_EACH (v, p->ir.values)
-        if (v->kind == VALUE_CONSTANT)
-            store_constant(program, v);
-    program->slots = NEW_ARRAY(a, slot, p->ir.ports.count);
-    for (int i = 0; i < p->ir.ports.count; i++)
-        program->slots[i].port = p->ir.ports.items[i];
-}
-
-static fr_status try_build(fr_program *program, const ir *graph, fr_error *error)
+static fr_status set_up(fr_program *program, const ir *graph, fr_error *error)
 {
     ENTER(program, error);
-    if (CATCH(&program->arena))
-        return fr_caught(&program->arena, error);
-    build(program, graph);
+    /* Calls go back only this far, so that the arena keeps a block and a steady run allocates nothing. */
+    fr_alloc(&program->scratch, 1);
+    program->empty = fr_arena_mark(&program->scratch);
+    arena *a = &program->arena;
+    if (CATCH(a))
+        return fr_caught(a, error);
+    fr_compile_desc options = program->options;
+    /* Printing needs a finished graph, and planning refuses any other. */
+    if (graph->open == graph->root) {
+        program->graph_text = fr_print_ir(a, graph);
+        program->graph_key = fr_graph_key(graph, program->graph_text);
+        program->stats.tuned = fr_recall_tuning(program, &options);
+    }
+    executable *code;
+    TRY(fr_build_executable(program->device, graph, &options, &code, error));
+    fr_swap_executable(program, code);
+    program->stats.shaders = (uint64_t)code->shader_count;
+    program->stats.compiler_calls = code->compiler_calls;
+
+    program->slots = NEW_ARRAY(a, slot, code->plan.ir.ports.count);
+    program->slot_count = code->plan.ir.ports.count;
+    for (int i = 0; i < program->slot_count; i++)
+        program->slots[i].kind = kind_of(code->plan.ir.ports.items, i);
+    for (int i = 0; i < COUNT_OF(program->markers); i++)
+        TRY(fr_recording_create(program->device, &(command){.kind = COMMAND_HOST_BARRIER}, 1, RECORD_PLAIN,
+                                &program->markers[i], error));
     return FR_OK;
 }
 
@@ -111,13 +75,8 @@ fr_status fr_compile(fr_device *device, const fr_graph *graph, const fr_compile_
     if (!program)
         return fr_fail(error, FR_ERROR_MEMORY, "out of host memory");
     program->device = fr_device_retain(device);
-    program->plan = (plan){.arena = &program->arena,
-                           .profile = fr_choose_profile(fr_device_limits(device), options.target),
-                           .options = options,
-                           .front_end = fr_check_kernel,
-                           .front_end_data = &program->compiler};
-    const fr_status status = try_build(program, &graph->ir, error);
-    fr_close_compiler(&program->compiler);
+    program->options = options;
+    const fr_status status = set_up(program, &graph->ir, error);
     if (status == FR_OK)
         *result = program;
     else
@@ -129,13 +88,18 @@ void fr_program_destroy(fr_program *program)
 {
     if (!program)
         return;
-    fr_close_session(&program->session);
-    for (int i = 0; program->slots && i < program->plan.ir.ports.count; i++)
-        fr_stream_destroy(program->slots[i].stream);
-    for (int i = 0; program->constants && i < program->plan.ir.values.count; i++)
-        fr_stream_destroy(program->constants[i]);
-    for (int i = 0; i < program->shader_count; i++)
-        fr_pipeline_destroy(program->shaders[i].pipe);
+    while (program->closed < program->submitted)
+        fr_wait(program, program->submitted, FR_FOREVER, NULL);
+    for (int i = 0; i < COUNT_OF(program->markers); i++)
+        fr_recording_destroy(program->markers[i]);
+    fr_destroy_executable(program->code);
+    for (int i = 0; i < program->slot_count; i++) {
+        slot *s = &program->slots[i];
+        fr_stream_destroy(s->stream);
+        fr_stream_destroy(s->result);
+        for (int turn = 0; turn < MOST_RUNS; turn++)
+            fr_stream_destroy(s->own[turn]);
+    }
     fr_device_destroy(program->device);
     fr_arena_free(&program->scratch);
     fr_arena_free(&program->arena);

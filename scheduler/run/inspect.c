@@ -14,14 +14,17 @@ const fr_stats *fr_program_stats(const fr_program *program)
 
 const fr_timing *fr_program_timing(const fr_program *program, size_t index)
 {
-    return program && index < (size_t)program->shader_count ? &program->shaders[index].timing : NULL;
+    return program && index < (size_t)program->code->shader_count ? &program->code->shaders[index].timing
+                                                                  : NULL;
 }
 
 static const char *explanation(fr_program *program)
 {
     const fr_stats *stats = &program->stats;
     text t = {.arena = &program->scratch};
-    fr_append(&t, "%s", fr_explain_plan(t.arena, &program->plan));
+    fr_append(&t, "%s", fr_explain_plan(t.arena, &program->code->plan));
+    if (stats->tuned)
+        fr_line(&t, "this schedule was chosen by fr_tune");
     if (stats->recordings) {
         fr_line(&t,
                 "last run: dispatches %" PRIu64 ", barriers %" PRIu64 ", submissions %" PRIu64
@@ -74,9 +77,9 @@ fr_status fr_program_dump(fr_program *program, const char *directory, fr_error *
         raise_io(a, directory, errno);
     write_file(a, directory, "graph.txt", program->graph_text);
     write_file(a, directory, "plan.txt", explanation(program));
-    write_file(a, directory, "plan.dot", fr_draw_plan(a, &program->plan));
-    for (int i = 0; i < program->shader_count; i++) {
-        const shader *s = &program->shaders[i];
+    write_file(a, directory, "plan.dot", fr_draw_plan(a, &program->code->plan));
+    for (int i = 0; i < program->code->shader_count; i++) {
+        const shader *s = &program->code->shaders[i];
         write_file(a, directory, fr_format(a, "%d-%s.comp", i, fr_as_identifier(a, s->timing.label)),
                    s->glsl);
     }

@@ -1,17 +1,17 @@
-/* A program: its plan and pipelines, what is bound to it, and the commands recorded for those bindings. */
+/* A program. Each layer of it is made anew when what it depends on changes:
+ *   the executable, for a schedule: the plan and its pipelines;
+ *   a session, for sizes and counts: the script and its scratch buffers;
+ *   a take, for a set of streams: the recorded commands, and the parameters of one run. */
 #pragma once
 
 #include "scheduler/codegen/codegen.h"
 #include "scheduler/plan/script.h"
 #include "stream/backend.h"
 
-typedef struct {
-    const port *port;
-    fr_stream *stream; /* a reference of the program's */
-    bool given;        /* the stream is the caller's, or the parameter is set */
-    bool has_result;   /* of a run, in this stream */
-    double number[4];
-} slot;
+/* Enough for every way in which a program's own streams can turn up together. */
+enum { MOST_RUNS = FR_MAX_TICKETS + 1, MOST_TAKES = 32 };
+
+typedef struct session session;
 
 typedef struct {
     const char *glsl;
@@ -19,57 +19,175 @@ typedef struct {
     fr_timing timing;
 } shader;
 
-/* What depends on sizes, counts and streams, and is made anew when one changes. */
 typedef struct {
+    fr_device *device;
     arena arena;
-    script *script;          /* NULL until it is complete */
-    device_buffer **buffers; /* by id */
-    bool *owned;
+    compiler compiler; /* open only while building */
+    plan plan;
+    fault_list faults;
+    shader *shaders; /* by group, and then the control shader if one is needed */
+    int shader_count;
+    fr_stream **constants; /* by value id */
+    uint32_t *table;       /* with only the constants filled in */
+    uint64_t compiler_calls;
+    session *session; /* the latest, or NULL */
+} executable;
+
+typedef struct {
+    session *session;
+    device_buffer *table, *control;
+    /* Copies from the caller's buffers, or NULL; the script's submissions; and what ends the run. */
+    recording *entry, **recordings, *exit;
+    uint64_t *serials;   /* of its streams' buffers, by port */
+    fr_stream **streams; /* held, while a run has the take */
+    bool busy;
+    uint64_t last_used;
+} take;
+
+struct session {
+    int references; /* the executable's, and one for each busy take */
+    executable *code;
+    arena arena;
+    script *script;
+    device_buffer **scratch; /* by buffer id, NULL for other roles */
     int buffer_count;
-    recording **recordings; /* by submission */
-    int recording_count;
-} session;
+    take *takes[MOST_TAKES];
+    uint64_t runs;
+};
+
+typedef enum { SLOT_INPUT, SLOT_PARAM, SLOT_OUTPUT, SLOT_STATE, SLOT_HIDDEN } slot_kind;
+
+/* What a port has been given. A state's slot is followed by those of its flag and its next value, and an
+ * output's by that of its length, if it has one. Every stream here is a reference. */
+typedef struct {
+    slot_kind kind;
+    bool given;        /* the stream is the caller's, the parameter is set, or the state has a value */
+    fr_stream *stream; /* for the next run */
+    fr_stream *own[MOST_RUNS]; /* the program's, which take turns */
+    fr_stream *result;         /* of the run that was last awaited */
+    double number[4];
+} slot;
 
 struct fr_program {
     fr_device *device;
     arena arena;   /* for the program's life */
     arena scratch; /* for one call */
-    compiler compiler;
-    plan plan;
+    arena_mark empty;
+    fr_compile_desc options; /* as the caller gave them */
+    cache_key graph_key;
     const char *graph_text;
-    fault_list faults;
+    executable *code;
+    slot *slots; /* by port */
+    int slot_count;
 
-    shader *shaders; /* by group, and then the control shader if one is needed */
-    int shader_count;
-    fr_stream **constants; /* by value id */
-    slot *slots;           /* by port */
-    uint32_t *table;       /* the host's copy */
+    take *starting;              /* of the run that is being handed to the device */
+    take *open[FR_MAX_TICKETS];  /* by ticket, round and round */
+    fr_ticket submitted, closed; /* the latest of each */
+    bool results_of_ticket;
+    recording *markers[2]; /* which tell the host that the device has got so far */
 
-    session session;
     fr_progress progress;
     void *progress_user;
     fr_stats stats;
 };
 
+static inline fr_status fr_check_program(const fr_program *program, fr_error *error)
+{
+    if (!program)
+        return fr_fail(error, FR_ERROR_ARGUMENT, "the program is NULL");
+    if (program->starting)
+        return fr_fail(error, FR_ERROR_ARGUMENT, "a program cannot be used from its own progress callback");
+    return FR_OK;
+}
+
 /* Opens a public call on a program, which returns the status of any error raised in its scratch arena. */
 #define ENTER(program, error)                                                                                \
     do {                                                                                                     \
-        if (!(program))                                                                                      \
-            return fr_fail(error, FR_ERROR_ARGUMENT, "the program is NULL");                                 \
-        fr_arena_free(&(program)->scratch);                                                                  \
+        TRY(fr_check_program(program, error));                                                               \
+        fr_arena_rewind(&(program)->scratch, (program)->empty);                                              \
         if (CATCH(&(program)->scratch))                                                                      \
             return fr_caught(&(program)->scratch, error);                                                    \
     } while (0)
 
-/* ---- bind.c ---- These raise in the scratch arena. */
+/* Calls a function whose last argument is an error, and raises its failure in the scratch arena. Functions
+ * below that return no status raise there too. */
+#define MUST(program, function, ...)                                                                         \
+    fr_must(&(program)->scratch, function(__VA_ARGS__, &(program)->scratch.error))
 
+#define FOR_SLOTS(s, program)                                                                                \
+    for (slot *s = (program)->slots; s < (program)->slots + (program)->slot_count;                           \
+         s++) /* NOLINT(bugprone-macro-parentheses) */
+
+static inline const port *fr_port_of(const fr_program *program, const slot *s)
+{
+    return program->code->plan.ir.ports.items[s - program->slots];
+}
+
+/* ---- executable.c ---- */
+
+fr_status fr_build_executable(fr_device *device, const ir *graph, const fr_compile_desc *options,
+                              executable **result, fr_error *error);
+void fr_destroy_executable(executable *code);
+shader *fr_shader_of(const executable *code, const action *act);
+cache fr_cache_of(const fr_device *device);
+
+/* ---- compile.c ---- */
+
+/* Puts `code` in the program's place, and returns what was there. */
+executable *fr_swap_executable(fr_program *program, executable *code);
+
+/* ---- bind.c ---- */
+
+/* `kinds` has a bit for each slot_kind, and `wanted` names them. */
+slot *fr_find_slot(fr_program *program, const char *name, int kinds, const char *wanted);
+void fr_check_fit(fr_program *program, const slot *s, fr_type type, fr_shape shape);
+/* Sets a reference to `stream`, which may be NULL, dropping the old one. */
+void fr_refer(fr_stream **reference, fr_stream *stream);
 /* The extents for the present inputs and parameters, all of which must be given. */
 int64_t *fr_present_extents(fr_program *program);
-/* Gives each output a stream of its shape. */
-void fr_provide_outputs(fr_program *program, const int64_t *numbers);
+/* Gives each output and state a stream of its shape. */
+void fr_provide_streams(fr_program *program, const int64_t *numbers);
+/* Makes what is on a state's other side its value. */
+void fr_advance_state(slot *s);
+void fr_write_parameters(const fr_program *program, uint32_t *table);
 
 /* ---- session.c ---- */
 
-fr_status fr_open_session(fr_program *program, const int64_t *numbers, fr_error *error);
-void fr_close_session(session *s);
-shader *fr_shader_of(const fr_program *program, const action *act);
+/* Makes sure that the executable's session holds for these extents. */
+fr_status fr_provide_session(executable *code, const int64_t *numbers, fr_error *error);
+void fr_release_session(session *s);
+
+/* ---- take.c ---- */
+
+/* Makes `starting` a busy take for the present streams. */
+void fr_start_take(fr_program *program);
+/* For when the device is done with it. */
+void fr_release_take(take *t);
+void fr_destroy_take(take *t);
+
+typedef struct {
+    command *items;
+    int count;
+} command_list;
+
+/* What the take's recordings were made from, in the scratch arena. */
+command_list fr_step_commands(fr_program *program, const take *t, const step *submission);
+command_list fr_edge_commands(fr_program *program, const take *t, bool entry);
+
+/* ---- play.c ---- */
+
+/* Hands all of the starting take's run to the device, staying less than 2 * `stride` submissions ahead of
+ * it. With a `target`, records it there instead. */
+void fr_play(fr_program *program, const int64_t *numbers, int stride, struct VkCommandBuffer_T *target);
+
+/* ---- run.c ---- */
+
+/* Like fr_run, but leaves the states as they were. */
+fr_status fr_rehearse(fr_program *program, fr_error *error);
+double fr_seconds_now(void);
+
+/* ---- tune.c ---- */
+
+cache_key fr_graph_key(const ir *graph, const char *printed);
+/* Replaces `options` if they override nothing and a tuning is remembered. */
+bool fr_recall_tuning(const fr_program *program, fr_compile_desc *options);

@@ -1,167 +1,143 @@
-/* Replays a program's recorded commands, as its script directs. */
+/* Starting runs and collecting them: at once, by ticket, or through the caller's command buffer. */
 #include "scheduler/run/program.h"
 
-#include <string.h>
+#include <freshet/vulkan.h>
+#include <inttypes.h>
+#include <time.h>
 
-typedef struct {
-    fr_program *program;
-    arena *arena;
-    const script *script;
-    uint32_t *control;
-    recording *pending; /* the latest submission, which may still be running */
-    double done;        /* estimated seconds */
-} player;
+/* Submissions between two waits. A caller who is waiting anyway can cancel after each. */
+enum { RUN_STRIDE = 1, SUBMIT_STRIDE = 32 };
 
-static void finish(player *p)
+static void drop_results(fr_program *program)
 {
-    if (p->pending)
-        fr_must(p->arena, fr_recording_wait(p->pending, &p->arena->error));
-    p->pending = NULL;
+    FOR_SLOTS (s, program)
+        fr_refer(&s->result, NULL);
 }
 
-static void account(player *p, const step *submission)
-{
-    fr_program *program = p->program;
-    const arena_mark mark = fr_arena_mark(p->arena);
-    double *seconds = NEW_ARRAY(p->arena, double, submission->actions.count);
-    if (program->plan.options.flags & FR_TIMED) {
-        recording *timed = p->pending;
-        finish(p);
-        fr_must(p->arena, fr_recording_times(timed, seconds, &p->arena->error));
-    }
-    program->stats.submissions++;
-    FOR_EACH (act, submission->actions) {
-        program->stats.barriers += act->kind >= ACTION_BARRIER;
-        if (act->kind > ACTION_CONTROL)
-            continue;
-        fr_timing *timing = &fr_shader_of(program, act)->timing;
-        timing->dispatches++;
-        timing->seconds += seconds[act_at - submission->actions.items];
-        program->stats.dispatches++;
-        program->stats.bytes_moved += act->bytes;
-    }
-    fr_arena_rewind(p->arena, mark);
-}
-
-/* One submission runs while the next is queued, so the device stays busy and a cancellation is prompt. */
-static void submit(player *p, const step *submission)
-{
-    fr_program *program = p->program;
-    if (program->progress && program->stats.submissions &&
-        !program->progress(program->progress_user, MIN(p->done / p->script->root.seconds, 1.0)))
-        fr_raise(p->arena, FR_ERROR_CANCELLED, "the run of \"%s\" was cancelled", program->plan.ir.name);
-    recording *next = program->session.recordings[submission->id];
-    fr_must(p->arena, fr_recording_submit(next, &p->arena->error));
-    if (p->pending != next)
-        finish(p);
-    p->pending = next;
-    p->done += submission->seconds;
-    account(p, submission);
-}
-
-static void reset_launches(const player *p, int first, int end)
-{
-    FOR_EACH (act, p->script->launches)
-        if (act->launch >= first && act->launch < end)
-            memcpy(p->control + act->launch, act->groups, sizeof act->groups);
-}
-
-static bool play(player *p, const step *s);
-
-/* Returns false when a test finds its loop stopped. */
-static bool play_steps(player *p, const step *parent, int64_t count)
-{
-    for (int64_t i = 0; i < count && parent->steps.count; i++)
-        FOR_EACH (s, parent->steps)
-            if (!play(p, s))
-                return false;
-    return true;
-}
-
-static bool play(player *p, const step *s)
-{
-    uint32_t *loop = p->control + s->loop;
-    if (s->kind == STEP_SUBMIT) {
-        submit(p, s);
-        return true;
-    }
-    if (s->kind == STEP_REPEAT)
-        return play_steps(p, s, s->count);
-    finish(p);
-    if (s->kind == STEP_TEST)
-        return !loop[LOOP_STOPPED];
-    if (s->kind == STEP_IF_ODD)
-        return play_steps(p, s, loop[LOOP_STEPS] % 2);
-    loop[LOOP_STOPPED] = loop[LOOP_STEPS] = 0;
-    loop[LOOP_END] = (uint32_t)s->loop_end;
-    reset_launches(p, s->loop, s->loop_end);
-    const double after = p->done + s->seconds;
-    play_steps(p, s, 1);
-    p->done = after;
-    return true;
-}
-
-/* A parameter that is only read by kernels is an extent too, but needs no new commands. */
-static bool fits(const fr_program *program, const int64_t *numbers)
-{
-    const script *written = program->session.script;
-    if (!written)
-        return false;
-    FOR_EACH (e, program->plan.ir.extents)
-        if (written->depends_on[e->id] && written->numbers[e->id] != numbers[e->id])
-            return false;
-    return true;
-}
-
-static void start(player *p, const int64_t *numbers)
-{
-    fr_program *program = p->program;
-    const session *s = &program->session;
-    FOR_EACH (e, program->plan.ir.extents)
-        program->table[e->id] = (uint32_t)numbers[e->id];
-    memcpy(fr_buffer_data(s->buffers[p->script->table->id]), program->table, p->script->table->bytes);
-    p->control = fr_buffer_data(s->buffers[p->script->control->id]);
-    p->control[CONTROL_FAULT] = 0;
-    reset_launches(p, 0, p->script->control_words);
-
-    fr_stats *stats = &program->stats;
-    stats->dispatches = stats->barriers = stats->submissions = stats->bytes_moved = 0;
-    for (int i = 0; i < program->shader_count; i++)
-        program->shaders[i].timing = (fr_timing){.label = program->shaders[i].timing.label};
-}
-
-static void mark_results(fr_program *program, bool present)
-{
-    for (int i = 0; i < program->plan.ir.ports.count; i++)
-        program->slots[i].has_result = present;
-}
-
-static fr_status try_run(fr_program *program, fr_error *error)
+static fr_status try_start(fr_program *program, int stride, VkCommandBuffer target, fr_error *error)
 {
     ENTER(program, error);
     const int64_t *numbers = fr_present_extents(program);
-    fr_provide_outputs(program, numbers);
-    if (!fits(program, numbers))
-        TRY(fr_open_session(program, numbers, error));
+    fr_provide_streams(program, numbers);
+    TRY(fr_provide_session(program->code, numbers, error));
+    fr_start_take(program);
+    drop_results(program);
+    fr_play(program, numbers, stride, target);
+    return FR_OK;
+}
 
-    player p = {.program = program, .arena = &program->scratch, .script = program->session.script};
-    start(&p, numbers);
-    mark_results(program, false);
-    play(&p, &p.script->root);
-    finish(&p);
-    const fault *reported =
-        p.control[CONTROL_FAULT] ? program->faults.items[p.control[CONTROL_FAULT] - 1] : NULL;
-    mark_results(program, !reported || reported->status != FR_ERROR_LIMIT);
-    return reported ? fr_fail(error, reported->status, "%s", reported->message) : FR_OK;
+static fr_status start(fr_program *program, int stride, VkCommandBuffer target, take **started,
+                       fr_error *error)
+{
+    const fr_status status = try_start(program, stride, target, error);
+    *started = program->starting;
+    program->starting = NULL;
+    /* Whatever went wrong, nothing may still be running when the caller gets its streams back. */
+    if (status != FR_OK && *started) {
+        fr_device_drain(program->device);
+        fr_release_take(*started);
+    }
+    return status;
+}
+
+/* Ends a run whose wait returned `status`. `complete` is set if it has results, in spite of any fault. */
+static fr_status collect(fr_program *program, take *t, fr_status status, bool *complete, fr_error *error)
+{
+    const uint32_t code = status == FR_OK ? ((const uint32_t *)fr_buffer_data(t->control))[CONTROL_FAULT] : 0;
+    const fault *reported = code ? program->code->faults.items[code - 1] : NULL;
+    *complete = status == FR_OK && (!reported || reported->status != FR_ERROR_LIMIT);
+    FOR_SLOTS (s, program)
+        if (s->kind == SLOT_OUTPUT || fr_port_of(program, s)->kind == PORT_LENGTH)
+            fr_refer(&s->result, *complete ? t->streams[s - program->slots] : NULL);
+    fr_release_take(t);
+    return reported ? fr_fail(error, reported->status, "%s", reported->message) : status;
+}
+
+static void advance_states(fr_program *program)
+{
+    FOR_SLOTS (s, program)
+        if (s->kind == SLOT_STATE)
+            fr_advance_state(s);
+}
+
+static fr_status run(fr_program *program, bool *complete, fr_error *error)
+{
+    take *t = NULL;
+    TRY(fr_check_program(program, error));
+    TRY(start(program, RUN_STRIDE, NULL, &t, error));
+    program->results_of_ticket = false;
+    return collect(program, t, fr_recording_wait(t->exit, error), complete, error);
+}
+
+fr_status fr_rehearse(fr_program *program, fr_error *error)
+{
+    bool complete;
+    return run(program, &complete, error);
 }
 
 fr_status fr_run(fr_program *program, fr_error *error)
 {
-    const fr_status status = try_run(program, error);
-    /* Whatever went wrong, nothing may still be running when the caller gets its streams back. */
-    for (int i = 0; status != FR_OK && program && i < program->session.recording_count; i++)
-        fr_recording_wait(program->session.recordings[i], NULL);
+    bool complete = false;
+    const fr_status status = run(program, &complete, error);
+    if (complete)
+        advance_states(program);
     return status;
+}
+
+static fr_status open_ticket(fr_program *program, VkCommandBuffer target, fr_ticket *ticket, fr_error *error)
+{
+    TRY(fr_check_program(program, error));
+    if (!ticket)
+        return fr_fail(error, FR_ERROR_ARGUMENT, "the place for the ticket is NULL");
+    if (program->submitted - program->closed == FR_MAX_TICKETS)
+        return fr_fail(error, FR_ERROR_LIMIT,
+                       "%d runs are in flight already; call fr_wait for ticket %" PRIu64, FR_MAX_TICKETS,
+                       program->closed + 1);
+    TRY(start(program, SUBMIT_STRIDE, target, &program->open[program->submitted % FR_MAX_TICKETS], error));
+    advance_states(program);
+    *ticket = ++program->submitted;
+    return FR_OK;
+}
+
+fr_status fr_submit(fr_program *program, fr_ticket *ticket, fr_error *error)
+{
+    return open_ticket(program, NULL, ticket, error);
+}
+
+fr_status fr_record(fr_program *program, VkCommandBuffer commands, fr_ticket *ticket, fr_error *error)
+{
+    if (!commands)
+        return fr_fail(error, FR_ERROR_ARGUMENT, "fr_record: the command buffer is null");
+    return open_ticket(program, commands, ticket, error);
+}
+
+double fr_seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+fr_status fr_wait(fr_program *program, fr_ticket ticket, double seconds, fr_error *error)
+{
+    TRY(fr_check_program(program, error));
+    if (ticket > program->submitted)
+        return fr_fail(error, FR_ERROR_ARGUMENT, "there is no ticket %" PRIu64 "; the latest is %" PRIu64,
+                       ticket, program->submitted);
+    const double deadline = fr_seconds_now() + seconds;
+    while (program->closed < ticket) {
+        take *t = program->open[program->closed % FR_MAX_TICKETS];
+        const double left = deadline - fr_seconds_now();
+        const fr_status status =
+            fr_recording_wait_for(t->exit, seconds < 0 ? FR_FOREVER : MAX(left, 0), error);
+        if (status == FR_ERROR_TIMEOUT)
+            return fr_fail(error, status, "the run with ticket %" PRIu64 " is not done", program->closed + 1);
+        program->closed++;
+        program->results_of_ticket = true;
+        bool complete;
+        TRY(collect(program, t, status, &complete, error));
+    }
+    return FR_OK;
 }
 
 void fr_program_on_progress(fr_program *program, fr_progress progress, void *user)

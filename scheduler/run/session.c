@@ -1,126 +1,60 @@
-/* Turns a script into device buffers and recorded commands. */
+/* The script for one set of sizes and counts, and its scratch buffers. */
 #include "scheduler/run/program.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-_Static_assert((int)PUSH_COUNT <= (int)PUSH_WORDS, "a script's push constants fit a command");
-
-static fr_stream *stream_of(const fr_program *program, const buffer *b)
+/* A parameter that is only read by kernels is an extent too, but needs no new script. */
+static bool fits(const session *s, const int64_t *numbers)
 {
-    if (b->role == BUFFER_CONSTANT)
-        return program->constants[b->value->id];
-    for (int i = 0; i < program->plan.ir.ports.count; i++)
-        if (program->slots[i].port->value == b->value)
-            return program->slots[i].stream;
-    return NULL;
+    FOR_EACH (e, s->code->plan.ir.extents)
+        if (s->script->depends_on[e->id] && s->script->numbers[e->id] != numbers[e->id])
+            return false;
+    return true;
 }
 
-static void provide_buffer(fr_program *program, const buffer *b)
+static fr_status fill(session *s, const int64_t *numbers, fr_error *error)
 {
-    session *s = &program->session;
-    program->stats.device_bytes += b->bytes;
-    program->stats.scratch_bytes += b->role == BUFFER_PORT ? 0 : b->bytes;
-    if (b->value) {
-        s->buffers[b->id] = fr_stream_buffer(stream_of(program, b));
-        return;
-    }
-    const memory_kind kind = b->role == BUFFER_TABLE     ? MEMORY_UPLOAD
-                             : b->role == BUFFER_CONTROL ? MEMORY_READBACK
-                                                         : MEMORY_DEVICE;
-    fr_must(&s->arena,
-            fr_buffer_create(program->device, kind, b->bytes, &s->buffers[b->id], &s->arena.error));
-    s->owned[b->id] = true;
-}
-
-static command translate(fr_program *program, const script *written, const action *act)
-{
-    session *s = &program->session;
-    device_buffer **buffers = NEW_ARRAY(&s->arena, device_buffer *, act->buffers.count + 2);
-    for (int i = 0; i < act->buffers.count; i++)
-        buffers[i] = s->buffers[act->buffers.items[i]->id];
-    switch (act->kind) {
-    case ACTION_BARRIER:
-        return (command){.kind = COMMAND_BARRIER};
-    case ACTION_HOST_BARRIER:
-        return (command){.kind = COMMAND_HOST_BARRIER};
-    case ACTION_COPY:
-    case ACTION_CLEAR:
-        return (command){.kind = buffers[1] ? COMMAND_COPY : COMMAND_FILL,
-                         .to = buffers[0],
-                         .from = buffers[1],
-                         .bytes = act->bytes};
-    default:
-        break;
-    }
-    command dispatch = {.kind = COMMAND_DISPATCH,
-                        .pipe = fr_shader_of(program, act)->pipe,
-                        .buffers = buffers,
-                        .indirect = act->launch ? s->buffers[written->control->id] : NULL,
-                        .indirect_offset = (uint64_t)act->launch * sizeof(uint32_t)};
-    memcpy(dispatch.push, act->push, sizeof act->push);
-    memcpy(dispatch.groups, act->groups, sizeof act->groups);
-    return dispatch;
-}
-
-shader *fr_shader_of(const fr_program *program, const action *act)
-{
-    return &program->shaders[act->group ? act->group->id : program->plan.shaders.count];
-}
-
-static void record(fr_program *program, const script *written, const step *submission)
-{
-    session *s = &program->session;
-    const arena_mark mark = fr_arena_mark(&s->arena);
-    command *commands = NEW_ARRAY(&s->arena, command, submission->actions.count);
-    for (int i = 0; i < submission->actions.count; i++)
-        commands[i] = translate(program, written, submission->actions.items[i]);
-    fr_must(&s->arena, fr_recording_create(program->device, commands, submission->actions.count,
-                                           program->plan.options.flags & FR_TIMED,
-                                           &s->recordings[submission->id], &s->arena.error));
-    fr_arena_rewind(&s->arena, mark);
-}
-
-static void fill_session(fr_program *program, const int64_t *numbers)
-{
-    session *s = &program->session;
     arena *a = &s->arena;
-    const size_t bytes = (size_t)program->plan.ir.extents.count * sizeof *numbers;
-    script *written = fr_write_script(a, &program->plan, fr_duplicate(a, numbers, bytes));
-
-    s->buffers = NEW_ARRAY(a, device_buffer *, written->buffers.count);
-    s->owned = NEW_ARRAY(a, bool, written->buffers.count);
-    s->buffer_count = written->buffers.count;
-    program->stats.device_bytes = program->stats.scratch_bytes = 0;
-    FOR_EACH (b, written->buffers)
-        provide_buffer(program, b);
-
-    s->recordings = NEW_ARRAY(a, recording *, written->submissions.count);
-    s->recording_count = written->submissions.count;
-    FOR_EACH (submission, written->submissions)
-        record(program, written, submission);
-    program->stats.recordings++;
-    s->script = written;
-}
-
-fr_status fr_open_session(fr_program *program, const int64_t *numbers, fr_error *error)
-{
-    fr_close_session(&program->session);
-    if (CATCH(&program->session.arena)) {
-        const fr_status status = fr_caught(&program->session.arena, error);
-        fr_close_session(&program->session);
-        return status;
-    }
-    fill_session(program, numbers);
+    if (CATCH(a))
+        return fr_caught(a, error);
+    const plan *p = &s->code->plan;
+    s->script =
+        fr_write_script(a, p, fr_duplicate(a, numbers, (size_t)p->ir.extents.count * sizeof *numbers));
+    s->scratch = NEW_ARRAY(a, device_buffer *, s->script->buffers.count);
+    s->buffer_count = s->script->buffers.count;
+    FOR_EACH (b, s->script->buffers)
+        if (b->role == BUFFER_SCRATCH)
+            TRY(fr_buffer_create(s->code->device, MEMORY_DEVICE, b->bytes, &s->scratch[b->id], error));
     return FR_OK;
 }
 
-void fr_close_session(session *s)
+fr_status fr_provide_session(executable *code, const int64_t *numbers, fr_error *error)
 {
-    for (int i = 0; i < s->recording_count; i++)
-        fr_recording_destroy(s->recordings[i]);
+    if (code->session && fits(code->session, numbers))
+        return FR_OK;
+    fr_release_session(code->session);
+    code->session = NULL;
+    session *s = calloc(1, sizeof *s);
+    if (!s)
+        return fr_fail(error, FR_ERROR_MEMORY, "out of host memory");
+    s->references = 1;
+    s->code = code;
+    const fr_status status = fill(s, numbers, error);
+    if (status == FR_OK)
+        code->session = s;
+    else
+        fr_release_session(s);
+    return status;
+}
+
+void fr_release_session(session *s)
+{
+    if (!s || --s->references)
+        return;
+    for (int i = 0; i < MOST_TAKES; i++)
+        fr_destroy_take(s->takes[i]);
     for (int i = 0; i < s->buffer_count; i++)
-        if (s->owned[i])
-            fr_buffer_destroy(s->buffers[i]);
+        fr_buffer_destroy(s->scratch[i]);
     fr_arena_free(&s->arena);
-    *s = (session){0};
+    free(s);
 }

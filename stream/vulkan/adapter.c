@@ -3,8 +3,10 @@
 #include "stream/select.h"
 #include "stream/vulkan/objects.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_ADAPTERS = 64,
@@ -24,19 +26,28 @@ static uint64_t lesser(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
-static bool find_queue(adapter *found)
+static bool find_queues(adapter *found, uint32_t wanted)
 {
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
-    uint32_t count = MAX_QUEUE_FAMILIES;
+    uint32_t count = MAX_QUEUE_FAMILIES, first = 0;
     vkGetPhysicalDeviceQueueFamilyProperties(found->handle, &count, families);
+    while (first < count &&
+           !(families[first].queueFlags & VK_QUEUE_COMPUTE_BIT && (wanted == ANY_FAMILY || wanted == first)))
+        first++;
+    if (first == count)
+        return false;
+    found->queue_family = first;
+    found->timestamp_bits = families[first].timestampValidBits;
+
+    /* A family that can only copy is a copy engine. Failing that, a second compute family also overlaps. */
+    found->transfer_family = -1;
     for (uint32_t i = 0; i < count; i++) {
-        if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) {
-            found->queue_family = i;
-            found->timestamp_bits = families[i].timestampValidBits;
-            return true;
-        }
+        const VkQueueFlags flags = families[i].queueFlags & ~(VkQueueFlags)VK_QUEUE_SPARSE_BINDING_BIT;
+        if (flags == VK_QUEUE_TRANSFER_BIT ||
+            (found->transfer_family < 0 && i != first && flags & VK_QUEUE_COMPUTE_BIT))
+            found->transfer_family = (int)i;
     }
-    return false;
+    return true;
 }
 
 static uint64_t largest_local_heap(const VkPhysicalDeviceMemoryProperties *memory)
@@ -95,8 +106,17 @@ static device_limits read_limits(const adapter *found, const VkPhysicalDevicePro
     };
 }
 
-/* False if the device lacks Vulkan 1.1 or a compute queue. */
-static bool describe(VkPhysicalDevice handle, adapter *found)
+/* The names count too, since lavapipe's UUID is the same in every build. */
+static void identify(adapter *found, const VkPhysicalDeviceProperties *properties)
+{
+    uint64_t uuid[2];
+    memcpy(uuid, properties->pipelineCacheUUID, sizeof uuid);
+    snprintf(found->identity, sizeof found->identity, "%x %x %x %" PRIx64 " %" PRIx64 " %zu %s %s",
+             properties->vendorID, properties->deviceID, properties->driverVersion, uuid[0], uuid[1],
+             sizeof(void *), found->name, found->driver);
+}
+
+bool fr_describe_adapter(VkPhysicalDevice handle, uint32_t family, adapter *found)
 {
     static const char *const kind_names[] = {"discrete GPU", "integrated GPU", "virtual GPU", "CPU", "other"};
     VkPhysicalDeviceDriverProperties driver = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
@@ -108,7 +128,7 @@ static bool describe(VkPhysicalDevice handle, adapter *found)
                                        .pNext = &sizes};
     *found = (adapter){.handle = handle};
     vkGetPhysicalDeviceProperties(handle, &all.properties);
-    if (all.properties.apiVersion < VK_API_VERSION_1_1 || !find_queue(found))
+    if (all.properties.apiVersion < VK_API_VERSION_1_1 || !find_queues(found, family))
         return false;
     vkGetPhysicalDeviceProperties2(handle, &all);
     vkGetPhysicalDeviceMemoryProperties(handle, &found->memory);
@@ -116,6 +136,8 @@ static bool describe(VkPhysicalDevice handle, adapter *found)
     snprintf(found->name, sizeof found->name, "%s", all.properties.deviceName);
     snprintf(found->driver, sizeof found->driver, "%s%s%s", driver.driverName, *driver.driverInfo ? " " : "",
              driver.driverInfo);
+    identify(found, &all.properties);
+    found->atom_bytes = all.properties.limits.nonCoherentAtomSize;
     found->limits = read_limits(found, &all.properties, sizes.maxMemoryAllocationSize);
     found->max_allocations = all.properties.limits.maxMemoryAllocationCount;
     const fr_device_kind kind = kind_of(all.properties.deviceType);
@@ -141,7 +163,7 @@ static fr_status find_adapters(VkInstance instance, adapter_list *list, fr_error
     TRY(fr_vulkan_check(NULL, result, "list the devices", error));
     for (uint32_t i = 0; i < count; i++) {
         adapter *next = &list->all[list->count];
-        if (describe(handles[i], next))
+        if (fr_describe_adapter(handles[i], ANY_FAMILY, next))
             list->ranked[list->count++] = &next->info;
     }
     if (!list->count)

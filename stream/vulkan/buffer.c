@@ -4,28 +4,49 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static fr_status back_buffer(device_buffer *buffer, memory_kind kind, fr_error *error)
+/* `host` is the memory to import, or NULL. */
+static fr_status back_buffer(device_buffer *buffer, memory_kind kind, void *host, fr_error *error)
 {
     fr_device *device = buffer->device;
+    const VkExternalMemoryBufferCreateInfo imported = {
+        .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO,
+        .handleTypes = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT};
     const VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .pNext = host ? &imported : NULL,
         .size = buffer->bytes,
-        .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                 VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                 VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT,
+        .usage = FR_BUFFER_USAGE | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT,
+        /* Sharing spares the transfers of ownership, and slows only images. */
+        .sharingMode = device->transfer.handle ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
+        .queueFamilyIndexCount = device->transfer.handle ? 2 : 0,
+        .pQueueFamilyIndices = (uint32_t[]){device->compute.family, device->transfer.family},
     };
     TRY(fr_vulkan_check(device, vkCreateBuffer(device->handle, &info, NULL, &buffer->handle),
                         "create a buffer", error));
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device->handle, buffer->handle, &needs);
-    TRY(fr_memory_allocate(device, kind, &needs, &buffer->place, error));
+    TRY(host ? fr_memory_import(device, host, buffer->bytes, &needs, &buffer->place, error)
+             : fr_memory_allocate(device, kind, &needs, &buffer->place, error));
     const VkResult result =
         vkBindBufferMemory(device->handle, buffer->handle, buffer->place.memory, buffer->place.offset);
     return fr_vulkan_check(device, result, "give a buffer its memory", error);
 }
 
-fr_status fr_buffer_create(fr_device *device, memory_kind kind, uint64_t bytes, device_buffer **buffer,
-                           fr_error *error)
+device_buffer *fr_buffer_borrow(fr_device *device, VkBuffer handle, uint64_t offset, uint64_t bytes)
+{
+    device_buffer *made = malloc(sizeof *made);
+    if (made)
+        *made = (device_buffer){.device = device,
+                                .serial = ++device->serials,
+                                .handle = handle,
+                                .borrowed = handle != VK_NULL_HANDLE,
+                                .offset = offset,
+                                .bytes = bytes};
+    return made;
+}
+
+static fr_status create(fr_device *device, memory_kind kind, void *host, uint64_t bytes,
+                        device_buffer **buffer, fr_error *error)
 {
     *buffer = NULL;
     const uint64_t limit = device->physical.limits.max_buffer_bytes;
@@ -33,16 +54,27 @@ fr_status fr_buffer_create(fr_device *device, memory_kind kind, uint64_t bytes, 
         return fr_fail(error, FR_ERROR_LIMIT,
                        "a buffer of %" PRIu64 " bytes is beyond the limit of %" PRIu64 " bytes on %s", bytes,
                        limit, device->physical.name);
-    device_buffer *made = malloc(sizeof *made);
+    device_buffer *made = fr_buffer_borrow(device, VK_NULL_HANDLE, 0, bytes);
     if (!made)
         return out_of_host_memory("create a buffer", error);
-    *made = (device_buffer){.device = device, .bytes = bytes};
-    const fr_status status = back_buffer(made, kind, error);
+    const fr_status status = back_buffer(made, kind, host, error);
     if (status == FR_OK)
         *buffer = made;
     else
         fr_buffer_destroy(made);
     return status;
+}
+
+fr_status fr_buffer_create(fr_device *device, memory_kind kind, uint64_t bytes, device_buffer **buffer,
+                           fr_error *error)
+{
+    return create(device, kind, NULL, bytes, buffer, error);
+}
+
+fr_status fr_buffer_import(fr_device *device, void *memory, uint64_t bytes, device_buffer **buffer,
+                           fr_error *error)
+{
+    return create(device, MEMORY_UPLOAD, memory, bytes, buffer, error);
 }
 
 void fr_buffer_destroy(device_buffer *buffer)
@@ -51,9 +83,27 @@ void fr_buffer_destroy(device_buffer *buffer)
         return;
     for (int i = 0; i < COUNT_OF(buffer->views); i++)
         vkDestroyBufferView(buffer->device->handle, buffer->views[i], NULL);
-    vkDestroyBuffer(buffer->device->handle, buffer->handle, NULL);
+    if (!buffer->borrowed)
+        vkDestroyBuffer(buffer->device->handle, buffer->handle, NULL);
     fr_memory_free(buffer->device, &buffer->place);
     free(buffer);
+}
+
+fr_status fr_buffer_refresh(const device_buffer *buffer, fr_error *error)
+{
+    const VkMappedMemoryRange range = {.sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE,
+                                       .memory = buffer->place.memory,
+                                       .offset = buffer->place.offset,
+                                       .size = buffer->place.stale_bytes};
+    if (!range.size)
+        return FR_OK;
+    return fr_vulkan_check(buffer->device, vkInvalidateMappedMemoryRanges(buffer->device->handle, 1, &range),
+                           "read from the device", error);
+}
+
+uint64_t fr_buffer_serial(const device_buffer *buffer)
+{
+    return buffer->serial;
 }
 
 void *fr_buffer_data(const device_buffer *buffer)
@@ -78,6 +128,7 @@ fr_status fr_buffer_view(device_buffer *buffer, binding_kind kind, VkBufferView 
     const VkBufferViewCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
                                          .buffer = buffer->handle,
                                          .format = texels[which].format,
+                                         .offset = buffer->offset,
                                          .range = buffer->bytes};
     VkResult result = VK_SUCCESS;
     pthread_mutex_lock(&device->memory_lock);

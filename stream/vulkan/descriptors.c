@@ -70,7 +70,7 @@ static fr_status write_binding(VkDescriptorSet set, int binding, binding_kind ki
         .dstBinding = (uint32_t)binding,
         .descriptorCount = 1,
         .descriptorType = fr_descriptor_type(kind),
-        .pBufferInfo = &(VkDescriptorBufferInfo){.buffer = buffer->handle, .range = buffer->bytes},
+        .pBufferInfo = &(VkDescriptorBufferInfo){buffer->handle, buffer->offset, buffer->bytes},
         .pTexelBufferView = &view,
     };
     vkUpdateDescriptorSets(buffer->device->handle, 1, &write, 0, NULL);

@@ -1,36 +1,111 @@
 /* Opening a device, and closing it when its last stream and program are gone. */
 #include "stream/vulkan/objects.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_CACHE_BYTES = 128 << 20 };
+
+/* "" if there is to be no cache. The base directory specification ignores relative paths. */
+static char *find_cache_directory(const char *given)
+{
+    const char *shared = getenv("XDG_CACHE_HOME"), *home = getenv("HOME"), *below = "";
+    const char *root = given ? given : getenv("FRESHET_CACHE");
+    if (!root && shared && *shared == '/') {
+        root = shared;
+        below = "/freshet";
+    } else if (!root) {
+        root = home ? home : "";
+        below = *root ? "/.cache/freshet" : "";
+    }
+    const size_t bytes = strlen(root) + strlen(below) + 1;
+    char *path = malloc(bytes);
+    if (path)
+        snprintf(path, bytes, "%s%s", root, below);
+    return path;
+}
+
+fr_device *fr_device_new(const char *cache_directory, uint64_t cache_bytes)
+{
+    fr_device *made = malloc(sizeof *made);
+    char *directory = made ? find_cache_directory(cache_directory) : NULL;
+    if (!directory) {
+        free(made);
+        return NULL;
+    }
+    *made = (fr_device){.references = 1,
+                        .staging.lock = PTHREAD_MUTEX_INITIALIZER,
+                        .compute.lock = PTHREAD_MUTEX_INITIALIZER,
+                        .transfer.lock = PTHREAD_MUTEX_INITIALIZER,
+                        .memory_lock = PTHREAD_MUTEX_INITIALIZER,
+                        .cache_directory = directory,
+                        .cache_bytes = cache_bytes ? cache_bytes : DEFAULT_CACHE_BYTES};
+    return made;
+}
+
+void fr_device_complete(fr_device *device, bool staged, bool imports)
+{
+    fr_device_info *info = &device->physical.info;
+    /* A discrete GPU may offer mappable local memory too, but the host would reach it across the bus. */
+    device->unified = !staged && (info->kind == FR_DEVICE_INTEGRATED || info->kind == FR_DEVICE_CPU);
+    device->compute.family = device->physical.queue_family;
+    info->cache_directory = *device->cache_directory ? device->cache_directory : NULL;
+    info->cache_bytes = device->cache_bytes;
+
+    VkPhysicalDeviceExternalMemoryHostPropertiesEXT host = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT};
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                       .pNext = &host};
+    if (imports)
+        vkGetPhysicalDeviceProperties2(device->physical.handle, &all);
+    info->import_alignment = host.minImportedHostPointerAlignment;
+}
+
+static VkDeviceQueueCreateInfo one_queue(uint32_t family)
+{
+    static const float priority = 1;
+    return (VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueFamilyIndex = family,
+                                     .queueCount = 1,
+                                     .pQueuePriorities = &priority};
+}
 
 static fr_status open_device(fr_device *device, const fr_device_desc *desc, fr_error *error)
 {
     const adapter *physical = &device->physical;
     TRY(fr_instance_create(&device->instance, desc, error));
     TRY(fr_choose_adapter(device->instance.handle, desc->select, &device->physical, error));
-    /* A discrete GPU may offer mappable local memory too, but the host would reach it across the bus. */
-    device->unified = !(desc->flags & FR_DEVICE_STAGED) &&
-                      (physical->info.kind == FR_DEVICE_INTEGRATED || physical->info.kind == FR_DEVICE_CPU);
 
-    const char *const portability = "VK_KHR_portability_subset";
-    const VkDeviceCreateInfo info = {
+    const bool staged = desc->flags & FR_DEVICE_STAGED, two_queues = physical->transfer_family >= 0;
+    device->transfer.family = (uint32_t)physical->transfer_family;
+    const VkDeviceQueueCreateInfo queues[] = {one_queue(physical->queue_family),
+                                              one_queue(device->transfer.family)};
+    const char *const portability = "VK_KHR_portability_subset", *extensions[2];
+    VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-        .queueCreateInfoCount = 1,
-        .pQueueCreateInfos = &(VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                                        .queueFamilyIndex = physical->queue_family,
-                                                        .queueCount = 1,
-                                                        .pQueuePriorities = &(float){1}},
-        .enabledExtensionCount = fr_has_extension(physical->handle, portability),
-        .ppEnabledExtensionNames = &portability,
+        .queueCreateInfoCount = two_queues ? 2 : 1,
+        .pQueueCreateInfos = queues,
+        .ppEnabledExtensionNames = extensions,
         /* No robustBufferAccess: it taxes every load, and generated shaders keep within their buffers. */
         .pEnabledFeatures = &(VkPhysicalDeviceFeatures){.shaderFloat64 = physical->limits.has_f64,
                                                         .shaderInt64 = physical->limits.has_i64},
     };
+    if (fr_has_extension(physical->handle, portability))
+        extensions[info.enabledExtensionCount++] = portability;
+    const bool imports =
+        !staged && fr_has_extension(physical->handle, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
+    if (imports)
+        extensions[info.enabledExtensionCount++] = VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME;
+
     VkDevice handle;
     TRY(fr_vulkan_check(NULL, vkCreateDevice(physical->handle, &info, NULL, &handle), "open the device",
                         error));
     device->handle = handle;
-    vkGetDeviceQueue(handle, physical->queue_family, 0, &device->queue);
+    vkGetDeviceQueue(handle, physical->queue_family, 0, &device->compute.handle);
+    if (two_queues)
+        vkGetDeviceQueue(handle, device->transfer.family, 0, &device->transfer.handle);
+    fr_device_complete(device, staged, imports);
     return FR_OK;
 }
 
@@ -44,13 +119,9 @@ fr_status fr_device_create(const fr_device_desc *desc, fr_device **device, fr_er
     if (wanted.flags & ~(fr_device_flags)(FR_DEVICE_VALIDATE | FR_DEVICE_STAGED))
         return fr_fail(error, FR_ERROR_ARGUMENT, "the device flags %#x include an unknown one", wanted.flags);
 
-    fr_device *made = malloc(sizeof *made);
+    fr_device *made = fr_device_new(wanted.cache_directory, wanted.cache_bytes);
     if (!made)
         return out_of_host_memory("open the device", error);
-    *made = (fr_device){.references = 1,
-                        .staging.lock = PTHREAD_MUTEX_INITIALIZER,
-                        .queue_lock = PTHREAD_MUTEX_INITIALIZER,
-                        .memory_lock = PTHREAD_MUTEX_INITIALIZER};
     const fr_status status = open_device(made, &wanted, error);
     if (status == FR_OK)
         *device = made;
@@ -70,12 +141,35 @@ void fr_device_destroy(fr_device *device)
     if (!device || --device->references)
         return;
     fr_staging_release(&device->staging);
-    vkDestroyDevice(device->handle, NULL);
+    if (device->kept)
+        device->release_kept(device->kept);
+    if (device->instance.handle)
+        vkDestroyDevice(device->handle, NULL);
     fr_instance_destroy(&device->instance);
     pthread_mutex_destroy(&device->staging.lock);
-    pthread_mutex_destroy(&device->queue_lock);
+    pthread_mutex_destroy(&device->compute.lock);
+    pthread_mutex_destroy(&device->transfer.lock);
     pthread_mutex_destroy(&device->memory_lock);
+    free(device->cache_directory);
     free(device);
+}
+
+void fr_device_keep(fr_device *device, void *thing, void (*release)(void *thing))
+{
+    pthread_mutex_lock(&device->memory_lock);
+    const bool first = !device->kept;
+    if (first) {
+        device->kept = thing;
+        device->release_kept = release;
+    }
+    pthread_mutex_unlock(&device->memory_lock);
+    if (!first)
+        release(thing);
+}
+
+const char *fr_device_identity(const fr_device *device)
+{
+    return device->physical.identity;
 }
 
 const fr_device_info *fr_device_get_info(const fr_device *device)

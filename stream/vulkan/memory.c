@@ -7,7 +7,8 @@
 
 enum {
     LOCAL = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
-    MAPPABLE = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+    VISIBLE = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT,
+    MAPPABLE = VISIBLE | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
     CACHED = VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
     ORDINARY = LOCAL | MAPPABLE | CACHED, /* other flags mark memory for special purposes */
 };
@@ -31,6 +32,11 @@ static bool has(VkMemoryPropertyFlags flags, VkMemoryPropertyFlags wanted)
     return (flags & wanted) == wanted;
 }
 
+static VkDeviceSize round_up(VkDeviceSize bytes, VkDeviceSize unit)
+{
+    return (bytes + unit - 1) / unit * unit;
+}
+
 /* Work buffers are mapped only if the host can read them at full speed. */
 static bool is_mapped(VkMemoryPropertyFlags flags, memory_kind kind, bool unified)
 {
@@ -39,13 +45,18 @@ static bool is_mapped(VkMemoryPropertyFlags flags, memory_kind kind, bool unifie
 
 static int suitability(VkMemoryPropertyFlags flags, memory_kind kind, bool unified)
 {
-    if (!has(ORDINARY, flags) || (kind != MEMORY_DEVICE && !has(flags, MAPPABLE)))
+    if (!has(ORDINARY, flags))
+        return UNSUITABLE;
+    /* Invalidating a cache costs far less than reading without one. */
+    if (kind == MEMORY_READBACK && has(flags, VISIBLE | CACHED))
+        return has(flags, MAPPABLE) && !has(flags, LOCAL) ? BEST : GOOD;
+    if (kind != MEMORY_DEVICE && !has(flags, MAPPABLE))
         return UNSUITABLE;
     /* Memory that is both local and mappable may be a small window, so it comes after the plain kinds. */
     if (kind == MEMORY_UPLOAD)
         return has(flags, LOCAL) ? FAIR : GOOD;
     if (kind == MEMORY_READBACK)
-        return has(flags, CACHED) ? (has(flags, LOCAL) ? GOOD : BEST) : (has(flags, LOCAL) ? POOR : FAIR);
+        return has(flags, LOCAL) ? POOR : FAIR;
     if (is_mapped(flags, kind, unified))
         return BEST;
     return flags == LOCAL ? GOOD : has(flags, LOCAL) ? FAIR : POOR;
@@ -62,13 +73,13 @@ int fr_rank_memory_types(const VkPhysicalDeviceMemoryProperties *memory, uint32_
     return count;
 }
 
-/* A shared slot is a power of two, which makes every slot of a block aligned. */
-static VkDeviceSize slot_bytes_for(const VkMemoryRequirements *needs)
+/* A shared slot is a power of two, which makes every slot of a block aligned. Every slot is whole atoms. */
+static VkDeviceSize slot_bytes_for(const VkMemoryRequirements *needs, VkDeviceSize atom)
 {
     if (needs->size > LARGEST_SHARED_SLOT)
-        return needs->size;
+        return round_up(needs->size, atom);
     VkDeviceSize bytes = needs->alignment;
-    while (bytes < needs->size)
+    while (bytes < needs->size || bytes < atom)
         bytes *= 2;
     return bytes;
 }
@@ -134,7 +145,9 @@ static VkResult take_slot(fr_device *device, uint32_t type, bool mapped, VkDevic
     }
     const VkDeviceSize offset = (VkDeviceSize)__builtin_ctzll(block->free_slots) * slot_bytes;
     block->free_slots &= block->free_slots - 1;
-    *place = (allocation){block, block->memory, offset, mapped ? block->data + offset : NULL};
+    const bool stale = mapped && !has(device->physical.memory.memoryTypes[type].propertyFlags, MAPPABLE);
+    *place = (allocation){block, block->memory, offset, mapped ? block->data + offset : NULL,
+                          stale ? slot_bytes : 0};
     return VK_SUCCESS;
 }
 
@@ -148,7 +161,8 @@ fr_status fr_memory_allocate(fr_device *device, memory_kind kind, const VkMemory
     pthread_mutex_lock(&device->memory_lock);
     for (int i = 0; i < count && outcome != VK_SUCCESS; i++) {
         const bool mapped = is_mapped(memory->memoryTypes[types[i]].propertyFlags, kind, device->unified);
-        outcome = take_slot(device, types[i], mapped, slot_bytes_for(needs), result);
+        outcome =
+            take_slot(device, types[i], mapped, slot_bytes_for(needs, device->physical.atom_bytes), result);
     }
     pthread_mutex_unlock(&device->memory_lock);
 
@@ -157,11 +171,42 @@ fr_status fr_memory_allocate(fr_device *device, memory_kind kind, const VkMemory
     return fr_vulkan_check(device, outcome, action, error);
 }
 
+fr_status fr_memory_import(fr_device *device, void *memory, VkDeviceSize bytes,
+                           const VkMemoryRequirements *needs, allocation *result, fr_error *error)
+{
+    const VkImportMemoryHostPointerInfoEXT host = {
+        .sType = VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT,
+        .handleType = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT,
+        .pHostPointer = memory};
+    VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                 .pNext = &host,
+                                 .allocationSize = round_up(bytes, device->physical.info.import_alignment)};
+    VkMemoryHostPointerPropertiesEXT suits = {.sType = VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
+    const PFN_vkGetMemoryHostPointerPropertiesEXT ask =
+        (PFN_vkGetMemoryHostPointerPropertiesEXT)vkGetDeviceProcAddr(device->handle,
+                                                                     "vkGetMemoryHostPointerPropertiesEXT");
+    uint32_t types[VK_MAX_MEMORY_TYPES];
+    VkDeviceMemory imported;
+    VkResult outcome = VK_ERROR_INVALID_EXTERNAL_HANDLE;
+    if (ask && ask(device->handle, host.handleType, memory, &suits) == VK_SUCCESS &&
+        needs->size <= info.allocationSize &&
+        fr_rank_memory_types(&device->physical.memory, needs->memoryTypeBits & suits.memoryTypeBits,
+                             MEMORY_UPLOAD, false, types)) {
+        info.memoryTypeIndex = types[0];
+        outcome = vkAllocateMemory(device->handle, &info, NULL, &imported);
+    }
+    if (outcome == VK_SUCCESS)
+        *result = (allocation){.memory = imported, .data = memory};
+    return fr_vulkan_check(device, outcome, "import host memory", error);
+}
+
 void fr_memory_free(fr_device *device, const allocation *place)
 {
     memory_block *block = place->block;
-    if (!block)
+    if (!block) {
+        vkFreeMemory(device->handle, place->memory, NULL);
         return;
+    }
     pthread_mutex_lock(&device->memory_lock);
     block->free_slots |= UINT64_C(1) << place->offset / block->slot_bytes;
     if (block->free_slots == block->all_slots)

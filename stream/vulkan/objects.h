@@ -2,10 +2,11 @@
 #pragma once
 
 #include "base/error.h"
+#include "stream/stream.h"
 #include "stream/transfer.h"
 
+#include <freshet/vulkan.h>
 #include <stdatomic.h>
-#include <vulkan/vulkan_core.h>
 
 /* ---- result.c ---- */
 
@@ -39,12 +40,19 @@ typedef struct {
     fr_device_info info; /* first, so that a pointer to it is one to the adapter */
     char name[VK_MAX_PHYSICAL_DEVICE_NAME_SIZE];
     char driver[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];
+    char identity[1024];
     device_limits limits;
     VkPhysicalDevice handle;
     VkPhysicalDeviceMemoryProperties memory;
     uint32_t max_allocations;
+    VkDeviceSize atom_bytes; /* of memory that is not coherent */
     uint32_t queue_family, timestamp_bits;
+    int transfer_family; /* another, whose copies can overlap the first one's work, or -1 */
 } adapter;
+
+/* False if the device lacks Vulkan 1.1, or a compute queue in `family`, which may be ANY_FAMILY. */
+bool fr_describe_adapter(VkPhysicalDevice handle, uint32_t family, adapter *found);
+#define ANY_FAMILY VK_QUEUE_FAMILY_IGNORED
 
 fr_status fr_choose_adapter(VkInstance instance, const char *select, adapter *chosen, fr_error *error);
 
@@ -53,10 +61,11 @@ fr_status fr_choose_adapter(VkInstance instance, const char *select, adapter *ch
 typedef struct memory_block memory_block;
 
 typedef struct {
-    memory_block *block;
+    memory_block *block; /* NULL if it is imported */
     VkDeviceMemory memory;
     VkDeviceSize offset;
-    void *data; /* NULL unless mapped */
+    void *data;               /* NULL unless mapped */
+    VkDeviceSize stale_bytes; /* to invalidate before reading, if it is not coherent */
 } allocation;
 
 /* The memory types among `allowed` that suit `kind`, best first; returns how many. `unified` says that the
@@ -65,37 +74,65 @@ int fr_rank_memory_types(const VkPhysicalDeviceMemoryProperties *memory, uint32_
                          bool unified, uint32_t types[VK_MAX_MEMORY_TYPES]);
 fr_status fr_memory_allocate(fr_device *device, memory_kind kind, const VkMemoryRequirements *needs,
                              allocation *result, fr_error *error);
+fr_status fr_memory_import(fr_device *device, void *memory, VkDeviceSize bytes,
+                           const VkMemoryRequirements *needs, allocation *result, fr_error *error);
 void fr_memory_free(fr_device *device, const allocation *place);
 
 /* ---- device.c ---- */
 
+typedef struct {
+    VkQueue handle;
+    uint32_t family;
+    pthread_mutex_t lock;
+    void (*take)(void *user), (*give)(void *user); /* the owner's lock, or NULL */
+    void *user;
+} device_queue;
+
 struct fr_device {
     atomic_int references;
     atomic_bool lost;
-    vulkan_instance instance;
+    atomic_uint_least64_t serials;
+    vulkan_instance instance; /* zero if the device is adopted */
     adapter physical;
     VkDevice handle;
     bool unified;
     staging_area staging;
+    device_queue compute, transfer; /* the second may have no handle */
+    char *cache_directory;
+    uint64_t cache_bytes;
 
-    pthread_mutex_t queue_lock;
-    VkQueue queue;
-
-    pthread_mutex_t memory_lock; /* also guards every buffer's views */
+    pthread_mutex_t memory_lock; /* also guards every buffer's views, and what is kept */
     memory_block *blocks;
     uint32_t block_count;
+    void *kept;
+    void (*release_kept)(void *thing);
 };
+
+/* A device that has yet to be given an adapter and a handle, or NULL if there is no memory. */
+fr_device *fr_device_new(const char *cache_directory, uint64_t cache_bytes);
+/* Finishes one that has them. `imports` says that VK_EXT_external_memory_host is enabled. */
+void fr_device_complete(fr_device *device, bool staged, bool imports);
+
+/* ---- queue.c ---- */
+
+fr_status fr_queue_submit(fr_device *device, device_queue *queue, const VkSubmitInfo *work, VkFence fence,
+                          fr_error *error);
+void fr_queue_drain(fr_device *device, device_queue *queue);
 
 /* ---- buffer.c ---- */
 
 struct device_buffer {
     fr_device *device;
+    uint64_t serial;
     VkBuffer handle;
-    uint64_t bytes;
+    bool borrowed; /* the handle is the caller's */
+    uint64_t offset, bytes;
     allocation place;
     VkBufferView views[BIND_TEXELS_4 - BIND_TEXELS_1 + 1];
 };
 
+/* Part of a buffer of the caller's, or NULL if there is no memory. */
+device_buffer *fr_buffer_borrow(fr_device *device, VkBuffer handle, uint64_t offset, uint64_t bytes);
 /* The buffer as texels, made on first use. */
 fr_status fr_buffer_view(device_buffer *buffer, binding_kind kind, VkBufferView *view, fr_error *error);
 
@@ -117,3 +154,15 @@ VkDescriptorType fr_descriptor_type(binding_kind kind);
 /* Sets sets[i] for each dispatch that has bindings. The caller destroys `pool`, even if this fails. */
 fr_status fr_descriptors_create(fr_device *device, const command *commands, int count, VkDescriptorPool *pool,
                                 VkDescriptorSet *sets, fr_error *error);
+
+/* ---- commands.c ---- */
+
+/* Where commands are being recorded. */
+typedef struct {
+    VkCommandBuffer out;
+    bool transfer_only;     /* its queue knows no shader stage */
+    VkQueryPool timestamps; /* two for each dispatch, or null */
+} command_target;
+
+void fr_write_commands(command_target target, const command *commands, const VkDescriptorSet *sets,
+                       int count);

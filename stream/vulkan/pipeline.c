@@ -45,6 +45,19 @@ static VkResult create_layout(pipeline *pipe)
     return vkCreatePipelineLayout(pipe->device->handle, &info, NULL, &pipe->layout);
 }
 
+/* A header alone, which is all that some drivers give, is not worth keeping. */
+static void save_cache(VkDevice device, VkPipelineCache cache, const pipeline_desc *desc)
+{
+    size_t bytes = 0;
+    if (vkGetPipelineCacheData(device, cache, &bytes, NULL) != VK_SUCCESS ||
+        bytes <= sizeof(VkPipelineCacheHeaderVersionOne))
+        return;
+    void *data = malloc(bytes);
+    if (data && vkGetPipelineCacheData(device, cache, &bytes, data) == VK_SUCCESS)
+        desc->save(desc->user, data, bytes);
+    free(data);
+}
+
 static VkResult compile(pipeline *pipe, const pipeline_desc *desc)
 {
     VkDevice device = pipe->device->handle;
@@ -61,7 +74,16 @@ static VkResult compile(pipeline *pipe, const pipeline_desc *desc)
     VkResult result = vkCreateShaderModule(device, &code, NULL, &info.stage.module);
     if (result != VK_SUCCESS)
         return result;
-    result = vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipe->handle);
+    const VkPipelineCacheCreateInfo saved = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                                             .initialDataSize = desc->saved_bytes,
+                                             .pInitialData = desc->saved};
+    VkPipelineCache cache;
+    if (!desc->save || vkCreatePipelineCache(device, &saved, NULL, &cache) != VK_SUCCESS)
+        cache = VK_NULL_HANDLE;
+    result = vkCreateComputePipelines(device, cache, 1, &info, NULL, &pipe->handle);
+    if (result == VK_SUCCESS && cache && !desc->saved)
+        save_cache(device, cache, desc);
+    vkDestroyPipelineCache(device, cache, NULL);
     vkDestroyShaderModule(device, info.stage.module, NULL);
     return result;
 }

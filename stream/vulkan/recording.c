@@ -5,84 +5,17 @@
 
 struct recording {
     fr_device *device;
+    device_queue *queue;
     VkCommandPool pool; /* its own, so that threads record without a lock */
     VkCommandBuffer commands;
     VkDescriptorPool descriptors;
+    VkDescriptorSet *sets;  /* by command */
     VkQueryPool timestamps; /* two for each timed command */
     VkFence done;
     bool pending, has_run;
     int count, timed_count;
     int timed[]; /* indices of commands */
 };
-
-/* Indirect reads are on both sides of a barrier, since a later dispatch may overwrite their counts. */
-static const VkPipelineStageFlags device_stages = VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT |
-                                                  VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT |
-                                                  VK_PIPELINE_STAGE_TRANSFER_BIT;
-
-static void record_barrier(VkCommandBuffer out, VkPipelineStageFlags stages, VkAccessFlags access)
-{
-    const VkMemoryBarrier barrier = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-        .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
-        .dstAccessMask = access,
-    };
-    vkCmdPipelineBarrier(out, device_stages, stages, 0, 1, &barrier, 0, NULL, 0, NULL);
-}
-
-/* Each stamp waits for all earlier work, so dispatches that overlap are not counted twice. */
-static void record_timestamp(const recording *list, int query)
-{
-    if (list->timestamps)
-        vkCmdWriteTimestamp(list->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, list->timestamps,
-                            (uint32_t)query);
-}
-
-static void record_dispatch(recording *list, const command *step, int index, VkDescriptorSet set)
-{
-    VkCommandBuffer out = list->commands;
-    const pipeline *pipe = step->pipe;
-    vkCmdBindPipeline(out, VK_PIPELINE_BIND_POINT_COMPUTE, pipe->handle);
-    if (set)
-        vkCmdBindDescriptorSets(out, VK_PIPELINE_BIND_POINT_COMPUTE, pipe->layout, 0, 1, &set, 0, NULL);
-    vkCmdPushConstants(out, pipe->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof step->push, step->push);
-    record_timestamp(list, 2 * list->timed_count);
-    if (step->indirect)
-        vkCmdDispatchIndirect(out, step->indirect->handle, step->indirect_offset);
-    else
-        vkCmdDispatch(out, step->groups[0], step->groups[1], step->groups[2]);
-    record_timestamp(list, 2 * list->timed_count + 1);
-    if (list->timestamps)
-        list->timed[list->timed_count++] = index;
-}
-
-static void record_command(recording *list, const command *step, int index, VkDescriptorSet set)
-{
-    VkCommandBuffer out = list->commands;
-    switch (step->kind) {
-    case COMMAND_DISPATCH:
-        record_dispatch(list, step, index, set);
-        break;
-    case COMMAND_COPY:
-        if (step->bytes)
-            vkCmdCopyBuffer(out, step->from->handle, step->to->handle, 1,
-                            &(VkBufferCopy){step->from_offset, step->to_offset, step->bytes});
-        break;
-    case COMMAND_FILL:
-        if (step->bytes)
-            vkCmdFillBuffer(out, step->to->handle, step->to_offset, step->bytes, 0);
-        break;
-    case COMMAND_BARRIER:
-        record_barrier(out, device_stages,
-                       VK_ACCESS_INDIRECT_COMMAND_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT |
-                           VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
-                           VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT);
-        break;
-    case COMMAND_HOST_BARRIER:
-        record_barrier(out, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
-        break;
-    }
-}
 
 static fr_status check(const recording *list, VkResult result, fr_error *error)
 {
@@ -93,7 +26,7 @@ static fr_status create_objects(recording *list, uint32_t queries, fr_error *err
 {
     VkDevice device = list->device->handle;
     const VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                          .queueFamilyIndex = list->device->physical.queue_family};
+                                          .queueFamilyIndex = list->queue->family};
     TRY(check(list, vkCreateCommandPool(device, &pool, NULL, &list->pool), error));
     const VkCommandBufferAllocateInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                                 .commandPool = list->pool,
@@ -107,43 +40,49 @@ static fr_status create_objects(recording *list, uint32_t queries, fr_error *err
     return queries ? check(list, vkCreateQueryPool(device, &stamps, NULL, &list->timestamps), error) : FR_OK;
 }
 
-static fr_status record(recording *list, const command *commands, bool timed, VkDescriptorSet *sets,
-                        fr_error *error)
+static fr_status record(recording *list, const command *commands, bool timed, fr_error *error)
 {
-    uint32_t queries = 0;
-    if (timed && list->device->physical.timestamp_bits)
-        for (int i = 0; i < list->count; i++)
-            queries += commands[i].kind == COMMAND_DISPATCH ? 2 : 0;
+    for (int i = 0; timed && i < list->count; i++)
+        if (commands[i].kind == COMMAND_DISPATCH)
+            list->timed[list->timed_count++] = i;
+    const uint32_t queries = 2 * (uint32_t)list->timed_count;
     TRY(create_objects(list, queries, error));
-    TRY(fr_descriptors_create(list->device, commands, list->count, &list->descriptors, sets, error));
+    TRY(fr_descriptors_create(list->device, commands, list->count, &list->descriptors, list->sets, error));
 
-    const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                            .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
     TRY(check(list, vkBeginCommandBuffer(list->commands, &begin), error));
     if (queries)
         vkCmdResetQueryPool(list->commands, list->timestamps, 0, queries);
-    for (int i = 0; i < list->count; i++)
-        record_command(list, &commands[i], i, sets[i]);
+    const command_target target = {list->commands, list->queue == &list->device->transfer, list->timestamps};
+    fr_write_commands(target, commands, list->sets, list->count);
     return check(list, vkEndCommandBuffer(list->commands), error);
 }
 
-fr_status fr_recording_create(fr_device *device, const command *commands, int count, bool timed,
+fr_status fr_recording_create(fr_device *device, const command *commands, int count, recording_kind kind,
                               recording **result, fr_error *error)
 {
     *result = NULL;
+    const bool timed = kind == RECORD_TIMED && device->physical.timestamp_bits;
     recording *list = calloc(1, sizeof *list + (timed ? (size_t)count * sizeof *list->timed : 0));
     if (!list)
         return out_of_host_memory("record commands", error);
     list->device = device;
+    list->queue = kind == RECORD_TRANSFER && device->transfer.handle ? &device->transfer : &device->compute;
     list->count = count;
-    VkDescriptorSet *sets = calloc((size_t)count + 1, sizeof(VkDescriptorSet));
+    list->sets = calloc((size_t)count + 1, sizeof(VkDescriptorSet));
     const fr_status status =
-        sets ? record(list, commands, timed, sets, error) : out_of_host_memory("record commands", error);
-    free(sets);
+        list->sets ? record(list, commands, timed, error) : out_of_host_memory("record commands", error);
     if (status == FR_OK)
         *result = list;
     else
         fr_recording_destroy(list);
     return status;
+}
+
+void fr_recording_copy(const recording *list, const command *commands, VkCommandBuffer target)
+{
+    fr_write_commands((command_target){.out = target}, commands, list->sets, list->count);
 }
 
 void fr_recording_destroy(recording *list)
@@ -156,36 +95,52 @@ void fr_recording_destroy(recording *list)
     vkDestroyDescriptorPool(device, list->descriptors, NULL);
     vkDestroyQueryPool(device, list->timestamps, NULL);
     vkDestroyFence(device, list->done, NULL);
+    free(list->sets);
     free(list);
+}
+
+static fr_status submit(recording *list, VkFence fence, fr_error *error)
+{
+    const VkSubmitInfo work = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &list->commands};
+    TRY(fr_queue_submit(list->device, list->queue, &work, fence, error));
+    list->has_run = true;
+    return FR_OK;
+}
+
+fr_status fr_recording_queue(recording *list, fr_error *error)
+{
+    return submit(list, VK_NULL_HANDLE, error);
 }
 
 fr_status fr_recording_submit(recording *list, fr_error *error)
 {
-    fr_device *device = list->device;
     TRY(fr_recording_wait(list, error));
-    /* A driver need not report a loss twice, and later results would be garbage. */
-    VkResult result = device->lost ? VK_ERROR_DEVICE_LOST : vkResetFences(device->handle, 1, &list->done);
-    if (result == VK_SUCCESS) {
-        const VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                                   .commandBufferCount = 1,
-                                   .pCommandBuffers = &list->commands};
-        pthread_mutex_lock(&device->queue_lock);
-        result = vkQueueSubmit(device->queue, 1, &info, list->done);
-        pthread_mutex_unlock(&device->queue_lock);
-    }
-    list->pending = result == VK_SUCCESS;
-    list->has_run = false;
-    return fr_vulkan_check(device, result, "submit commands", error);
+    TRY(fr_vulkan_check(list->device, vkResetFences(list->device->handle, 1, &list->done), "submit commands",
+                        error));
+    TRY(submit(list, list->done, error));
+    list->pending = true;
+    return FR_OK;
+}
+
+fr_status fr_recording_wait_for(recording *list, double seconds, fr_error *error)
+{
+    if (!list->pending)
+        return FR_OK;
+    const uint64_t nanoseconds = seconds >= 0 && seconds < 1e9 ? (uint64_t)(seconds * 1e9) : UINT64_MAX;
+    const VkResult result = vkWaitForFences(list->device->handle, 1, &list->done, VK_TRUE, nanoseconds);
+    if (result == VK_TIMEOUT)
+        return FR_ERROR_TIMEOUT;
+    /* Whoever is told of a failure may free what the commands use. */
+    if (result != VK_SUCCESS)
+        fr_queue_drain(list->device, list->queue);
+    list->pending = false;
+    return fr_vulkan_check(list->device, result, "finish commands", error);
 }
 
 fr_status fr_recording_wait(recording *list, fr_error *error)
 {
-    if (!list->pending)
-        return FR_OK;
-    const VkResult result = vkWaitForFences(list->device->handle, 1, &list->done, VK_TRUE, UINT64_MAX);
-    list->has_run = result == VK_SUCCESS;
-    list->pending = result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST;
-    return fr_vulkan_check(list->device, result, "finish commands", error);
+    return fr_recording_wait_for(list, FR_FOREVER, error);
 }
 
 fr_status fr_recording_times(recording *list, double *seconds, fr_error *error)

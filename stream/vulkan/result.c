@@ -12,6 +12,7 @@ static const struct {
     {VK_ERROR_TOO_MANY_OBJECTS, FR_ERROR_LIMIT, "the device allows no more of them; destroy unused streams"},
     {VK_ERROR_FEATURE_NOT_PRESENT, FR_ERROR_UNSUPPORTED, "the device lacks a feature"},
     {VK_ERROR_EXTENSION_NOT_PRESENT, FR_ERROR_UNSUPPORTED, "the driver lacks an extension"},
+    {VK_ERROR_INVALID_EXTERNAL_HANDLE, FR_ERROR_UNSUPPORTED, "the driver refuses it; use fr_stream_create"},
     {VK_ERROR_LAYER_NOT_PRESENT, FR_ERROR_UNSUPPORTED,
      "the Khronos validation layer is missing; on Debian or Ubuntu, install vulkan-validationlayers"},
     {VK_ERROR_INITIALIZATION_FAILED, FR_ERROR_DEVICE, "the driver failed to start it"},

@@ -31,7 +31,7 @@ static rig new_rig(fr_device *device)
     assert_ok(fr_buffer_create(device, MEMORY_UPLOAD, 32, &r.parameters, &error));
     memset(words_of(r.parameters), 0, 32);
     for (int side = 0; side < 2; side++) {
-        assert_ok(fr_buffer_create(device, MEMORY_READBACK, BYTES, &r.sides[side], &error));
+        assert_ok(fr_buffer_create(device, MEMORY_UPLOAD, BYTES, &r.sides[side], &error));
         for (uint32_t i = 0; i < WORDS; i++)
             words_of(r.sides[side])[i] = i;
     }

@@ -53,14 +53,16 @@ static fr_stream *start(fr_device_flags flags)
     return stream;
 }
 
-static void downloads_pass_a_host_barrier(void **state)
+static void downloads_behind_a_run_pass_a_host_barrier(void **state)
 {
     (void)state;
     const fr_device_flags ways[] = {0, FR_DEVICE_STAGED};
     for (int i = 0; i < COUNT_OF(ways); i++) {
         fr_stream *stream = start(ways[i]);
-        assert_ok(fr_stream_download(stream, fr_scalar(FR_I32, &(int32_t){0}), &error));
+        host_barriers = 0;
+        assert_ok(fr_stream_download(fr_stream_hold(stream), fr_scalar(FR_I32, &(int32_t){0}), &error));
         assert_int_equal(host_barriers, 1);
+        fr_stream_let_go(stream);
         fr_stream_destroy(stream);
     }
 }
@@ -115,7 +117,9 @@ static void a_lost_device_stays_lost(void **state)
         fr_stream *stream = start(ways[i]), *other;
         next_submission = VK_ERROR_DEVICE_LOST;
         int32_t value = 5;
-        assert_fails(fr_stream_upload(stream, fr_scalar(FR_I32, &value), &error), FR_ERROR_DEVICE, "lost");
+        assert_fails(fr_stream_upload(fr_stream_hold(stream), fr_scalar(FR_I32, &value), &error),
+                     FR_ERROR_DEVICE, "lost");
+        fr_stream_let_go(stream);
         assert_fails(fr_stream_download(stream, fr_scalar(FR_I32, &value), &error), FR_ERROR_DEVICE, "lost");
         assert_int_equal(value, 5);
         assert_fails(fr_stream_create(device, FR_U8, fr_shape(1), &other, &error), FR_ERROR_DEVICE, "lost");
@@ -126,7 +130,7 @@ static void a_lost_device_stays_lost(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(downloads_pass_a_host_barrier),
+        cmocka_unit_test(downloads_behind_a_run_pass_a_host_barrier),
         cmocka_unit_test(a_full_heap_passes_to_the_next_type),
         cmocka_unit_test(the_device_survives_running_out_of_memory),
         cmocka_unit_test(a_lost_device_stays_lost),

@@ -49,7 +49,7 @@ static void shared_memory_is_preferred_only_when_cached(void **state)
                                                                      {LOCAL | MAPPABLE | CACHED, 0}}};
     assert_order(&memory, UINT32_MAX, MEMORY_DEVICE, true, "3012");
     assert_order(&memory, UINT32_MAX, MEMORY_DEVICE, false, "0123");
-    assert_order(&memory, UINT32_MAX, MEMORY_READBACK, true, "31");
+    assert_order(&memory, UINT32_MAX, MEMORY_READBACK, true, "231");
 }
 
 static void small_buffers_share_allocations(void **state)

@@ -167,11 +167,13 @@ static void rows_are_padded_with_zeros(void **state)
     const uint8_t rows[2][3] = {{1, 2, 3}, {4, 5, 6}}, expected[2][ROW_ALIGNMENT] = {{1, 2, 3}, {4, 5, 6}};
     fr_stream *stream = new_stream(*state, FR_U8, fr_shape(3, 2));
     assert_ok(fr_stream_upload(stream, fr_array(FR_U8, rows, 3, 2), &error));
-    uint8_t raw[sizeof expected];
-    fr_array whole;
-    assert_ok(fr_copy_array(&whole, fr_array(FR_U8, raw, sizeof raw), &error));
-    assert_ok(fr_transfer_down(*state, fr_stream_buffer(stream), &whole, &error));
-    assert_memory_equal(raw, expected, sizeof raw);
+    device_buffer *raw;
+    assert_ok(fr_buffer_create(*state, MEMORY_UPLOAD, sizeof expected, &raw, &error));
+    const command copy = {
+        .kind = COMMAND_COPY, .from = fr_stream_buffer(stream), .to = raw, .bytes = sizeof expected};
+    assert_ok(fr_run_alone(*state, copy, RECORD_PLAIN, &error));
+    assert_memory_equal(fr_buffer_data(raw), expected, sizeof expected);
+    fr_buffer_destroy(raw);
     fr_stream_destroy(stream);
 }
 

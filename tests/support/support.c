@@ -21,7 +21,7 @@ fr_device *new_test_device(fr_device_flags flags)
 {
     fr_device *device = NULL;
     assert_ok(fr_device_create(fr_device_desc(.flags = flags | FR_DEVICE_VALIDATE, .log = fail_on_message,
-                                              .select = getenv("FRESHET_TEST_DEVICE")),
+                                              .cache_directory = "", .select = getenv("FRESHET_TEST_DEVICE")),
                                &device, &error));
     return device;
 }
@@ -62,6 +62,7 @@ static void widen_validation(void)
 int run_test_array(const char *name, const struct CMUnitTest *tests, size_t count)
 {
     widen_validation();
+    setenv("FRESHET_CACHE", "", 0);
     cmocka_set_test_filter(getenv("FRESHET_TEST_FILTER"));
     const int failed = _cmocka_run_group_tests(name, tests, count, NULL, NULL);
     fr_device_destroy(shared_device);

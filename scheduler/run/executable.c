@@ -1,0 +1,168 @@
+/* From a graph through a plan, GLSL and SPIR-V to pipelines. */
+#include "scheduler/run/program.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    cache *cache;
+    cache_key key;
+} cache_place;
+
+static void save_pipeline(void *user, const void *data, size_t bytes)
+{
+    const cache_place *where = user;
+    fr_cache_store(where->cache, where->key, data, bytes);
+}
+
+static fr_status create_pipeline(executable *code, pipeline_desc desc, pipeline **pipe, fr_error *error)
+{
+    cache_place where = {&code->compiler.cache, fr_cache_key("pipeline")};
+    where.key = fr_key_with_text(where.key, fr_device_identity(code->device));
+    where.key = fr_key_with(where.key, desc.spirv, desc.spirv_bytes);
+    where.key = fr_key_with(where.key, desc.bindings, (size_t)desc.binding_count * sizeof *desc.bindings);
+    const cache_entry entry = fr_cache_load(where.cache, where.key);
+    desc.saved = entry.data;
+    desc.saved_bytes = entry.size;
+    desc.save = where.cache->directory ? save_pipeline : NULL;
+    desc.user = &where;
+    const fr_status status = fr_pipeline_create(code->device, &desc, pipe, error);
+    free(entry.file);
+    return status;
+}
+
+static void build_shader(executable *code, const char *label, const char *glsl, const binding_kind *kinds,
+                         int count)
+{
+    arena *a = &code->arena;
+    shader *s = &code->shaders[code->shader_count++];
+    *s = (shader){.glsl = fr_copy_text(a, glsl), .timing.label = label};
+    const compiled spirv = fr_compile_glsl(a, &code->compiler, glsl);
+    if (spirv.errors)
+        fr_raise(a, FR_ERROR_KERNEL,
+                 "the shader for \"%s\" does not compile, though its kernels do alone:\n%s", label,
+                 spirv.errors);
+    const pipeline_desc desc = {.label = label,
+                                .spirv = spirv.bytes,
+                                .spirv_bytes = spirv.size,
+                                .bindings = kinds,
+                                .binding_count = count};
+    fr_must(a, create_pipeline(code, desc, &s->pipe, &a->error));
+}
+
+static void build_group(executable *code, arena *scratch, const group *g)
+{
+    fr_arena_free(scratch);
+    binding_kind *kinds = NEW_ARRAY(scratch, binding_kind, g->layout->bindings.count);
+    FOR_EACH (b, g->layout->bindings) {
+        const binding_kind texels = b->unit == 4   ? BIND_TEXELS_4
+                                    : b->unit == 2 ? BIND_TEXELS_2
+                                                   : BIND_TEXELS_1;
+        kinds[b->index] = b->use == USE_TABLE ? BIND_UNIFORM : b->use == USE_TEXELS ? texels : BIND_STORAGE;
+    }
+    const char *glsl = fr_emit_shader(scratch, &code->plan, g, &code->faults);
+    build_shader(code, g->label, glsl, kinds, g->layout->bindings.count);
+}
+
+static bool needs_control(const block *b)
+{
+    bool needed = b->stop;
+    FOR_EACH (g, b->groups)
+        needed |= g->loop ? needs_control(g->loop->body) : g->layout->shape.length != NULL;
+    return needed;
+}
+
+static void store_constant(executable *code, const value *v)
+{
+    arena *a = &code->arena;
+    const fr_shape shape = fr_literal_shape(v->shape);
+    if (v->table_word >= 0) {
+        memcpy(code->table + v->table_word, v->data, fr_stream_bytes(v->type, shape));
+    } else if (!fr_is_uniform(v) && v->live) {
+        const fr_array rows = {
+            sizeof rows, v->type, v->data, shape, {0, (int64_t)fr_row_bytes(v->type, shape)}};
+        fr_must(a, fr_stream_create(code->device, v->type, shape, &code->constants[v->id], &a->error));
+        fr_must(a, fr_stream_upload(code->constants[v->id], &rows, &a->error));
+    }
+}
+
+static void build(executable *code, arena *scratch, const ir *graph)
+{
+    arena *a = &code->arena;
+    plan *p = &code->plan;
+    fr_make_plan(p, graph);
+    code->shaders = NEW_ARRAY(a, shader, p->shaders.count + 1);
+    FOR_EACH (g, p->shaders)
+        build_group(code, scratch, g);
+    if (needs_control(p->ir.root))
+        build_shader(code, "control", fr_control_shader(), (binding_kind[]){BIND_STORAGE, BIND_STORAGE}, 2);
+
+    code->table = NEW_ARRAY(a, uint32_t, p->table_words);
+    code->constants = NEW_ARRAY(a, fr_stream *, p->ir.values.count);
+    FOR_EACH (v, p->ir.values)
+        if (v->kind == VALUE_CONSTANT)
+            store_constant(code, v);
+}
+
+static fr_status try_build(executable *code, arena *scratch, const ir *graph, fr_error *error)
+{
+    if (CATCH(scratch))
+        return fr_caught(scratch, error);
+    if (CATCH(&code->arena))
+        return fr_caught(&code->arena, error);
+    build(code, scratch, graph);
+    return FR_OK;
+}
+
+cache fr_cache_of(const fr_device *device)
+{
+    const fr_device_info *info = fr_device_get_info(device);
+    return (cache){.directory = info->cache_directory, .most_bytes = info->cache_bytes};
+}
+
+fr_status fr_build_executable(fr_device *device, const ir *graph, const fr_compile_desc *options,
+                              executable **result, fr_error *error)
+{
+    executable *code = *result = calloc(1, sizeof *code);
+    if (!code)
+        return fr_fail(error, FR_ERROR_MEMORY, "out of host memory");
+    code->device = device;
+    code->compiler.cache = fr_cache_of(device);
+    code->plan = (plan){.arena = &code->arena,
+                        .profile = fr_choose_profile(fr_device_limits(device), options->target),
+                        .options = *options,
+                        .front_end = fr_check_kernel,
+                        .front_end_data = &code->compiler};
+    arena scratch = {0};
+    const fr_status status = try_build(code, &scratch, graph, error);
+    fr_arena_free(&scratch);
+
+    code->compiler_calls = code->compiler.calls;
+    if (code->compiler.compiler)
+        fr_device_keep(device, code->compiler.compiler, fr_release_shaderc);
+    code->compiler.compiler = NULL;
+    fr_close_compiler(&code->compiler);
+    if (status != FR_OK) {
+        fr_destroy_executable(code);
+        *result = NULL;
+    }
+    return status;
+}
+
+void fr_destroy_executable(executable *code)
+{
+    if (!code)
+        return;
+    fr_release_session(code->session);
+    for (int i = 0; code->constants && i < code->plan.ir.values.count; i++)
+        fr_stream_destroy(code->constants[i]);
+    for (int i = 0; i < code->shader_count; i++)
+        fr_pipeline_destroy(code->shaders[i].pipe);
+    fr_arena_free(&code->arena);
+    free(code);
+}
+
+shader *fr_shader_of(const executable *code, const action *act)
+{
+    return &code->shaders[act->group ? act->group->id : code->plan.shaders.count];
+}

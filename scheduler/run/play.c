@@ -1,0 +1,169 @@
+/* Hands a take's recorded commands to the device, as its script directs. */
+#include "scheduler/run/program.h"
+
+#include <string.h>
+
+typedef struct {
+    fr_program *program;
+    take *take;
+    const script *script;
+    uint32_t *control;
+    struct VkCommandBuffer_T *target; /* or NULL for the queue */
+    int stride, unmarked;             /* submissions between markers, and since the last */
+    int turn;                         /* of the markers */
+    double done;                      /* estimated seconds */
+} player;
+
+/* Waits for the marker before this one, so the device stays busy and a cancellation is still prompt. */
+static void mark(player *p)
+{
+    MUST(p->program, fr_recording_submit, p->program->markers[p->turn]);
+    p->turn = !p->turn;
+    MUST(p->program, fr_recording_wait, p->program->markers[p->turn]);
+    p->unmarked = 0;
+}
+
+static void finish(player *p)
+{
+    if (!p->unmarked)
+        return;
+    mark(p);
+    MUST(p->program, fr_recording_wait, p->program->markers[!p->turn]);
+}
+
+static void account(player *p, const step *submission)
+{
+    fr_program *program = p->program;
+    double *seconds = NULL;
+    if (program->options.flags & FR_TIMED && !p->target) {
+        seconds = NEW_ARRAY(&program->scratch, double, submission->actions.count);
+        finish(p);
+        MUST(program, fr_recording_times, p->take->recordings[submission->id], seconds);
+    }
+    program->stats.submissions++;
+    FOR_EACH (act, submission->actions) {
+        program->stats.barriers += act->kind >= ACTION_BARRIER;
+        if (act->kind > ACTION_CONTROL)
+            continue;
+        fr_timing *timing = &fr_shader_of(program->code, act)->timing;
+        timing->dispatches++;
+        timing->seconds += seconds ? seconds[act_at - submission->actions.items] : 0;
+        program->stats.dispatches++;
+        program->stats.bytes_moved += act->bytes;
+    }
+}
+
+static void submit(player *p, const step *submission)
+{
+    fr_program *program = p->program;
+    if (p->unmarked >= p->stride)
+        mark(p);
+    if (program->progress && !p->target && program->stats.submissions &&
+        !program->progress(program->progress_user, MIN(p->done / p->script->root.seconds, 1.0)))
+        fr_raise(&program->scratch, FR_ERROR_CANCELLED, "the run of \"%s\" was cancelled",
+                 program->code->plan.ir.name);
+    const arena_mark before = fr_arena_mark(&program->scratch);
+    recording *list = p->take->recordings[submission->id];
+    if (p->target) {
+        fr_recording_copy(list, fr_step_commands(program, p->take, submission).items, p->target);
+    } else {
+        MUST(program, fr_recording_queue, list);
+        p->unmarked++;
+    }
+    p->done += submission->seconds;
+    account(p, submission);
+    fr_arena_rewind(&program->scratch, before);
+}
+
+static void reset_launches(const player *p, int first, int end)
+{
+    FOR_EACH (act, p->script->launches)
+        if (act->launch >= first && act->launch < end)
+            memcpy(p->control + act->launch, act->groups, sizeof act->groups);
+}
+
+static bool play(player *p, const step *s);
+
+/* Returns false when a test finds its loop stopped. */
+static bool play_steps(player *p, const step *parent, int64_t count)
+{
+    for (int64_t i = 0; i < count && parent->steps.count; i++)
+        FOR_EACH (s, parent->steps)
+            if (!play(p, s))
+                return false;
+    return true;
+}
+
+static bool play(player *p, const step *s)
+{
+    uint32_t *loop = p->control + s->loop;
+    if (s->kind == STEP_SUBMIT) {
+        submit(p, s);
+        return true;
+    }
+    if (s->kind == STEP_REPEAT)
+        return play_steps(p, s, s->count);
+    finish(p);
+    if (s->kind == STEP_TEST)
+        return !loop[LOOP_STOPPED];
+    if (s->kind == STEP_IF_ODD)
+        return play_steps(p, s, loop[LOOP_STEPS] % 2);
+    loop[LOOP_STOPPED] = loop[LOOP_STEPS] = 0;
+    loop[LOOP_END] = (uint32_t)s->loop_end;
+    reset_launches(p, s->loop, s->loop_end);
+    const double after = p->done + s->seconds;
+    play_steps(p, s, 1);
+    p->done = after;
+    return true;
+}
+
+static bool needs_host(const step *s)
+{
+    FOR_EACH (inner, s->steps)
+        if (needs_host(inner))
+            return true;
+    return s->kind > STEP_REPEAT;
+}
+
+static void start_stats(fr_program *program, const script *written)
+{
+    fr_stats *stats = &program->stats;
+    stats->dispatches = stats->barriers = stats->submissions = 0;
+    stats->bytes_moved = stats->device_bytes = stats->scratch_bytes = 0;
+    FOR_EACH (b, written->buffers) {
+        stats->device_bytes += b->bytes;
+        stats->scratch_bytes += b->role == BUFFER_PORT ? 0 : b->bytes;
+    }
+    for (shader *s = program->code->shaders; s < program->code->shaders + program->code->shader_count; s++)
+        s->timing = (fr_timing){.label = s->timing.label};
+}
+
+static void play_edge(player *p, bool entry)
+{
+    recording *list = entry ? p->take->entry : p->take->exit;
+    if (list && p->target)
+        fr_recording_copy(list, fr_edge_commands(p->program, p->take, entry).items, p->target);
+    else if (list)
+        MUST(p->program, (entry ? fr_recording_queue : fr_recording_submit), list);
+}
+
+void fr_play(fr_program *program, const int64_t *numbers, int stride, struct VkCommandBuffer_T *target)
+{
+    take *t = program->starting;
+    player p = {program, t, t->session->script, fr_buffer_data(t->control), target, .stride = stride};
+    if (target && needs_host(&p.script->root))
+        fr_raise(&program->scratch, FR_ERROR_UNSUPPORTED,
+                 "program \"%s\" has a loop with a stop condition, which the host steers; use fr_submit",
+                 program->code->plan.ir.name);
+    uint32_t *table = fr_buffer_data(t->table);
+    FOR_EACH (e, program->code->plan.ir.extents)
+        table[e->id] = (uint32_t)numbers[e->id];
+    fr_write_parameters(program, table);
+    p.control[CONTROL_FAULT] = 0;
+    reset_launches(&p, 0, p.script->control_words);
+    start_stats(program, p.script);
+
+    play_edge(&p, true);
+    play(&p, &p.script->root);
+    play_edge(&p, false);
+}

@@ -1,0 +1,59 @@
+/* What comes out of a program: outputs and states, and their shapes. */
+#include "scheduler/run/program.h"
+
+static const slot *find_output(fr_program *program, const char *name)
+{
+    return fr_find_slot(program, name, 1 << SLOT_OUTPUT | 1 << SLOT_STATE, "output");
+}
+
+/* NULL if there is none. */
+static fr_stream *result_of(const slot *s)
+{
+    return s->kind == SLOT_OUTPUT ? s->result : s->given ? s->stream : NULL;
+}
+
+static fr_shape result_shape(fr_program *program, const slot *s)
+{
+    fr_shape shape = fr_stream_shape(result_of(s));
+    if (fr_port_of(program, s)->value->shape.length) {
+        int32_t length;
+        MUST(program, fr_stream_download, s[1].result, fr_scalar(FR_I32, &length));
+        shape.size[0] = MIN(shape.size[0], length);
+    }
+    return shape;
+}
+
+fr_status fr_output_shape(fr_program *program, const char *name, fr_shape *shape, fr_error *error)
+{
+    ENTER(program, error);
+    const slot *s = find_output(program, name);
+    if (!shape)
+        return fr_fail(error, FR_ERROR_ARGUMENT, "fr_output_shape needs a place for the shape");
+    const fr_stream *result = result_of(s);
+    /* The present inputs may be those of a later frame. */
+    const fr_shape present =
+        result && (program->results_of_ticket || s->kind == SLOT_STATE)
+            ? fr_stream_shape(result)
+            : fr_evaluate_shape(fr_present_extents(program), fr_port_of(program, s)->value->shape);
+    *shape = result && fr_same_shape(present, fr_stream_shape(result)) ? result_shape(program, s) : present;
+    return FR_OK;
+}
+
+fr_status fr_read(fr_program *program, const char *name, const fr_array *to, fr_error *error)
+{
+    ENTER(program, error);
+    const slot *s = find_output(program, name);
+    const char *noun = s->kind == SLOT_STATE ? "state" : "output";
+    if (!result_of(s))
+        return fr_fail(error, FR_ERROR_ARGUMENT, "%s \"%s\" has no result yet; call %s", noun, name,
+                       program->closed < program->submitted ? "fr_wait, and read before the next fr_submit"
+                                                            : "fr_run");
+    fr_array array;
+    TRY(fr_copy_array(&array, to, error));
+    fr_check_fit(program, s, array.type, array.shape);
+    const fr_shape shape = result_shape(program, s);
+    if (!fr_same_shape(array.shape, shape))
+        return fr_fail(error, FR_ERROR_SIZE, "%s \"%s\" is %s, but the array is %s; see fr_output_shape",
+                       noun, name, fr_shape_name(shape).text, fr_shape_name(array.shape).text);
+    return (shape.rank == 1 ? fr_stream_download_prefix : fr_stream_download)(result_of(s), to, error);
+}

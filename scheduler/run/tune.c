@@ -1,0 +1,253 @@
+/* Finds the fastest schedule by measuring, one choice at a time, and remembers it in the cache. */
+#include "scheduler/run/program.h"
+
+#include "graph/builder.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FEWEST_ROUNDS = 3, MOST_ROUNDS = 200 };
+static const double duel_seconds = 0.1; /* of rounds, once there are the fewest */
+static const double must_gain = 0.97;   /* a smaller gain may be noise */
+static const double hopeless = 2;       /* after one round */
+
+static cache_key add_kernels(cache_key key, const block *b)
+{
+    FOR_EACH (n, b->nodes) {
+        key = fr_key_with(key, &n->kind, sizeof n->kind);
+        if (n->body)
+            key = add_kernels(key, n->body);
+        if (n->kernel)
+            key = fr_key_with_text(fr_key_with_text(key, n->kernel->helpers), n->kernel->body);
+    }
+    return key;
+}
+
+cache_key fr_graph_key(const ir *graph, const char *printed)
+{
+    cache_key key = add_kernels(fr_cache_key("tuning"), graph->root);
+    /* A line that opens a node names its place in the source, which makes no other graph of it. */
+    for (const char *line = printed, *end; (end = strchr(line, '\n')); line = end + 1)
+        if (end == line || end[-1] != '{')
+            key = fr_key_with(key, line, (size_t)(end - line));
+    return key;
+}
+
+static cache_key tuning_key(const fr_program *program)
+{
+    const uint32_t asked[] = {program->options.flags & ~(uint32_t)FR_TIMED,
+                              (uint32_t)program->options.target};
+    return fr_key_with(fr_key_with_text(program->graph_key, fr_device_identity(program->device)), asked,
+                       sizeof asked);
+}
+
+static fr_compile_desc without_overrides(const fr_compile_desc *options)
+{
+    return (fr_compile_desc){.struct_size = options->struct_size,
+                             .flags = options->flags,
+                             .target = options->target,
+                             .submit_microseconds = options->submit_microseconds};
+}
+
+bool fr_recall_tuning(const fr_program *program, fr_compile_desc *options)
+{
+    const fr_compile_desc plain = without_overrides(options);
+    if (memcmp(&plain, options, sizeof plain) != 0)
+        return false;
+    const cache store = fr_cache_of(program->device);
+    const cache_entry entry = fr_cache_load(&store, tuning_key(program));
+    const bool found = entry.size == sizeof *options;
+    if (found) {
+        memcpy(options, entry.data, sizeof *options);
+        options->flags = (options->flags & FR_NO_FUSE) | plain.flags;
+        options->submit_microseconds = plain.submit_microseconds;
+    }
+    free(entry.file);
+    return found;
+}
+
+typedef struct {
+    fr_program *program;
+    const ir *graph;
+    double deadline;
+    executable *rival; /* the one that is not in the program */
+    cache_key tried[32];
+    int tried_count;
+} tuner;
+
+static void swap(tuner *t)
+{
+    t->rival = fr_swap_executable(t->program, t->rival);
+}
+
+static fr_status time_run(fr_program *program, double *least, fr_error *error)
+{
+    const double start = fr_seconds_now();
+    TRY(fr_rehearse(program, error));
+    *least = fmin(*least, fr_seconds_now() - start);
+    return FR_OK;
+}
+
+static fr_status time_rival(tuner *t, double *least, fr_error *error)
+{
+    swap(t);
+    const fr_status status = time_run(t->program, least, error);
+    swap(t);
+    return status;
+}
+
+/* The two take turns, since a machine's speed drifts. A first run also records, and may compile. */
+static fr_status duel(tuner *t, fr_error *error)
+{
+    double own = INFINITY, rival = INFINITY;
+    TRY(time_rival(t, &(double){0}, error));
+    const double end = fr_seconds_now() + duel_seconds;
+    for (int round = 0; round < FEWEST_ROUNDS || (round < MOST_ROUNDS && fr_seconds_now() < end); round++) {
+        TRY(time_run(t->program, &own, error));
+        TRY(time_rival(t, &rival, error));
+        if (rival > hopeless * own)
+            break;
+    }
+    if (rival < must_gain * own)
+        swap(t);
+    return FR_OK;
+}
+
+/* Overrides are followed only as far as the graph allows, so many come to the same shaders. */
+static cache_key fingerprint(const executable *code)
+{
+    cache_key key = {0};
+    for (int i = 0; i < code->shader_count; i++)
+        key = fr_key_with_text(key, code->shaders[i].glsl);
+    FOR_EACH (g, code->plan.shaders)
+        key = fr_key_with(key, &g->layout->walk, sizeof g->layout->walk);
+    return key;
+}
+
+static bool is_new(tuner *t, const executable *code)
+{
+    const cache_key key = fingerprint(code);
+    for (int i = 0; i < t->tried_count; i++)
+        if (!memcmp(&t->tried[i], &key, sizeof key))
+            return false;
+    if (t->tried_count < COUNT_OF(t->tried))
+        t->tried[t->tried_count++] = key;
+    return true;
+}
+
+/* A schedule that is beyond a limit, or needs too much memory, just loses. */
+static fr_status challenge(tuner *t, fr_compile_desc options, fr_error *error)
+{
+    if (fr_seconds_now() > t->deadline)
+        return FR_OK;
+    fr_error cause;
+    fr_status status = fr_build_executable(t->program->device, t->graph, &options, &t->rival, &cause);
+    if (status == FR_OK) {
+        t->program->stats.shaders += (uint64_t)t->rival->shader_count;
+        t->program->stats.compiler_calls += t->rival->compiler_calls;
+        if (is_new(t, t->rival))
+            status = duel(t, &cause);
+        fr_destroy_executable(t->rival);
+    }
+    if (status == FR_OK || status == FR_ERROR_LIMIT || status == FR_ERROR_MEMORY)
+        return FR_OK;
+    return fr_fail(error, status, "%s", cause.message);
+}
+
+static fr_compile_desc leader(const tuner *t)
+{
+    return t->program->code->plan.options;
+}
+
+static fr_status try_tilings(tuner *t, fr_error *error)
+{
+    const profile device = t->program->code->plan.profile;
+    for (const tiling *style = device.tilings; style < device.tilings + device.tiling_count; style++) {
+        fr_compile_desc options = leader(t);
+        FOR_AXES (axis, 3)
+            options.block[axis] = (uint32_t)style->block[axis];
+        FOR_AXES (axis, 2)
+            options.workgroup[axis] = (uint32_t)style->workgroup[axis];
+        options.walk = (uint32_t)style->walk;
+        TRY(challenge(t, options, error));
+    }
+    return FR_OK;
+}
+
+static fr_status try_steps(tuner *t, fr_error *error)
+{
+    static const uint32_t steps[] = {1, 2, 3, 4, 6, 8};
+    bool loops = false;
+    FOR_EACH (n, t->graph->root->nodes)
+        loops |= n->kind == NODE_LOOP;
+    for (int i = 0; loops && i < COUNT_OF(steps); i++) {
+        fr_compile_desc options = leader(t);
+        options.steps_per_dispatch = steps[i];
+        TRY(challenge(t, options, error));
+    }
+    return FR_OK;
+}
+
+static fr_status try_walks(tuner *t, fr_error *error)
+{
+    uint32_t longest = 1;
+    FOR_EACH (g, t->program->code->plan.shaders)
+        longest = MAX(longest, (uint32_t)g->layout->walk);
+    const uint32_t walks[] = {CEIL_DIV(longest, 2), CEIL_DIV(longest, 4), 2 * longest};
+    for (int i = 0; i < COUNT_OF(walks); i++) {
+        fr_compile_desc options = leader(t);
+        options.walk = walks[i];
+        TRY(challenge(t, options, error));
+    }
+    return FR_OK;
+}
+
+static fr_status search(tuner *t, fr_error *error)
+{
+    const fr_compile_desc plain = without_overrides(&t->program->options);
+    fr_compile_desc unfused = plain, other = plain;
+    unfused.flags |= FR_NO_FUSE;
+    if (plain.target == FR_TARGET_DEVICE)
+        other.target = fr_device_limits(t->program->device)->is_cpu ? FR_TARGET_GPU : FR_TARGET_CPU;
+    is_new(t, t->program->code);
+    TRY(challenge(t, plain, error));
+    TRY(try_tilings(t, error));
+    TRY(try_steps(t, error));
+    TRY(try_walks(t, error));
+    TRY(challenge(t, unfused, error));
+    return challenge(t, other, error);
+}
+
+static fr_status check_tunable(fr_program *program, const fr_graph *graph, fr_error *error)
+{
+    ENTER(program, error);
+    TRY(fr_graph_status(graph, error));
+    const ir *g = &graph->ir;
+    const cache_key key =
+        g->open == g->root ? fr_graph_key(g, fr_print_ir(&program->scratch, g)) : (cache_key){0};
+    if (memcmp(&key, &program->graph_key, sizeof key) != 0 || g->ports.count != program->slot_count)
+        return fr_fail(error, FR_ERROR_ARGUMENT,
+                       "fr_tune needs the graph that program \"%s\" was compiled from",
+                       program->code->plan.ir.name);
+    if (program->closed < program->submitted)
+        return fr_fail(error, FR_ERROR_ARGUMENT,
+                       "fr_tune cannot measure while runs are in flight; call fr_wait");
+    return FR_OK;
+}
+
+fr_status fr_tune(fr_program *program, const fr_graph *graph, double seconds, fr_error *error)
+{
+    TRY(check_tunable(program, graph, error));
+    tuner t = {program, &graph->ir, .deadline = seconds < 0 ? INFINITY : fr_seconds_now() + seconds};
+    TRY(fr_rehearse(program, error));
+    TRY(search(&t, error));
+    /* So that the results and the figures of the last run are the winner's. */
+    TRY(fr_rehearse(program, error));
+
+    cache store = fr_cache_of(program->device);
+    fr_cache_store(&store, tuning_key(program), &program->code->plan.options, sizeof(fr_compile_desc));
+    fr_cache_trim(&store);
+    program->stats.tuned = 1;
+    return FR_OK;
+}

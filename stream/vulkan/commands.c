@@ -1,0 +1,89 @@
+/* Writing a list of commands into a Vulkan command buffer. */
+#include "stream/vulkan/objects.h"
+
+#include <string.h>
+
+enum { REGIONS_AT_ONCE = 256 };
+
+static void write_barrier(command_target target, bool for_host)
+{
+    VkPipelineStageFlags stages = VK_PIPELINE_STAGE_TRANSFER_BIT;
+    VkAccessFlags writes = VK_ACCESS_TRANSFER_WRITE_BIT, reads = VK_ACCESS_TRANSFER_READ_BIT;
+    if (!target.transfer_only) {
+        /* Indirect reads are on both sides, since a later dispatch may overwrite their counts. */
+        stages |= VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+        writes |= VK_ACCESS_SHADER_WRITE_BIT;
+        reads |= VK_ACCESS_INDIRECT_COMMAND_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_SHADER_READ_BIT;
+    }
+    const VkMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = writes,
+        .dstAccessMask = for_host ? VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT : reads | writes,
+    };
+    vkCmdPipelineBarrier(target.out, stages, for_host ? VK_PIPELINE_STAGE_HOST_BIT : stages, 0, 1, &barrier,
+                         0, NULL, 0, NULL);
+}
+
+static void write_copy(VkCommandBuffer out, const command *step)
+{
+    VkBufferCopy regions[REGIONS_AT_ONCE];
+    uint32_t count = 0;
+    for (uint64_t row = 0; row <= step->more_rows; row++) {
+        regions[count++] =
+            (VkBufferCopy){step->from->offset + step->from_offset + row * step->from_pitch,
+                           step->to->offset + step->to_offset + row * step->to_pitch, step->bytes};
+        if (count == REGIONS_AT_ONCE || row == step->more_rows) {
+            vkCmdCopyBuffer(out, step->from->handle, step->to->handle, count, regions);
+            count = 0;
+        }
+    }
+}
+
+/* Each stamp waits for all earlier work, so dispatches that overlap are not counted twice. */
+static void write_timestamp(command_target target, uint32_t query)
+{
+    if (target.timestamps)
+        vkCmdWriteTimestamp(target.out, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, target.timestamps, query);
+}
+
+/* A loop of small dispatches costs what its commands do, so what `before` has bound is not bound again. */
+static void bind(VkCommandBuffer out, const command *step, VkDescriptorSet set, const command *before)
+{
+    const pipeline *pipe = step->pipe;
+    const bool same = before && before->pipe == pipe;
+    if (!same)
+        vkCmdBindPipeline(out, VK_PIPELINE_BIND_POINT_COMPUTE, pipe->handle);
+    if (set)
+        vkCmdBindDescriptorSets(out, VK_PIPELINE_BIND_POINT_COMPUTE, pipe->layout, 0, 1, &set, 0, NULL);
+    if (!same || memcmp(before->push, step->push, sizeof step->push) != 0)
+        vkCmdPushConstants(out, pipe->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof step->push, step->push);
+}
+
+static void write_dispatch(command_target target, const command *step, uint32_t index)
+{
+    write_timestamp(target, 2 * index);
+    if (step->indirect)
+        vkCmdDispatchIndirect(target.out, step->indirect->handle, step->indirect_offset);
+    else
+        vkCmdDispatch(target.out, step->groups[0], step->groups[1], step->groups[2]);
+    write_timestamp(target, 2 * index + 1);
+}
+
+void fr_write_commands(command_target target, const command *commands, const VkDescriptorSet *sets, int count)
+{
+    const command *latest = NULL;
+    uint32_t dispatches = 0;
+    for (const command *step = commands; step < commands + count; step++) {
+        if (step->kind == COMMAND_DISPATCH) {
+            bind(target.out, step, sets[step - commands], latest);
+            write_dispatch(target, step, dispatches++);
+            latest = step;
+        } else if (step->kind >= COMMAND_BARRIER) {
+            write_barrier(target, step->kind == COMMAND_HOST_BARRIER);
+        } else if (step->kind == COMMAND_COPY && step->bytes) {
+            write_copy(target.out, step);
+        } else if (step->bytes) {
+            vkCmdFillBuffer(target.out, step->to->handle, step->to->offset + step->to_offset, step->bytes, 0);
+        }
+    }
+}
