@@ -61,6 +61,35 @@ FR_API fr_value fr_gaussian_at(const char *where, fr_graph *graph, fr_value sour
 #define fr_separable(...) fr_separable_at(FR_HERE, __VA_ARGS__)
 #define fr_gaussian(...) fr_gaussian_at(FR_HERE, __VA_ARGS__)
 
+/* A true convolution of rank 1 to 3 with up to FR_MAX_TAPS scalars of the same rank, which it flips: along
+ * each axis, tap f multiplies in[i + size / 2 - f]. So a single 1 in the source prints the kernel as it is.
+ */
+FR_API fr_value fr_convolve_at(const char *where, fr_graph *graph, fr_value source, const fr_array *kernel);
+#define fr_convolve(...) fr_convolve_at(FR_HERE, __VA_ARGS__)
+
+/* ---- Boxes ---- They reach `radius`, an extent, along every axis, at a cost that does not grow with it. */
+
+/* The mean. */
+FR_API fr_value fr_box_at(const char *where, fr_graph *graph, fr_value source, fr_value radius);
+/* The least and the greatest element, in the source's own type. They skip NaN. */
+FR_API fr_value fr_erode_at(const char *where, fr_graph *graph, fr_value source, fr_value radius);
+FR_API fr_value fr_dilate_at(const char *where, fr_graph *graph, fr_value source, fr_value radius);
+#define fr_box(...) fr_box_at(FR_HERE, __VA_ARGS__)
+#define fr_erode(...) fr_erode_at(FR_HERE, __VA_ARGS__)
+#define fr_dilate(...) fr_dilate_at(FR_HERE, __VA_ARGS__)
+
+/* ---- Resizing ---- The sizes are extents. */
+
+/* Linear interpolation that keeps the outer edges in place. In shrinking, its triangle widens to the new
+ * spacing, so that every element counts. */
+FR_API fr_value fr_resize_axis_at(const char *where, fr_graph *graph, fr_value source, int axis,
+                                  fr_value size);
+/* The same along x and y. */
+FR_API fr_value fr_resize_at(const char *where, fr_graph *graph, fr_value source, fr_value width,
+                             fr_value height);
+#define fr_resize_axis(...) fr_resize_axis_at(FR_HERE, __VA_ARGS__)
+#define fr_resize(...) fr_resize_at(FR_HERE, __VA_ARGS__)
+
 /* ---- Corners ---- `k` is a rank-0 value, usually 0.04. */
 
 /* xx * yy - xy^2 - k * (xx + yy)^2, from the windowed products of two gradients. */
@@ -96,6 +125,8 @@ typedef struct fr_diffusion_desc {
     fr_value rate;  /* stable up to 1 / (2 * rank); by default 0.2, or 0.15 at rank 3 */
     fr_conductance conductance;
     fr_value low, high; /* for fr_spread: the field is 0 unless low <= image < high; by default no limits */
+    fr_value until; /* if given, the loop also ends after a step that changes no element by more than this */
+    fr_value *steps_taken; /* if not NULL, receives their number as a rank-0 FR_I32 */
 } fr_diffusion_desc;
 #define fr_diffusion_desc(...) FR_DESC(fr_diffusion_desc, __VA_ARGS__)
 

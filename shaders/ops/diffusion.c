@@ -6,6 +6,7 @@
 #include "smooth.glsl.h"
 #include "spread.glsl.h"
 
+#include <freshet/collective.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -20,6 +21,7 @@ typedef struct {
     int rank;
     fr_value sharpness; /* 1 / kappa, so that no element needs a division */
     fr_loop loop;
+    fr_value settled; /* with `until`, a state: whether the step before changed little */
 } diffusion;
 
 static fr_value setting(const diffusion *d, const char *name, fr_value given, double otherwise)
@@ -42,6 +44,8 @@ static bool prepare(diffusion *d, const char *op, fr_value image, const fr_diffu
         fr_graph_fail(d->where, d->graph, "%s: the conductance is FR_EXPONENTIAL or FR_QUADRATIC", op);
 
     d->rank = fr_rank_of(d->graph, image);
+    if (d->desc.until.id)
+        d->desc.until = setting(d, "until", d->desc.until, 0);
     d->desc.kappa = setting(d, "kappa", d->desc.kappa, INFINITY);
     d->desc.rate = setting(d, "rate", d->desc.rate, d->rank < 3 ? 0.2 : 0.15);
     /* Never 0, since a compiler takes 0 times a NaN as 0. */
@@ -92,14 +96,36 @@ static fr_value add_step(const diffusion *d, const char *name, const char *glsl,
 static fr_value begin_loop(diffusion *d, const char *name, fr_value initial)
 {
     initial = fr_convert_at(d->where, d->graph, initial, FR_F32);
+    const fr_value no = fr_int_at(d->where, d->graph, 0);
     d->loop = fr_loop_begin_at(d->where, d->graph, fr_loop_desc(.name = name, .count = d->desc.steps));
+    if (d->desc.until.id) {
+        d->settled = fr_loop_state_at(d->where, d->graph, d->loop, no);
+        fr_loop_until_at(d->where, d->graph, d->loop, d->settled);
+    }
     return fr_loop_state_at(d->where, d->graph, d->loop, initial);
+}
+
+static fr_value has_settled(const diffusion *d, fr_value state, fr_value next)
+{
+    const fr_value change = fr_map_at(
+        d->where, d->graph,
+        fr_kernel_desc(.name = "change", FR_INPUTS(fr_point("before", state), fr_point("after", next)),
+                       FR_OUTPUTS(fr_out("o", FR_F32)), .glsl = "o = abs(after - before);"));
+    const fr_value most = fr_reduce_at(d->where, d->graph, change, fr_fold_desc(.op = FR_MAX));
+    return fr_map_at(d->where, d->graph,
+                     fr_kernel_desc(.name = "settled",
+                                    FR_INPUTS(fr_point("most", most), fr_point("until", d->desc.until)),
+                                    FR_OUTPUTS(fr_out("o", FR_I32)), .glsl = "o = int(most <= until);"));
 }
 
 static fr_value end_loop(const diffusion *d, fr_value state, fr_value next)
 {
+    if (d->desc.until.id)
+        fr_loop_next_at(d->where, d->graph, d->settled, has_settled(d, state, next));
     fr_loop_next_at(d->where, d->graph, state, next);
     fr_loop_end_at(d->where, d->graph, d->loop);
+    if (d->desc.steps_taken)
+        *d->desc.steps_taken = fr_loop_steps_at(d->where, d->graph, d->loop);
     return fr_loop_result_at(d->where, d->graph, state);
 }
 

@@ -1,6 +1,6 @@
 /* Filters that work along one axis at a time. */
 #include "builder.h"
-#include "convolve.glsl.h"
+#include "convolve_axis.glsl.h"
 
 #include <math.h>
 
@@ -48,7 +48,7 @@ fr_value fr_convolve_axis_at(const char *where, fr_graph *graph, fr_value source
     return fr_map_at(where, graph,
                      fr_kernel_desc(.name = names[axis], FR_INPUTS(line, fr_gather("tap", table)),
                                     FR_OUTPUTS(fr_out("o", type)), .helpers = macros.text,
-                                    .glsl = convolve_glsl));
+                                    .glsl = convolve_axis_glsl));
 }
 
 fr_value fr_separable_at(const char *where, fr_graph *graph, fr_value source, const double *taps, int count)

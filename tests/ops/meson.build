@@ -4,6 +4,6 @@ harness_dep = declare_dependency(
   dependencies: test_deps,
 )
 
-foreach name : ['diffusion', 'filters', 'points']
+foreach name : ['boxes', 'diffusion', 'filters', 'points']
   test(name, executable(name, 'test_@0@.c'.format(name), dependencies: harness_dep), suite: 'ops', timeout: 300)
 endforeach

@@ -84,6 +84,31 @@ static void spreading(void **state)
     }
 }
 
+static void spreading_stops_after_the_first_small_step(void **state)
+{
+    const double small = 0.002;
+    fr_graph *g = fr_graph_create("until");
+    fr_value taken = {0};
+    fr_output(g, "field",
+              spread_from_corners(g, shapes[1],
+                                  fr_diffusion_desc(.steps = fr_int(g, 1000), .until = fr_float(g, small),
+                                                    .steps_taken = &taken)));
+    fr_output(g, "taken", taken);
+    fr_program *program = compile(state, g);
+    int32_t steps = 0, wanted_steps = 1;
+    assert_ok(fr_write(program, "in", floats(image, shapes[1]), &error));
+    assert_ok(fr_run(program, &error));
+    assert_ok(fr_read(program, "field", floats(got, shapes[1]), &error));
+    assert_ok(fr_read(program, "taken", fr_scalar(FR_I32, &steps), &error));
+    fr_program_destroy(program);
+
+    while (plain_step(shapes[1], image, FR_EXPONENTIAL) > small)
+        wanted_steps++;
+    assert_in_range(wanted_steps, 10, 999);
+    assert_int_equal(steps, wanted_steps);
+    assert_close(got, want, N, 1e-5);
+}
+
 static void a_nan_is_a_wall(void **state)
 {
     const float line[] = {0, 10, NAN, 30, INFINITY, 7};
@@ -100,6 +125,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_EACH_SCHEDULE(smoothing),
         IN_EACH_SCHEDULE(spreading),
+        IN_EACH_SCHEDULE(spreading_stops_after_the_first_small_step),
         cmocka_unit_test(a_nan_is_a_wall),
     };
     return RUN_TESTS(tests);

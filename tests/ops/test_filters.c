@@ -64,6 +64,34 @@ static void convolution_flips_lopsided_taps(void **state)
     }
 }
 
+static void a_lopsided_kernel_is_flipped(void **state)
+{
+    enum { KW = 4, KH = 3 };
+    const float kernel[KH][KW] = {{1, 2, 0, 0}, {0, -4, 8, 0}, {0, 0, 0, 16}};
+    const fr_value in = noise_input();
+    for (int i = 0; i < N; i++) {
+        want[i] = 0;
+        for (int y = 0; y < KH; y++)
+            for (int x = 0; x < KW; x++)
+                want[i] += kernel[y][x] *
+                           image[clamp_index(i / W + KH / 2 - y, H) * W + clamp_index(i % W + KW / 2 - x, W)];
+    }
+    expect_wanted(state, fr_convolve(g, in, fr_array(FR_F32, kernel, KW, KH)), 0);
+}
+
+static void an_impulse_prints_the_kernel(void **state)
+{
+    const uint8_t impulse[27] = {[13] = 1};
+    int8_t kernel[27];
+    for (int i = 0; i < 27; i++)
+        want[i] = kernel[i] = (int8_t)(i - 5);
+    float got[27];
+    g = fr_graph_create("impulse");
+    evaluate(state, g, fr_convolve(g, fr_input(g, "in", FR_U8, 3), fr_array(FR_I8, kernel, 3, 3, 3)),
+             fr_array(FR_U8, impulse, 3, 3, 3), fr_array(FR_F32, got, 3, 3, 3));
+    assert_close(got, want, 27, 0);
+}
+
 static void a_gaussian_may_be_wider_than_the_picture(void **state)
 {
     enum { RADIUS = 21, TAPS = 2 * RADIUS + 1 };
@@ -125,6 +153,8 @@ int main(void)
         cmocka_unit_test(gradients),
         cmocka_unit_test(unsigned_volumes_have_negative_gradients_and_wide_sums),
         IN_EACH_SCHEDULE(convolution_flips_lopsided_taps),
+        IN_EACH_SCHEDULE(a_lopsided_kernel_is_flipped),
+        cmocka_unit_test(an_impulse_prints_the_kernel),
         IN_EACH_SCHEDULE(a_gaussian_may_be_wider_than_the_picture),
         IN_EACH_SCHEDULE(harris),
         cmocka_unit_test(maxima_are_strict_in_every_rank),

@@ -89,6 +89,11 @@ static void misuse_is_reported_at_the_callers_line(void **state)
     assert_refused(fr_gaussian(g, plane, 0, 3), "positive sigma");
     assert_refused(fr_gaussian(g, plane, 1e9, 0), "1 to 2049 taps");
     assert_refused(fr_separable(g, plane, NULL, 3), "1 to 2049 taps");
+    assert_refused(fr_convolve(g, plane, fr_array(FR_F32, (float[2]){0}, 2)), "kernel has rank 1");
+    assert_refused(fr_convolve(g, line, fr_array(FR_U8, (uint8_t[3000]){0}, 3000)), "1 to 2049 taps");
+    assert_refused(fr_box(g, one, one), "no axis 0");
+    assert_refused(fr_erode(g, plane, (fr_value){0}), "null");
+    assert_refused(fr_resize(g, line, one, one), "no axis 1");
     assert_refused(fr_local_maxima(g, one), "rank 1 to 3");
     assert_refused(fr_smooth(g, rgb, NULL), "takes scalars");
     assert_refused(fr_smooth(g, plane, fr_diffusion_desc(.steps = one)), "`kappa`");
