@@ -2,13 +2,12 @@
 #include "common/tool.h"
 
 #include <float.h>
-#include <stdlib.h>
 
 /* fr_harris does the same in one call. */
 static fr_graph *harris_graph(const picture *p)
 {
     fr_graph *g = fr_graph_create("harris");
-    const fr_value grey = grey_input(g, p, fr_grey_desc(.scale = 1 / p->white));
+    const fr_value grey = grey_input(g, "picture", p, fr_grey_desc(.scale = 1 / p->white));
     const fr_value ix = fr_sobel(g, grey, 0, 1.0 / 12);
     const fr_value iy = fr_sobel(g, grey, 1, 1.0 / 12);
     const fr_value sxx = fr_sum3(g, fr_multiply(g, ix, ix));
@@ -25,17 +24,11 @@ static void harris(const char *input, const char *output, double k)
     fr_program *program = compile(harris_graph(&p));
 
     check(fr_set(program, "k", k, &error));
-    write_grey_input(program, &p);
-    lap("upload");
+    write_grey_input(program, "picture", &p);
     run(program);
-    lap("run");
-    float *response = allocate((size_t)p.width * (size_t)p.height, sizeof *response);
-    check(fr_read(program, "response", fr_array(FR_F32, response, p.width, p.height), &error));
-    lap("download");
-
-    write_field(output, response, p.width, p.height);
+    save_field(program, "response", output);
     finish(program);
-    free(response);
+
     free_picture(&p);
 }
 

@@ -31,19 +31,27 @@ endif
 
 programs = [executable('saxpy', 'saxpy.c', dependencies: freshet_dep)]
 
-vips = dependency('vips', version: '>= 8.12', include_type: 'system', required: get_option('examples'))
+needed = get_option('examples')
+vips = dependency('vips', version: '>= 8.12', include_type: 'system', required: needed)
 if not vips.found()
   subdir_done()
 endif
+cfitsio = dependency('cfitsio', include_type: 'system', required: needed)
+# nifti_clib has no pkg-config file, and its headers include each other without their folder.
+nifti = [
+  cc.find_library('nifti2', has_headers: 'nifti/nifti2.h', required: needed),
+  cc.find_library('znz', required: needed),
+]
 
-tool_args = ['-D_XOPEN_SOURCE=700']
-tool_deps = [freshet_dep, vips, libm]
+tool_args = ['-D_XOPEN_SOURCE=700', '-idirafter', '/usr/include/nifti']
+tool_deps = [freshet_dep, graphs_dep, vips]
 tool_common = static_library(
   'tool-common',
   'common/options.c',
   'common/output.c',
   'common/overlay.c',
   'common/picture.c',
+  'common/picture_program.c',
   'common/picture_read.c',
   'common/picture_write.c',
   'common/report.c',
@@ -52,11 +60,35 @@ tool_common = static_library(
   dependencies: tool_deps,
 )
 
-tools = {
-  'denoise': ['denoise.c'],
-  'harris': ['harris.c'],
-  'pmlseg': ['pmlseg.c', 'pmlseg_classic.c'],
-}
-foreach name, sources : tools
-  programs += executable(name, sources, c_args: tool_args, link_with: tool_common, dependencies: tool_deps)
+# Each program's further sources and libraries. The lessons are built but not installed.
+tools = {'blur': {}, 'corners': {}, 'harris': {}, 'stereo': {}}
+video = ['denoise_video.c', 'common/y4m.c', 'common/y4m_header.c', embed.process('temporal.glsl')]
+tools += {'denoise': {'sources': video}}
+if nifti[0].found() and nifti[1].found()
+  tools += {'pmlseg': {'sources': ['pmlseg_classic.c', 'common/volume.c'], 'needs': nifti}}
+endif
+if cfitsio.found()
+  tools += {'varconv': {'sources': ['common/fits_read.c', 'common/fits_write.c'], 'needs': cfitsio}}
+endif
+lessons = {'canny': {}, 'poisson': {}, 'spectrum': {}, 'wave': {}}
+
+foreach name, more : tools + lessons
+  program = executable(
+    name,
+    [name + '.c', more.get('sources', [])],
+    c_args: tool_args,
+    link_with: tool_common,
+    dependencies: [tool_deps, more.get('needs', [])],
+  )
+  programs += program
+  if name in tools
+    executable(
+      'freshet-' + name,
+      objects: program.extract_all_objects(recursive: false),
+      link_with: tool_common,
+      dependencies: [tool_deps, more.get('needs', [])],
+      install_rpath: get_option('prefix') / get_option('libdir'),
+      install: true,
+    )
+  endif
 endforeach

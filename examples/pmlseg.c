@@ -1,6 +1,7 @@
 /* Seeded Perona-Malik segmentation (Sherbondy, Houston and Napel, 2003): loops, and stages chained in a
  * graph. */
 #include "common/tool.h"
+#include "common/volume.h"
 #include "pmlseg_classic.h"
 
 #include <float.h>
@@ -14,7 +15,7 @@ static struct {
     point *seeds;
     int seed_count, iterations, smooth;
     double kappa, lambda, low, high, until, threshold;
-} s = {.iterations = -1, .lambda = 0.2, .low = -INFINITY, .high = INFINITY, .until = -1, .threshold = 0.001};
+} s = {.iterations = -1, .lambda = -1, .low = -INFINITY, .high = INFINITY, .until = -1, .threshold = 0.001};
 
 static fr_graph *segmentation_graph(const picture *p)
 {
@@ -22,19 +23,23 @@ static fr_graph *segmentation_graph(const picture *p)
     fr_diffusion_desc *diffusion = fr_diffusion_desc(.kappa = fr_param(g, "kappa", FR_F32));
     diffusion->rate = fr_param(g, "rate", FR_F32);
 
-    fr_value image = grey_input(g, p, NULL);
+    fr_value image = grey_input(g, "picture", p, NULL), taken = {0};
     if (s.smooth) {
         diffusion->steps = fr_int(g, s.smooth);
         image = fr_smooth(g, image, diffusion);
     }
 
+    const int rank = fr_rank_of(g, image);
     diffusion->steps = fr_param(g, "steps", FR_I32);
     diffusion->low = fr_param(g, "low", FR_F32);
     diffusion->high = fr_param(g, "high", FR_F32);
-    fr_output(g, "field", fr_spread(g, image, fr_input(g, "start", FR_F32, 2), diffusion));
+    diffusion->until = s.until >= 0 ? fr_float(g, s.until) : (fr_value){0};
+    diffusion->steps_taken = &taken;
+    fr_output(g, "field", fr_spread(g, image, fr_input(g, "start", FR_U8, rank), diffusion));
+    fr_output(g, "taken", taken);
 
     /* The image that the limits apply to exists only on the device, so the seeds' values come from there. */
-    const fr_value seeds = fr_input(g, "seeds", FR_VEC(FR_I32, 2), 1);
+    const fr_value seeds = fr_input(g, "seeds", FR_VEC(FR_I32, rank), 1);
     fr_output(
         g, "levels",
         fr_map(g, fr_kernel_desc(.name = "levels", FR_INPUTS(fr_gather("I", image), fr_point("seed", seeds)),
@@ -42,15 +47,25 @@ static fr_graph *segmentation_graph(const picture *p)
     return g;
 }
 
-/* A field that is 1 at the seeds. */
-static float *plant_seeds(const picture *p)
+static picture new_mask(const picture *p)
 {
-    float *field = allocate((size_t)p->width * (size_t)p->height, sizeof *field);
-    for (const point *seed = s.seeds; seed < s.seeds + s.seed_count; seed++) {
-        require_inside(p, "--seed", *seed);
-        field[(size_t)seed->y * (size_t)p->width + (size_t)seed->x] = 1;
-    }
-    return field;
+    return new_picture(
+        &(picture){.width = p->width, .height = p->height, .depth = p->depth, .channels = 1, .colours = 1},
+        FR_U8);
+}
+
+static void plant_seeds(fr_program *program, const picture *p)
+{
+    picture start = new_mask(p);
+    for (int i = 0; i < s.seed_count; i++)
+        ((uint8_t *)start.data)[picture_index(p, s.seeds[i])] = 1;
+    const fr_array field = picture_channel(&start, 0);
+    check(fr_write(program, "start", &field, &error));
+    free_picture(&start);
+
+    fr_array *seeds = fr_array(FR_VEC(FR_I32, field.shape.rank), s.seeds, s.seed_count);
+    seeds->stride[0] = sizeof *s.seeds;
+    check(fr_write(program, "seeds", seeds, &error));
 }
 
 /* A run of no steps finds a seed that would die at once, before the long work. */
@@ -60,62 +75,84 @@ static void check_seed_levels(fr_program *program)
     check(fr_set(program, "steps", 0, &error));
     run(program);
     check(fr_read(program, "levels", fr_array(FR_F32, levels, s.seed_count), &error));
-    for (int i = 0; i < s.seed_count; i++)
+    for (int i = 0; i < s.seed_count; i++) {
+        const point at = s.seeds[i];
         if (!(levels[i] >= (float)s.low && levels[i] < (float)s.high))
-            fail_usage("--seed %d,%d has the value %g, outside --low and --high, [%g, %g)", s.seeds[i].x,
-                       s.seeds[i].y, levels[i], s.low, s.high);
+            fail_usage("--seed %s has the value %g, outside --low and --high, [%g, %g)",
+                       g_strdup_printf(at.given < 3 ? "%d,%d" : "%d,%d,%d", at.x, at.y, at.z), levels[i],
+                       s.low, s.high);
+    }
     free(levels);
-    lap("check seeds");
 }
 
-static void write_results(const picture *p, const float *field)
+static void print_steps(fr_program *program)
 {
-    const size_t pixels = (size_t)p->width * (size_t)p->height;
-    float peak = 0;
-    for (size_t i = 0; i < pixels; i++)
-        peak = MAX(peak, field[i]);
-    uint8_t *mask = allocate(pixels, 1);
+    int32_t taken = 0;
+    check(fr_read(program, "taken", fr_scalar(FR_I32, &taken), &error));
+    if (taken == s.iterations)
+        note("--iterations ended the run, so the field may still be changing by more than %g", s.until);
+    printf("%d steps\n", taken);
+}
+
+static picture mark(const picture *field)
+{
+    const picture mask = new_mask(field);
+    const double least = s.threshold * picture_range(field).high;
     size_t marked = 0;
-    for (size_t i = 0; i < pixels; i++) {
-        mask[i] = field[i] > s.threshold * peak ? UINT8_MAX : 0;
-        marked += mask[i] != 0;
+    for (size_t i = 0; i < picture_pixels(field); i++)
+        if (picture_sample(field, i, 0) > least) {
+            ((uint8_t *)mask.data)[i] = UINT8_MAX;
+            marked++;
+        }
+    printf("%zu of %zu %s marked\n", marked, picture_pixels(field), field->depth > 1 ? "voxels" : "pixels");
+    return mask;
+}
+
+static void write_results(fr_program *program, const picture *p, const geometry *volume)
+{
+    picture field = download(program, "field", FR_F32), mask = mark(&field);
+    if (volume) {
+        write_volume(s.field, &field, volume);
+        write_volume(s.mask, &mask, volume);
+    } else {
+        write_field(s.field, &field);
+        write_picture(s.mask, &mask, &mask);
     }
-    write_field(s.field, field, p->width, p->height);
-    write_bytes(s.mask, mask, p->width, p->height, 1);
-    write_mask_overlay(s.overlay, p, mask);
-    printf("%zu of %zu pixels marked\n", marked, pixels);
-    free(mask);
+    write_mask_overlay(s.overlay, p, &mask, s.seeds[0].z);
+    free_picture(&field);
+    free_picture(&mask);
 }
 
 static void segment(const char *input)
 {
-    reserve_picture(s.field);
-    reserve_picture(s.mask);
+    void (*reserve)(const char *) = is_volume(input) ? reserve_volume : reserve_picture;
+    reserve(s.field);
+    reserve(s.mask);
     reserve_picture(s.overlay);
-    picture p = read_picture(input);
-    float *field = plant_seeds(&p);
-    fr_program *program = compile(segmentation_graph(&p));
+    geometry *volume = NULL;
+    picture p = is_volume(input) ? read_volume(input, &volume) : read_picture(input);
+    for (int i = 0; i < s.seed_count; i++)
+        require_inside(&p, "--seed", s.seeds[i]);
+    if (p.depth > 1 && s.lambda > 1.0 / 6)
+        fail_usage("--lambda must be at most 1/6 in a volume, not %g", s.lambda);
 
-    check(fr_set(program, "kappa", kappa_or_default(s.kappa, &p), &error));
-    check(fr_set(program, "rate", s.lambda, &error));
+    fr_program *program = compile(segmentation_graph(&p));
+    check(fr_set(program, "kappa", kappa_or_default(s.kappa, picture_range(&p)), &error));
+    check(fr_set(program, "rate", s.lambda >= 0 ? s.lambda : p.depth > 1 ? 0.15 : 0.2, &error));
     check(fr_set(program, "low", s.low, &error));
     check(fr_set(program, "high", s.high, &error));
-    write_grey_input(program, &p);
-    check(fr_write(program, "start", fr_array(FR_F32, field, p.width, p.height), &error));
-    check(fr_write(program, "seeds", fr_array(FR_VEC(FR_I32, 2), s.seeds, s.seed_count), &error));
-    lap("upload");
+    write_grey_input(program, "picture", &p);
+    plant_seeds(program, &p);
     check_seed_levels(program);
 
     check(fr_set(program, "steps", s.iterations, &error));
     run(program);
-    lap("run");
-    check(fr_read(program, "field", fr_array(FR_F32, field, p.width, p.height), &error));
-    lap("download");
-
-    write_results(&p, field);
+    if (s.until >= 0)
+        print_steps(program);
+    write_results(program, &p, volume);
     finish(program);
-    free(field);
     free_picture(&p);
+    free(volume);
 }
 
 static void add_seed(const char *text)
@@ -125,11 +162,15 @@ static void add_seed(const char *text)
 }
 
 static const option options[] = {
-    {"seed", "X,Y", "a pixel to grow from, counted from the top left; may be repeated", .each = add_seed},
-    {"iterations", "N", "the number of steps (1000)", .whole = &s.iterations, .most = MOST_STEPS},
+    {"seed", "X,Y[,Z]", "a pixel to grow from, counted from the top left; may be repeated", .each = add_seed},
+    {"iterations", "N", "the number of steps (1000, or up to a million with --until)", .whole = &s.iterations,
+     .most = MOST_STEPS},
+    {"until", "EPS", "stop after a step that changes nothing by more than EPS", .number = &s.until,
+     .most = FLT_MAX},
     {"kappa", "K", "the contrast of an edge, or inf (a tenth of the image's range)", .number = &s.kappa,
      .least = FLT_MIN, .most = INFINITY},
-    {"lambda", "L", "the rate, which is stable up to 0.25 (0.2)", .number = &s.lambda, .most = 0.25},
+    {"lambda", "L", "the rate, which is stable up to 1/4 (0.2), or 1/6 in a volume (0.15)",
+     .number = &s.lambda, .most = 0.25},
     {"low", "A", "leave out pixels below A", .number = &s.low, .least = -INFINITY, .most = INFINITY},
     {"high", "B", "leave out pixels from B up", .number = &s.high, .least = -INFINITY, .most = INFINITY},
     {"smooth", "N", "first denoise the image for N steps (0)", .whole = &s.smooth, .most = MOST_STEPS},
@@ -137,15 +178,16 @@ static const option options[] = {
      .most = 1},
     {"output", "FIELD", "write the field; .tif keeps the values", 'o', .text = &s.field},
     {"mask", "FILE", "write 255 where marked, and 0 elsewhere", .text = &s.mask},
-    {"overlay", "FILE", "write the image with the marked region tinted", .text = &s.overlay},
+    {"overlay", "FILE", "write the image tinted where marked; of a volume, the first seed's slice",
+     .text = &s.overlay},
     {0},
 };
 
 static const command tool = {
     "pmlseg",
-    "usage: pmlseg IMAGE --seed X,Y... [options]\n"
+    "usage: pmlseg IMAGE --seed X,Y[,Z]... [options]\n"
     "       pmlseg WIDTH HEIGHT ITERATIONS\n\n"
-    "Grows a region from seeds up to the edges in a picture.\n"
+    "Grows a region from seeds up to the edges in a picture or a NIfTI volume.\n"
     "The second form checks itself and then times a random image.\n",
     options,
 };
@@ -168,7 +210,7 @@ int main(int argc, char **argv)
     if (s.low >= s.high)
         fail_usage("--low %g must be below --high %g", s.low, s.high);
     if (s.iterations < 0)
-        s.iterations = 1000;
+        s.iterations = s.until < 0 ? 1000 : 1000000;
     segment(input);
     g_free(s.seeds);
     return 0;

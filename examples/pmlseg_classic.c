@@ -23,9 +23,7 @@ static double segment(fr_program *program, const float *image, float *field, int
     check(fr_set(program, "steps", steps, &error));
     check(fr_write(program, "image", fr_array(FR_F32, image, width, height), &error));
     check(fr_write(program, "seeds", fr_array(FR_F32, field, width, height), &error));
-    lap("upload");
-    run(program);
-    const double seconds = lap("run");
+    const double seconds = run(program);
     check(fr_read(program, "field", fr_array(FR_F32, field, width, height), &error));
     lap("download");
     return seconds;

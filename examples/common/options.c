@@ -39,11 +39,14 @@ int parse_whole(const char *what, const char *text, double least, double most)
 point parse_point(const char *what, const char *text)
 {
     g_auto(GStrv) parts = g_strsplit(text, ",", 0);
-    gint64 x = 0, y = 0;
-    if (g_strv_length(parts) != 2 || !g_ascii_string_to_signed(parts[0], 10, 0, INT32_MAX, &x, NULL) ||
-        !g_ascii_string_to_signed(parts[1], 10, 0, INT32_MAX, &y, NULL))
-        fail_usage("%s must be X,Y, two whole numbers from 0, not '%s'", what, text);
-    return (point){(int32_t)x, (int32_t)y};
+    const guint given = g_strv_length(parts);
+    gint64 at[3] = {0};
+    bool sound = given == 2 || given == 3;
+    for (guint i = 0; sound && i < given; i++)
+        sound = g_ascii_string_to_signed(parts[i], 10, 0, INT32_MAX, &at[i], NULL);
+    if (!sound)
+        fail_usage("%s must be X,Y, or X,Y,Z in a volume, in whole numbers from 0, not '%s'", what, text);
+    return (point){(int32_t)at[0], (int32_t)at[1], (int32_t)at[2], (int32_t)given};
 }
 
 static double parse_number(const char *what, const char *text, double least, double most)

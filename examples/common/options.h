@@ -5,7 +5,8 @@
 #include <stdint.h>
 
 typedef struct {
-    int32_t x, y;
+    int32_t x, y, z;
+    int32_t given; /* coordinates: 2 or 3, or 0 if there is no point */
 } point;
 
 /* One option. Exactly one of the pointers is set, and what it points at holds the default. */

@@ -52,7 +52,13 @@ static void watch_signals(void)
     }
 }
 
-static noreturn void cannot_write(const char *path)
+bool has_extension(const char *path, const char *extension)
+{
+    return strlen(path) >= strlen(extension) &&
+           !g_ascii_strcasecmp(path + strlen(path) - strlen(extension), extension);
+}
+
+void cannot_write(const char *path)
 {
     fail("cannot write %s: %s", path, g_strerror(errno));
 }
@@ -155,28 +161,27 @@ static bool is_stdout(const char *path)
     return !path || !strcmp(path, "-");
 }
 
-/* A pipe or a device has no old contents to keep, and cannot be renamed over. */
-static bool is_stream(const char *path)
+bool is_piped(const char *path)
 {
     struct stat file;
-    return !stat(path, &file) && (S_ISFIFO(file.st_mode) || S_ISCHR(file.st_mode));
+    return is_stdout(path) || (!stat(path, &file) && (S_ISFIFO(file.st_mode) || S_ISCHR(file.st_mode)));
 }
 
-void reserve_text(const char *path)
+void reserve_stream(const char *path)
 {
-    if (!is_stdout(path) && !is_stream(path))
+    if (!is_piped(path))
         reserve_output(path);
 }
 
-FILE *open_text(const char *path)
+FILE *open_stream(const char *path)
 {
-    FILE *file = is_stdout(path) ? stdout : fopen(is_stream(path) ? path : draft_output(path), "w");
+    FILE *file = is_stdout(path) ? stdout : fopen(is_piped(path) ? path : draft_output(path), "w");
     if (!file)
         cannot_write(path);
     return file;
 }
 
-void close_text(FILE *file, const char *path)
+void close_stream(FILE *file, const char *path)
 {
     if (file != stdout && (ferror(file) || fclose(file)))
         cannot_write(path);

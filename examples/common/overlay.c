@@ -21,7 +21,7 @@ static range viewing_window(const char *path, const picture *p)
         return (range){0, p->white};
 
     enum { SAMPLES = 1 << 16, OUTLIER_IN = 200 };
-    const size_t pixels = (size_t)p->width * (size_t)p->height, step = (pixels / SAMPLES + 1) | 1;
+    const size_t pixels = picture_pixels(p), step = (pixels / SAMPLES + 1) | 1;
     double *sorted = allocate(SAMPLES, sizeof *sorted);
     size_t count = 0;
     for (size_t i = 0; i < pixels; i += step) {
@@ -38,58 +38,61 @@ static range viewing_window(const char *path, const picture *p)
     return window;
 }
 
-/* The picture as RGB bytes. */
-static uint8_t *new_canvas(const char *path, const picture *p)
+/* One slice of the picture as RGB bytes. */
+static picture new_canvas(const char *path, const picture *p, int z)
 {
     const range window = viewing_window(path, p);
     const double gain = window.high > window.low ? UINT8_MAX / (window.high - window.low) : 0;
-    const size_t pixels = (size_t)p->width * (size_t)p->height;
-    uint8_t *canvas = allocate(pixels, 3);
-    for (size_t i = 0; i < pixels; i++)
+    const picture canvas = new_picture(
+        &(picture){.width = p->width, .height = p->height, .depth = 1, .channels = 3, .colours = 3}, FR_U8);
+    const size_t first = picture_index(p, (point){.z = z});
+    uint8_t *next = canvas.data;
+    for (size_t i = first; i < first + picture_pixels(&canvas); i++)
         for (int c = 0; c < 3; c++) {
             const double level = (picture_sample(p, i, p->colours < 3 ? 0 : c) - window.low) * gain + 0.5;
-            canvas[3 * i + (size_t)c] = level >= UINT8_MAX ? UINT8_MAX : level > 0 ? (uint8_t)level : 0;
+            *next++ = level >= UINT8_MAX ? UINT8_MAX : level > 0 ? (uint8_t)level : 0;
         }
     return canvas;
 }
 
-static void paint(uint8_t *canvas, const picture *p, int x, int y, double opacity)
+static void paint(const picture *canvas, int x, int y, double opacity)
 {
-    if (x < 0 || y < 0 || x >= p->width || y >= p->height)
+    if (x < 0 || y < 0 || x >= canvas->width || y >= canvas->height)
         return;
-    uint8_t *pixel = canvas + 3 * ((size_t)y * (size_t)p->width + (size_t)x);
+    uint8_t *pixel = (uint8_t *)canvas->data + 3 * picture_index(canvas, (point){.x = x, .y = y});
     for (int c = 0; c < 3; c++)
         pixel[c] = (uint8_t)lround(pixel[c] + opacity * (ink[c] - pixel[c]));
 }
 
-void write_mask_overlay(const char *path, const picture *p, const uint8_t *mask)
+void write_mask_overlay(const char *path, const picture *p, const picture *mask, int z)
 {
     if (!path)
         return;
-    uint8_t *canvas = new_canvas(path, p);
+    picture canvas = new_canvas(path, p, z);
+    const uint8_t *marked = (const uint8_t *)mask->data + picture_index(mask, (point){.z = z});
     for (int y = 0; y < p->height; y++)
-        for (int x = 0; x < p->width; x++, mask++) {
-            if (!*mask)
+        for (int x = 0; x < p->width; x++, marked++) {
+            if (!*marked)
                 continue;
-            const bool outline = (x > 0 && !mask[-1]) || (x < p->width - 1 && !mask[1]) ||
-                                 (y > 0 && !mask[-p->width]) || (y < p->height - 1 && !mask[p->width]);
-            paint(canvas, p, x, y, outline ? 1 : 0.45);
+            const bool outline = (x > 0 && !marked[-1]) || (x < p->width - 1 && !marked[1]) ||
+                                 (y > 0 && !marked[-p->width]) || (y < p->height - 1 && !marked[p->width]);
+            paint(&canvas, x, y, outline ? 1 : 0.45);
         }
-    write_bytes(path, canvas, p->width, p->height, 3);
-    free(canvas);
+    write_picture(path, &canvas, &canvas);
+    free_picture(&canvas);
 }
 
 void write_point_overlay(const char *path, const picture *p, const int32_t *points, size_t count)
 {
     if (!path)
         return;
-    uint8_t *canvas = new_canvas(path, p);
+    picture canvas = new_canvas(path, p, 0);
     const int radius = 3 + (p->width < p->height ? p->width : p->height) / 600;
     for (size_t i = 0; i < count; i++)
         for (int dy = -radius; dy <= radius; dy++)
             for (int dx = -radius; dx <= radius; dx++)
                 if (lround(hypot(dx, dy)) == radius)
-                    paint(canvas, p, points[2 * i] + dx, points[2 * i + 1] + dy, 1);
-    write_bytes(path, canvas, p->width, p->height, 3);
-    free(canvas);
+                    paint(&canvas, points[2 * i] + dx, points[2 * i + 1] + dy, 1);
+    write_picture(path, &canvas, &canvas);
+    free_picture(&canvas);
 }

@@ -3,7 +3,7 @@
 
 #include "picture.h"
 
-/* Tints and outlines the pixels where `mask` is not zero. */
-void write_mask_overlay(const char *path, const picture *p, const uint8_t *mask);
+/* Tints and outlines the pixels where a mask of bytes is not zero, in slice z. */
+void write_mask_overlay(const char *path, const picture *p, const picture *mask, int z);
 /* Rings `count` points, given as x, y pairs. */
 void write_point_overlay(const char *path, const picture *p, const int32_t *points, size_t count);

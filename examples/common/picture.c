@@ -1,19 +1,46 @@
-/* Looking at a picture in memory, and handing it to a graph. */
+/* Looking at a picture in memory. */
 #include "picture.h"
 
 #include "report.h"
 
-#include <glib.h>
+#include <glib-object.h>
 #include <math.h>
+#include <stdlib.h>
+
+picture new_picture(const picture *like, fr_type scalar)
+{
+    picture p = *like;
+    p.data = allocate(picture_pixels(like), (size_t)like->channels * fr_type_size(scalar));
+    p.scalar = scalar;
+    p.image = NULL;
+    return p;
+}
+
+void free_picture(picture *p)
+{
+    if (p->image)
+        g_object_unref(p->image);
+    else
+        free(p->data);
+    *p = (picture){0};
+}
+
+size_t picture_pixels(const picture *p)
+{
+    return (size_t)p->width * (size_t)p->height * (size_t)p->depth;
+}
+
+size_t picture_index(const picture *p, point at)
+{
+    return ((size_t)at.z * (size_t)p->height + (size_t)at.y) * (size_t)p->width + (size_t)at.x;
+}
 
 fr_array picture_channel(const picture *p, int channel)
 {
-    const size_t size = fr_type_size(p->scalar);
-    fr_array array =
-        *fr_array(p->scalar, (const char *)p->data + (size_t)channel * size, p->width, p->height);
-    array.stride[0] = (int64_t)size * p->channels;
-    array.stride[1] = array.stride[0] * p->width;
-    return array;
+    const int64_t size = (int64_t)fr_type_size(p->scalar);
+    return *FR_DESC(fr_array, .type = p->scalar, .data = (char *)p->data + channel * size,
+                    .shape = {p->depth > 1 ? 3 : 2, {p->width, p->height, p->depth}},
+                    .stride = {size * p->channels});
 }
 
 double picture_sample(const picture *p, size_t pixel, int channel)
@@ -40,7 +67,7 @@ double picture_sample(const picture *p, size_t pixel, int channel)
 range picture_range(const picture *p)
 {
     range r = {INFINITY, -INFINITY};
-    for (size_t i = 0; i < (size_t)p->width * (size_t)p->height; i++)
+    for (size_t i = 0; i < picture_pixels(p); i++)
         for (int c = 0; c < p->colours; c++) {
             const double sample = picture_sample(p, i, c);
             if (isfinite(sample))
@@ -49,32 +76,10 @@ range picture_range(const picture *p)
     return r.low <= r.high ? r : (range){0, 0};
 }
 
-/* A stream for each colour keeps a large 16-bit or float picture within a device's limit on one buffer. */
-static const char *const planes[] = {"red", "green", "blue"};
-
-fr_value grey_input(fr_graph *graph, const picture *p, const fr_grey_desc *desc)
-{
-    if (p->colours < 3)
-        return fr_grey(graph, fr_input(graph, "picture", p->scalar, 2), desc);
-    fr_value rgb[3];
-    for (int c = 0; c < 3; c++)
-        rgb[c] = fr_input(graph, planes[c], p->scalar, 2);
-    return fr_grey_planes(graph, rgb[0], rgb[1], rgb[2], desc);
-}
-
-void write_grey_input(fr_program *program, const picture *p)
-{
-    for (int c = 0; c < (p->colours < 3 ? 1 : 3); c++) {
-        const fr_array channel = picture_channel(p, c);
-        check(fr_write(program, p->colours < 3 ? "picture" : planes[c], &channel, &error));
-    }
-}
-
-double kappa_or_default(double given, const picture *p)
+double kappa_or_default(double given, range r)
 {
     if (given > 0)
         return given;
-    const range r = picture_range(p);
     const double kappa = r.high > r.low ? (r.high - r.low) / 10 : 1;
     note("using --kappa %g, for values from %g to %g", kappa, r.low, r.high);
     return kappa;
@@ -82,14 +87,20 @@ double kappa_or_default(double given, const picture *p)
 
 void require_inside(const picture *p, const char *what, point at)
 {
-    if (at.x >= p->width || at.y >= p->height)
+    if (p->depth > 1 && at.given < 3)
+        fail_usage("%s %d,%d needs a third coordinate in a volume", what, at.x, at.y);
+    if (at.x < p->width && at.y < p->height && at.z < p->depth)
+        return;
+    if (at.given < 3)
         fail_usage("%s %d,%d is outside the image, which is %d x %d", what, at.x, at.y, p->width, p->height);
+    fail_usage("%s %d,%d,%d is outside the image, which is %d x %d x %d", what, at.x, at.y, at.z, p->width,
+               p->height, p->depth);
 }
 
 void require_finite(const picture *p, const char *what)
 {
     const size_t width = (size_t)p->width;
-    for (size_t i = 0; i < width * (size_t)p->height; i++)
+    for (size_t i = 0; i < picture_pixels(p); i++)
         for (int c = 0; c < p->colours; c++)
             if (!isfinite(picture_sample(p, i, c)))
                 fail("%s has a NaN or an infinity at %zu,%zu", what, i % width, i / width);

@@ -1,4 +1,4 @@
-/* Pictures in memory, read and written by libvips. */
+/* Pictures and volumes in memory: their samples, their files, and their way through a program. */
 #pragma once
 
 #include "options.h"
@@ -8,19 +8,24 @@
 
 /* Upright, grey or RGB, and in the file's own units. */
 typedef struct {
-    struct _VipsImage *image;
-    const void *data; /* interleaved channels */
+    void *data; /* interleaved channels */
     int width, height;
+    int depth; /* above 1 in a volume */
     int channels;
     int colours; /* the channels before alpha, if there is any */
     fr_type scalar;
-    double white; /* the span of an integer sample, such as 255; 1 for floats */
+    double white;             /* the span of an integer sample, such as 255; 1 for floats */
+    struct _VipsImage *image; /* owns the data of a picture that was read */
 } picture;
 
+/* Zeros, with the size and channels of `like`. */
+picture new_picture(const picture *like, fr_type scalar);
 picture read_picture(const char *path);
 void free_picture(picture *p);
 
-/* One channel in place, for fr_write. */
+size_t picture_pixels(const picture *p);
+size_t picture_index(const picture *p, point at);
+/* One channel in place, of rank 2 or 3. */
 fr_array picture_channel(const picture *p, int channel);
 double picture_sample(const picture *p, size_t pixel, int channel);
 
@@ -29,27 +34,31 @@ typedef struct {
 } range;
 /* Of the finite colour samples, or 0 to 0 if there is none. */
 range picture_range(const picture *p);
-/* `given`, or if that is 0 a tenth of the picture's range, with a note. */
-double kappa_or_default(double given, const picture *p);
+/* `given`, or if that is 0 a tenth of the range, with a note. */
+double kappa_or_default(double given, range r);
 
 /* Refusals. `what` names the option or the file. */
 void require_inside(const picture *p, const char *what, point at);
 void require_finite(const picture *p, const char *what);
 
+/* ---- Through a program ---- */
+
 /* Declares an input for each colour of the picture and returns their grey. The other call fills them. */
-fr_value grey_input(fr_graph *graph, const picture *p, const fr_grey_desc *desc);
-void write_grey_input(fr_program *program, const picture *p);
+fr_value grey_input(fr_graph *graph, const char *name, const picture *p, const fr_grey_desc *desc);
+void write_grey_input(fr_program *program, const char *name, const picture *p);
+/* An output of rank 2 or 3, as a grey picture. */
+picture download(fr_program *program, const char *name, fr_type scalar);
+/* Runs a program from its input "in" to its output "out" on each of the first `channels` in turn. */
+void filter_channels(fr_program *program, const picture *from, int channels, const picture *to);
 
 /* ---- Writing ---- A NULL path is skipped. Nothing appears before commit_outputs. */
 
 /* Refuses an unknown extension or a place that cannot be written. */
 void reserve_picture(const char *path);
-/* Grey or RGB bytes. */
-void write_bytes(const char *path, const uint8_t *bytes, int width, int height, int channels);
-/* Downloads a rank-2 FR_F32 output and writes it with write_field. */
-void save_field(fr_program *program, const char *name, const char *path);
+/* A picture in the units of `source`, which may be itself, and with its colour profile. Samples are rounded
+ * if the format cannot hold them. */
+void write_picture(const char *path, const picture *p, const picture *source);
 /* Measurements: as they are if the format holds floats, and otherwise scaled for viewing, with a note. */
-void write_field(const char *path, const float *field, int width, int height);
-/* New colours for `source`, interleaved and in its units, with its alpha and colour profile. They are rounded
- * if the format holds no floats. */
-void write_like(const char *path, const float *colours, const picture *source);
+void write_field(const char *path, const picture *field);
+/* Downloads an FR_F32 output and writes it as a field. */
+void save_field(fr_program *program, const char *name, const char *path);

@@ -5,6 +5,7 @@
 #include "session.h"
 #include "vips_calls.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -22,14 +23,10 @@ void check_vips(int status, const char *verb, const char *path)
     }
 }
 
-static const struct {
-    fr_type scalar;
-    double white;
-} sample_types[VIPS_FORMAT_LAST] = {
-    [VIPS_FORMAT_UCHAR] = {FR_U8, UINT8_MAX},    [VIPS_FORMAT_CHAR] = {FR_I8, UINT8_MAX},
-    [VIPS_FORMAT_USHORT] = {FR_U16, UINT16_MAX}, [VIPS_FORMAT_SHORT] = {FR_I16, UINT16_MAX},
-    [VIPS_FORMAT_UINT] = {FR_U32, UINT32_MAX},   [VIPS_FORMAT_INT] = {FR_I32, UINT32_MAX},
-    [VIPS_FORMAT_FLOAT] = {FR_F32, 1},
+const VipsBandFormat band_formats[FR_F32 + 1] = {
+    [FR_U8] = VIPS_FORMAT_UCHAR,   [FR_I8] = VIPS_FORMAT_CHAR,   [FR_U16] = VIPS_FORMAT_USHORT,
+    [FR_I16] = VIPS_FORMAT_SHORT,  [FR_U32] = VIPS_FORMAT_UINT,  [FR_I32] = VIPS_FORMAT_INT,
+    [FR_F16] = VIPS_FORMAT_NOTSET, [FR_F32] = VIPS_FORMAT_FLOAT,
 };
 
 /* Whether the channels are something other than grey or red, green and blue. */
@@ -102,16 +99,19 @@ picture read_picture(const char *path)
     lap("set-up");
     start_vips();
     VipsImage *image = decode(path);
-    const VipsBandFormat format = vips_image_get_format(image);
+    fr_type scalar = FR_U8;
+    while (scalar < FR_F32 && band_formats[scalar] != vips_image_get_format(image))
+        scalar++;
     picture p = {
         .image = image,
-        .data = vips_image_get_data(image),
+        .data = (void *)vips_image_get_data(image),
         .width = vips_image_get_width(image),
         .height = vips_image_get_height(image),
+        .depth = 1,
         .channels = vips_image_get_bands(image),
         .colours = vips_image_get_bands(image) - (vips_image_hasalpha(image) ? 1 : 0),
-        .scalar = sample_types[format].scalar,
-        .white = sample_types[format].white,
+        .scalar = scalar,
+        .white = scalar == FR_F32 ? 1 : ldexp(1, 8 * (int)fr_type_size(scalar)) - 1,
     };
     check_vips(!p.data, "read", path);
     /* A PNM file states its own white, such as 1023. */
@@ -121,9 +121,4 @@ picture read_picture(const char *path)
         p.white = stated;
     lap("read");
     return p;
-}
-
-void free_picture(picture *p)
-{
-    g_clear_object(&p->image);
 }

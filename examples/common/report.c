@@ -3,26 +3,51 @@
 
 #include "output.h"
 
+#include <glib.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 const char *tool_name = "freshet";
 fr_error error;
+static bool progress_shown;
 
-#define PRINT_MESSAGE(format)                                                                                \
+void clear_progress(void)
+{
+    if (progress_shown)
+        fputs("\r\033[K", stderr);
+    progress_shown = false;
+}
+
+#define PRINT_MESSAGE(format, end)                                                                           \
     do {                                                                                                     \
         va_list arguments;                                                                                   \
         va_start(arguments, format);                                                                         \
+        clear_progress();                                                                                    \
         fprintf(stderr, "%s: ", tool_name);                                                                  \
         vfprintf(stderr, format, arguments);                                                                 \
-        fputc('\n', stderr);                                                                                 \
+        fputc(end, stderr);                                                                                  \
         va_end(arguments);                                                                                   \
     } while (0)
 
 void note(const char *format, ...)
 {
-    PRINT_MESSAGE(format);
+    PRINT_MESSAGE(format, '\n');
+}
+
+void show_progress(const char *format, ...)
+{
+    enum { MICROSECONDS = 300000 };
+    static gint64 due;
+    const gint64 now = g_get_monotonic_time();
+    if (now < due)
+        return;
+    if (due && isatty(STDERR_FILENO)) {
+        PRINT_MESSAGE(format, ' ');
+        progress_shown = true;
+    }
+    due = now + MICROSECONDS;
 }
 
 /* _Exit, because the driver's and libvips's threads may still be using what exit handlers would free. */
@@ -34,13 +59,13 @@ static noreturn void leave(int status)
 
 void fail(const char *format, ...)
 {
-    PRINT_MESSAGE(format);
+    PRINT_MESSAGE(format, '\n');
     leave(1);
 }
 
 void fail_usage(const char *format, ...)
 {
-    PRINT_MESSAGE(format);
+    PRINT_MESSAGE(format, '\n');
     fprintf(stderr, "Try '%s --help'.\n", tool_name);
     leave(2);
 }

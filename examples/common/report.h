@@ -12,6 +12,9 @@ extern const char *tool_name;
 extern fr_error error;
 
 void note(const char *format, ...) PRINTS;
+/* On a terminal, once the work has lasted a moment: a line that the next one, or any message, replaces. */
+void show_progress(const char *format, ...) PRINTS;
+void clear_progress(void);
 /* Exit with status 1, or 2 for bad usage. Outputs that are not committed are removed. */
 noreturn void fail(const char *format, ...) PRINTS;
 noreturn void fail_usage(const char *format, ...) PRINTS;

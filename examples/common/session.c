@@ -6,11 +6,11 @@
 #include "report.h"
 
 #include <glib.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-enum { MOST_LAPS = 16, QUIET_MICROSECONDS = 300000 };
+enum { MOST_LAPS = 16 };
 
 static fr_device *device;
 
@@ -46,8 +46,7 @@ static fr_device *chosen_device(void)
 void check_size(const char *what, fr_shape shape)
 {
     const fr_device_info *info = fr_device_get_info(chosen_device());
-    const int64_t padded_row = (shape.size[0] + 3) / 4 * 4;
-    double elements = (double)padded_row;
+    double elements = 4 * ceil((double)shape.size[0] / 4);
     for (int axis = 1; axis < shape.rank; axis++)
         elements *= (double)shape.size[axis];
     const double most = MIN((double)info->max_stream_bytes / sizeof(float), 1 << 30);
@@ -70,29 +69,23 @@ fr_program *compile(fr_graph *graph)
 
 typedef struct {
     int part, parts;
-    gint64 quiet_until;
-    bool shown;
 } progress;
 
-static bool show_progress(void *user, double done)
+static bool on_progress(void *user, double done)
 {
-    progress *p = user;
-    if (g_get_monotonic_time() >= p->quiet_until) {
-        fprintf(stderr, "\r%s: %3.0f%% ", tool_name, 100 * (p->part + done) / p->parts);
-        p->shown = true;
-    }
+    const progress *p = user;
+    show_progress("%3.0f%%", 100 * (p->part + done) / p->parts);
     return true;
 }
 
-void run_part(fr_program *program, int part, int parts)
+double run_part(fr_program *program, int part, int parts)
 {
-    progress p = {part, parts, g_get_monotonic_time() + QUIET_MICROSECONDS, false};
-    fr_program_on_progress(program, isatty(STDERR_FILENO) ? show_progress : NULL, &p);
-    const fr_status status = fr_run(program, &error);
+    lap("upload");
+    fr_program_on_progress(program, on_progress, &(progress){part, parts});
+    check(fr_run(program, &error));
     fr_program_on_progress(program, NULL, NULL);
-    if (p.shown)
-        fputs("\r\033[K", stderr);
-    check(status);
+    clear_progress();
+    return lap("run");
 }
 
 static void print_times(const fr_program *program)
@@ -109,6 +102,7 @@ static void print_times(const fr_program *program)
 
 void finish(fr_program *program)
 {
+    clear_progress();
     lap("write");
     if (common.explain) {
         const char *plan = NULL;

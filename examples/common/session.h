@@ -8,8 +8,9 @@ void check_size(const char *what, fr_shape shape);
 
 /* Compiles the graph for the chosen device, and destroys it. */
 fr_program *compile(fr_graph *graph);
-/* Runs one of `parts` equal parts of the work, with progress on a terminal. */
-void run_part(fr_program *program, int part, int parts);
+/* Runs one of `parts` equal parts of the work, with progress on a terminal, and returns the seconds that it
+ * took. What came before counts as upload. */
+double run_part(fr_program *program, int part, int parts);
 #define run(program) run_part(program, 0, 1)
 
 /* Charges the time since the previous lap to `label` for --time, and returns it in seconds. */

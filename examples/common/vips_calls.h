@@ -1,7 +1,10 @@
 /* What the reading and the writing of pictures share. */
 #pragma once
 
+#include <freshet/core.h>
 #include <vips/vips.h>
+
+extern const VipsBandFormat band_formats[FR_F32 + 1];
 
 void start_vips(void);
 /* Fails with "cannot VERB PATH" and libvips's reason if `status` is not 0. */

@@ -14,7 +14,7 @@ fr_value box_blur(fr_graph *g, fr_value plane, int radius);
 fr_value match_blocks(fr_graph *g, fr_value left_grey, fr_value right_grey, int radius, fr_value first,
                       fr_value count);
 
-enum { MOST_KERNEL_ORDER = 9, MOST_KERNEL_BASES = 128, MOST_KERNEL_VALUES = 40000 };
+enum { MOST_KERNEL_ORDER = 9, MOST_KERNEL_SIDE = 129, MOST_KERNEL_BASES = 128, MOST_KERNEL_VALUES = 40000 };
 
 /* K(i, j) = sum p_n(x, y) B_n(i, j), centred on tap (width / 2, height / 2). */
 typedef struct {

@@ -1,22 +1,22 @@
-foreach name : ['rays']
+foreach name : ['algebra', 'blur', 'canny', 'corners', 'pyramid', 'rays', 'signals', 'stereo', 'varconv']
   sources = ['test_@0@.c'.format(name)] + (name == 'rays' ? [embed.process('nearest_hit.glsl')] : [])
   test(name, executable(name, sources, dependencies: [harness_dep, graphs_dep]), suite: 'examples', timeout: 300)
 endforeach
 
-if tools == {}
+if not tools.has_key('pmlseg') or not tools.has_key('varconv')
   subdir_done()
 endif
 
 shell = static_library('shell', 'shell.c', dependencies: [harness_dep, vips])
-foreach name : ['command_lines', 'pictures', 'results']
+foreach name : ['command_lines', 'exposures', 'pictures', 'results', 'video', 'volumes', 'worked_cases']
   test(
     name,
     executable(
       name,
       'test_@0@.c'.format(name),
-      c_args: '-DTOOL_NAMES="@0@"'.format(' '.join(tools.keys())),
+      c_args: [tool_args, '-DTOOL_NAMES="@0@"'.format(' '.join((tools + lessons).keys()))],
       link_with: shell,
-      dependencies: [harness_dep, vips],
+      dependencies: [harness_dep, vips, cfitsio, nifti],
     ),
     env: {
       'TOOLS': meson.project_build_root() / 'examples',
