@@ -73,7 +73,10 @@ typedef enum {
     HALIDE,
     TAICHI,
     NATIVE_HALIDE,
-    RIVALS
+    RIVALS,
+    /* And those that are always wanted: */
+    WARM_START = RIVALS,
+    BARE_START,
 } rival;
 
 typedef struct {

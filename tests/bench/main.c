@@ -196,9 +196,11 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN); /* a peer may end at any time */
     settings.home = dirname(argv[0]);
     settings.schedule.flags |= settings.explain ? FR_TIMED : 0;
-    MUST(fr_device_create(fr_device_desc(.select = device_name), &settings.device, &error));
+    MUST(fr_device_create(fr_device_desc(.select = device_name, .cache_directory = ""), &settings.device,
+                          &error));
     const fr_device_info *info = fr_device_get_info(settings.device);
     settings.on_gpu = info->kind != FR_DEVICE_CPU;
+    setenv("BENCH_DEVICE", info->name, 1); /* for the peers */
     printf("Freshet %s on %s, %s\n", fr_version(), info->name, info->driver);
     for (int i = 0; i < COUNT_OF(cases); i++) {
         settings.case_name = cases[i].name;

@@ -2,7 +2,7 @@ cases = [
   'harris', 'pmlseg', 'volume', 'denoise', 'blur', 'varconv', 'stereo', 'corners',
   'sum', 'scan', 'compact', 'sort',
   'unsharp', 'chain', 'jacobi',
-  'memory', 'small', 'planning',
+  'memory', 'small', 'streaming', 'start', 'planning',
   'gpu_harris', 'gpu_pmlseg',
 ]
 

@@ -19,7 +19,7 @@ extern char **environ;
 
 static const struct {
     const char *name, *file, *mode;
-} peers[RIVALS] = {
+} peers[] = {
     [OPENCV] = {"OpenCV (native)", "with_opencv.py", "native"},
     [OPENMP] = {"OpenMP C (native)", "with_openmp", "native"},
     [PLAIN_CUDA] = {"plain CUDA", "with_cuda", "plain"},
@@ -27,6 +27,8 @@ static const struct {
     [HALIDE] = {"Halide-Vulkan", "with_halide.py"},
     [TAICHI] = {"Taichi-Vulkan", "with_taichi.py"},
     [NATIVE_HALIDE] = {"Halide (native)", "with_halide.py", "native"},
+    [WARM_START] = {"Freshet", "start", "freshet"},
+    [BARE_START] = {"a bare Vulkan program", "start", "bare"},
 };
 
 typedef struct {
@@ -133,7 +135,7 @@ static const char *try_out(peer *who, const problem *p, peer_judge judge)
 
 contestant *enter_peer(rival kind, const problem *p, peer_judge judge)
 {
-    if (!settings.wanted[kind])
+    if (kind < RIVALS && !settings.wanted[kind])
         return NULL;
     if (is_python(kind) && !settings.python)
         return enter_absent(peers[kind].name, "there is no --python interpreter");

@@ -11,16 +11,26 @@ static double work_in(const problem *p)
     return (double)elements_in(p->shape) * parameter_of(p, "steps");
 }
 
-contestant *enter_program(const char *name, const problem *p, const fr_compile_desc *schedule)
+static contestant *enter_checked(const char *name, const problem *p, fr_program *program)
 {
-    fr_program *program = new_program(p, schedule);
-    const fr_status status = fr_run(program, &error);
-    /* Storing every value may take more than the device allows. */
-    if (status == FR_ERROR_LIMIT && schedule->flags & FR_NO_FUSE)
-        return enter_absent(name, new_text("%s", error.message));
-    MUST(status);
+    run_program(program);
     check_program(p, program);
     return enter((contestant){name, run_program, program, .work = work_in(p)});
+}
+
+contestant *enter_program(const char *name, const problem *p, const fr_compile_desc *schedule)
+{
+    return enter_checked(name, p, new_program(p, schedule));
+}
+
+static contestant *enter_tuned(const problem *p)
+{
+    enum { TUNING_SECONDS = 8 };
+    if (!settings.wanted[TUNED])
+        return NULL;
+    fr_program *program = new_program(p, &settings.schedule);
+    MUST(fr_tune(program, new_graph(p), TUNING_SECONDS, &error));
+    return enter_checked("tuned", p, program);
 }
 
 contestant *enter_variant(const char *name, problem p)
@@ -72,6 +82,7 @@ contestant *enter_freshet(const problem *p)
 {
     contestant *freshet = enter_alone(p);
     at_most(freshet, enter_unfused("unfused", p), 1.05);
+    at_most(freshet, enter_tuned(p), 1.3);
     if (settings.wanted[LARGE])
         enter_large(p, freshet);
     if (p->shape.rank > 1)

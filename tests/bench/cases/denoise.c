@@ -1,23 +1,23 @@
-/* Perona-Malik smoothing, whose weights change in every step. */
-#include "bench.h"
+/* Perona-Malik smoothing, whose weights change in every step: of a picture, and of a stream of frames. */
+#include "answers.h"
 
 #include <math.h>
 #include <string.h>
 
-static void graph(fr_graph *g, const problem *p)
+enum { FRAMES = 8 };
+
+static fr_value smoothed(fr_graph *g, fr_type type)
 {
-    (void)p;
-    const fr_value image = fr_input(g, "image", FR_F32, 2);
+    const fr_value image = fr_input(g, "image", type, 2);
     const fr_diffusion_desc *diffusion =
         fr_diffusion_desc(.steps = fr_param(g, "steps", FR_U32), .kappa = fr_param(g, "kappa", FR_F32),
                           .rate = fr_param(g, "rate", FR_F32));
-    fr_output(g, "result", fr_smooth(g, image, diffusion));
+    return fr_smooth(g, image, diffusion);
 }
 
-static void solve(problem *p)
+static float *smoothed_in_c(const problem *p, const float *image)
 {
     const size_t count = elements_in(p->shape), width = (size_t)p->shape.size[0];
-    const float *image = random_floats(count, 5);
     const float kappa = (float)parameter_of(p, "kappa"), rate = (float)parameter_of(p, "rate");
     float *now = new_memory(count, sizeof *now), *next = new_memory(count, sizeof *next);
     memcpy(next, image, count * sizeof *next);
@@ -33,8 +33,19 @@ static void solve(problem *p)
             }
         }
     }
-    p->inputs[0] = (plane){"image", FR_F32, image};
-    p->answers[0] = (plane){"result", FR_F32, next};
+    return next;
+}
+
+static void graph(fr_graph *g, const problem *p)
+{
+    (void)p;
+    fr_output(g, "result", smoothed(g, FR_F32));
+}
+
+static void solve(problem *p)
+{
+    p->inputs[0] = (plane){"image", FR_F32, random_floats(elements_in(p->shape), 5)};
+    p->answers[0] = (plane){"result", FR_F32, smoothed_in_c(p, p->inputs->data)};
 }
 
 static void compete(const problem *p)
@@ -50,4 +61,72 @@ const problem denoise_case = {
     .graph = graph,
     .solve = solve,
     .compete = compete,
+};
+
+static void frame_graph(fr_graph *g, const problem *p)
+{
+    (void)p;
+    fr_output(g, "result", fr_convert(g, smoothed(g, FR_U8), FR_U8));
+}
+
+static void solve_frame(problem *p)
+{
+    const size_t count = elements_in(p->shape);
+    p->inputs[0] = (plane){"image", FR_U8, random_bytes(count, 5)};
+    const float *smooth = smoothed_in_c(p, as_floats(p, p->inputs->data));
+    uint8_t *rounded = new_memory(count, 1);
+    for (size_t i = 0; i < count; i++)
+        rounded[i] = (uint8_t)lrintf(smooth[i]);
+    p->answers[0] = (plane){"result", FR_U8, rounded};
+}
+
+typedef struct {
+    fr_program *program;
+    fr_array in, out; /* without data if the frames stay on the device */
+} player;
+
+static double play(void *subject)
+{
+    const player *video = subject;
+    const double start = now_ms();
+    fr_ticket newest = 0;
+    for (int frame = 0; frame <= FRAMES; frame++) {
+        const fr_ticket before = newest;
+        if (frame < FRAMES && video->in.data)
+            MUST(fr_write(video->program, "image", &video->in, &error));
+        if (frame < FRAMES)
+            MUST(fr_submit(video->program, &newest, &error));
+        MUST(fr_wait(video->program, before, FR_FOREVER, &error));
+        if (before && video->out.data)
+            MUST(fr_read(video->program, "result", &video->out, &error));
+    }
+    return now_ms() - start;
+}
+
+static contestant *enter_player(const char *name, const problem *p, const void *in, const void *out)
+{
+    player *video = new_memory(1, sizeof *video);
+    *video = (player){new_program(p, &settings.schedule),
+                      {sizeof(fr_array), FR_U8, in, p->shape},
+                      {sizeof(fr_array), FR_U8, out, p->shape}};
+    play(video);
+    check_program(p, video->program);
+    return enter((contestant){name, play, video});
+}
+
+static void compete_streaming(const problem *p)
+{
+    const contestant *streaming =
+        enter_player("Freshet", p, p->inputs->data, new_memory(elements_in(p->shape), 1));
+    at_least(enter_player("frames on the device", p, NULL, NULL), streaming, 0.9);
+}
+
+const problem streaming_case = {
+    "8 frames of bytes through 10 steps of denoise, from the host and back",
+    {2, {1920, 1080}},
+    .parameters = {{"steps", 10}, {"kappa", 128}, {"rate", 0.2}},
+    .leeway = {.misses = 0.001}, /* a half may round either way */
+    .graph = frame_graph,
+    .solve = solve_frame,
+    .compete = compete_streaming,
 };

@@ -62,6 +62,17 @@ static void compete_on_gpu(const problem *p)
     at_least(enter_peer(TILED_CUDA, p, judge_inside), freshet, 1);
 }
 
+static const char *judge_copy(const problem *p, const void *got)
+{
+    return mismatch(p, p->inputs, got, p->leeway);
+}
+
+static void compete_to_start(const problem *p)
+{
+    const contestant *freshet = enter_peer(WARM_START, p, NULL);
+    at_most(freshet, enter_peer(BARE_START, p, judge_copy), 1.5);
+}
+
 #define HARRIS .parameters = {{"k", 0.04}}, .leeway = {1e-5}, .graph = graph, .solve = solve
 
 const problem harris_case = {
@@ -76,4 +87,10 @@ const problem gpu_harris_case = {
     HARRIS,
     .for_gpu = true,
     .compete = compete_on_gpu,
+};
+const problem start_case = {
+    "from no device to a first Harris result, with warm caches",
+    {2, {256, 256}},
+    HARRIS,
+    .compete = compete_to_start,
 };

@@ -2,7 +2,7 @@ foreach script : ['halide_algorithms.py', 'serve.py', 'with_halide.py', 'with_op
   configure_file(input: script, output: script, copy: true)
 endforeach
 
-peers = []
+peers = [executable('start', 'start.c', 'bare.c', dependencies: [internals_dep, shaderc_dep])]
 openmp = dependency('openmp', required: false)
 if openmp.found()
   peers += executable(

@@ -9,7 +9,7 @@
 
 enum { MODE_ARGUMENT = 1, CASE_ARGUMENT, WIDTH_ARGUMENT, HEIGHT_ARGUMENT };
 
-static void require(int is_well, const char *problem)
+static inline void require(int is_well, const char *problem)
 {
     if (!is_well) {
         fprintf(stderr, "%s\n", problem);
@@ -17,7 +17,7 @@ static void require(int is_well, const char *problem)
     }
 }
 
-static float parameter(char **argv, const char *name)
+static inline float parameter(char **argv, const char *name)
 {
     const size_t length = strlen(name);
     while (*argv && (strncmp(*argv, name, length) != 0 || (*argv)[length] != '='))
@@ -26,21 +26,21 @@ static float parameter(char **argv, const char *name)
     return strtof(*argv + length + 1, NULL);
 }
 
-static float *new_plane(size_t bytes)
+static inline float *new_plane(size_t bytes)
 {
     float *plane = (float *)calloc(bytes, 1);
     require(plane != NULL, "out of memory");
     return plane;
 }
 
-static float *receive_plane(size_t bytes)
+static inline float *receive_plane(size_t bytes)
 {
     float *plane = new_plane(bytes);
     require(recv(0, plane, bytes, MSG_WAITALL) == (ssize_t)bytes, "an input is cut short");
     return plane;
 }
 
-static double milliseconds(void (*run)(void))
+static inline double milliseconds(void (*run)(void))
 {
     struct timespec start, end;
     clock_gettime(CLOCK_MONOTONIC, &start);
@@ -49,7 +49,7 @@ static double milliseconds(void (*run)(void))
     return (double)(end.tv_sec - start.tv_sec) * 1e3 + (double)(end.tv_nsec - start.tv_nsec) * 1e-6;
 }
 
-static void serve(const float *result, size_t bytes, void (*run)(void))
+static inline void serve(const float *result, size_t bytes, void (*run)(void))
 {
     send(0, result, bytes, 0);
     for (char request; recv(0, &request, 1, 0) == 1;) {

@@ -77,7 +77,7 @@ def on_device(a: Algorithm, s: Schedule) -> None:
 def target_for(p: Problem) -> hl.Target:
     os.environ["HL_VK_DEVICE_TYPE"] = p.device
     vulkan = "" if p.device == "native" else "-vulkan-vk_v12-vk_int8-vk_int16"
-    return hl.Target(f"host-no_asserts-no_bounds_query{vulkan}")
+    return hl.Target(f"host-no_bounds_query{vulkan}")
 
 
 def pin(buffer: Any, width: int, height: int) -> None:

@@ -1,6 +1,11 @@
 """The benchmark's pipelines in Taichi on Vulkan. An invocation walks a block of columns down some rows and
 keeps its window in vectors, as the yardsticks do. Every size and parameter is a constant."""
 
+# Taichi refuses `-> None` on a kernel.
+# ruff: noqa: ANN201
+# mypy: disable-error-code="no-untyped-def"
+
+import inspect
 import os
 from dataclasses import dataclass
 from itertools import pairwise
@@ -15,6 +20,7 @@ import taichi as ti  # noqa: E402
 
 Plane: Any = ti.types.ndarray(ndim=1)
 Known: Any = ti.template()
+Value: Any = inspect.Parameter.empty  # Taichi infers the type
 
 
 @dataclass
@@ -39,12 +45,12 @@ class Job:
 
 
 @ti.func
-def corner(j: Known, tile: Any) -> Any:
+def corner(j: Known, tile: Value) -> Value:
     return tile % j.across * j.block, tile // j.across * j.walk
 
 
 @ti.func
-def row(j: Known, a: Known, x: Any, y: Any, reach: Known) -> Any:
+def row(j: Known, a: Known, x: Value, y: Value, reach: Known) -> Value:
     """A block and `reach` more on each side, clamped."""
     start = min(max(y, 0), j.height - 1) * j.width
     return ti.Vector(
@@ -53,25 +59,25 @@ def row(j: Known, a: Known, x: Any, y: Any, reach: Known) -> Any:
 
 
 @ti.func
-def inside(j: Known, x: Any, y: Any, reach: Known) -> Any:
+def inside(j: Known, x: Value, y: Value, reach: Known) -> Value:
     at = ti.Vector([x + i for i in ti.static(range(-reach, j.block + reach))])
     return (at >= 0) & (at < j.width) & (y >= 0) & (y < j.height)
 
 
 @ti.func
-def padded_row(j: Known, a: Known, x: Any, y: Any, reach: Known) -> Any:
+def padded_row(j: Known, a: Known, x: Value, y: Value, reach: Known) -> Value:
     return ti.select(inside(j, x, y, reach), row(j, a, x, y, reach), 0)
 
 
 @ti.func
-def store(j: Known, out: Known, x: Any, y: Any, top: Any, values: Any) -> None:
+def store(j: Known, out: Known, x: Value, y: Value, top: Value, values: Value) -> None:
     if top <= y < j.height:
         for i in ti.static(range(j.block)):
             out[y * j.width + x + i] = values[i]
 
 
 @ti.func
-def filtered(v: Any, taps: Known) -> Any:
+def filtered(v: Value, taps: Known) -> Value:
     """Shorter than `v` by all but one of the taps."""
     total = v[: v.n - len(taps) + 1] * taps[0]
     for i in ti.static(range(1, len(taps))):
@@ -80,13 +86,13 @@ def filtered(v: Any, taps: Known) -> Any:
 
 
 @ti.func
-def shifted(v: Any, by: Known) -> Any:
+def shifted(v: Value, by: Known) -> Value:
     """Wrong at one end, which lies outside the block."""
     return ti.Vector([v[(i + by) % v.n] for i in ti.static(range(v.n))])
 
 
 @ti.func
-def pushed(window: Any, newest: Any) -> Any:
+def pushed(window: Value, newest: Value) -> Value:
     """Row 0 of a window is the newest."""
     for k in ti.static(range(window.n - 1, 0, -1)):
         window[k, :] = window[k - 1, :]
@@ -95,7 +101,7 @@ def pushed(window: Any, newest: Any) -> Any:
 
 
 @ti.kernel
-def harris(j: Known, red: Plane, green: Plane, blue: Plane, out: Plane) -> None:
+def harris(j: Known, red: Plane, green: Plane, blue: Plane, out: Plane):
     ti.loop_config(block_dim=j.threads)
     for tile in range(j.tiles):
         x, top = corner(j, tile)
@@ -125,14 +131,14 @@ def harris(j: Known, red: Plane, green: Plane, blue: Plane, out: Plane) -> None:
 
 
 @ti.func
-def conductance(j: Known, d: Any, x: Any, y: Any, dx: Known, dy: Known) -> Any:
+def conductance(j: Known, d: Value, x: Value, y: Value, dx: Known, dy: Known) -> Value:
     """Of the edges from a row to its neighbours at (dx, dy), and 0 for those that leave the picture."""
     weight = j.rate * ti.exp(d * d * (-1 / j.kappa**2))
     return ti.select(inside(j, x, y, j.fused) & inside(j, x + dx, y + dy, j.fused), weight, 0.0)
 
 
 @ti.kernel
-def pmlseg(j: Known, image: Plane, field: Plane, out: Plane) -> None:
+def pmlseg(j: Known, image: Plane, field: Plane, out: Plane):
     ti.loop_config(block_dim=j.threads)
     for tile in range(j.tiles):
         x, top = corner(j, tile)
@@ -154,7 +160,7 @@ def pmlseg(j: Known, image: Plane, field: Plane, out: Plane) -> None:
 
 
 @ti.kernel
-def denoise(j: Known, image: Plane, out: Plane) -> None:
+def denoise(j: Known, image: Plane, out: Plane):
     ti.loop_config(block_dim=j.threads)
     for tile in range(j.tiles):
         x, top = corner(j, tile)
@@ -174,7 +180,7 @@ def denoise(j: Known, image: Plane, out: Plane) -> None:
 
 
 @ti.kernel
-def jacobi(j: Known, image: Plane, guess: Plane, out: Plane) -> None:
+def jacobi(j: Known, image: Plane, guess: Plane, out: Plane):
     ti.loop_config(block_dim=j.threads)
     for tile in range(j.tiles):
         x, top = corner(j, tile)
@@ -194,7 +200,7 @@ GAUSSIAN = tuple(gaussian_taps(1.5, 7))
 
 
 @ti.kernel
-def unsharp(j: Known, image: Plane, out: Plane) -> None:
+def unsharp(j: Known, image: Plane, out: Plane):
     ti.loop_config(block_dim=j.threads)
     for tile in range(j.tiles):
         x, top = corner(j, tile)
@@ -209,7 +215,7 @@ CHAIN_ROWS = [tuple(i * k / 225 for i in range(1, 6)) for k in range(5, 0, -1)]
 
 
 @ti.kernel
-def chain(j: Known, image: Plane, out: Plane) -> None:
+def chain(j: Known, image: Plane, out: Plane):
     ti.loop_config(block_dim=j.threads)
     for tile in range(j.tiles):
         x, top = corner(j, tile)
@@ -222,7 +228,7 @@ def chain(j: Known, image: Plane, out: Plane) -> None:
 
 
 @ti.func
-def window_sums(j: Known, columns: Any) -> Any:
+def window_sums(j: Known, columns: Value) -> Value:
     sums = ti.Vector.zero(int, j.block)
     sums[0] = columns[: 2 * j.radius + 1].sum()
     for i in ti.static(range(1, j.block)):
@@ -231,7 +237,7 @@ def window_sums(j: Known, columns: Any) -> Any:
 
 
 @ti.kernel
-def blur(j: Known, image: Plane, out: Plane) -> None:
+def blur(j: Known, image: Plane, out: Plane):
     ti.loop_config(block_dim=j.threads)
     for tile in range(j.tiles):
         x, top = corner(j, tile)
@@ -247,7 +253,7 @@ def blur(j: Known, image: Plane, out: Plane) -> None:
 
 
 @ti.kernel
-def texture(j: Known, image: Plane, out: Plane) -> None:
+def texture(j: Known, image: Plane, out: Plane):
     for tile in range(j.tiles):
         x, top = corner(j, tile)
         for y in range(top, top + j.walk):
@@ -260,7 +266,7 @@ def texture(j: Known, image: Plane, out: Plane) -> None:
 
 
 @ti.kernel
-def stereo(j: Known, left: Plane, right: Plane, out: Plane) -> None:
+def stereo(j: Known, left: Plane, right: Plane, out: Plane):
     """Keeps a tile's best costs in registers, and slides the window down it for each disparity."""
     ti.loop_config(block_dim=j.threads)
     for tile in range(j.tiles):
@@ -298,7 +304,7 @@ def varconv(
     means: Plane,
     masks: Plane,
     squares: Plane,
-) -> None:
+):
     ti.loop_config(block_dim=j.threads)
     for tile in range(j.tiles):
         x, y = corner(j, tile)
@@ -330,7 +336,7 @@ def varconv(
 
 
 @ti.kernel
-def total(j: Known, values: Plane, out: Plane) -> None:
+def total(j: Known, values: Plane, out: Plane):
     """The sum of each block, which the host adds up."""
     ti.loop_config(block_dim=j.threads)
     for tile in range(j.tiles):

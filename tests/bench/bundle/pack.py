@@ -1,0 +1,110 @@
+"""Builds the library's tests and the benchmark, and packs them for a machine that has only a GPU driver.
+
+It runs from the top of the source tree, and the archive keeps that tree's paths."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+MOST_BYTES = 50_000_000
+SOURCE = Path.cwd()
+BUILD = SOURCE / "build-bundle"
+BUNDLE = BUILD / "freshet-bundle"
+LAYER = Path("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json")
+# A driver needs the machine's own copies of these, which may be newer.
+SYSTEM_LIBRARIES = re.compile(r"lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def share_shaderc() -> None:
+    """Makes a shared shaderc for the build to find, so that each program does not carry its own."""
+    folder = BUILD / "shaderc"
+    folder.mkdir(parents=True, exist_ok=True)
+    needs = output_of("pkg-config", "--libs", "shaderc_combined", "spirv").split()
+    library = folder / "libfreshet_shaderc.so"
+    if not library.exists():
+        output_of("c++", "-shared", "-o", library, "-Wl,-u,shaderc_compile_into_spv", *needs)
+    libs = f"-L{folder} -lfreshet_shaderc -Wl,-rpath,{folder}"
+    (folder / "shaderc.pc").write_text(f"Name: shaderc\nDescription: shaderc\nVersion: 0\nLibs: {libs}\n")
+    os.environ["PKG_CONFIG_PATH"] = str(folder)
+
+
+def build() -> None:
+    if not (BUILD / "build.ninja").exists():
+        options = "-Ddebug=false", "-Doptimization=2", "-Dtests=enabled", "-Dexamples=disabled"
+        subprocess.run(["meson", "setup", BUILD, *options], check=True)
+    subprocess.run(["ninja", "-C", BUILD], check=True)
+
+
+def add_libraries_of(binary: Path) -> None:
+    for name, path in re.findall(r"(\S+) => (/.*) \(", output_of("ldd", binary)):
+        if not SYSTEM_LIBRARIES.match(name):
+            shutil.copy(path, BUNDLE / "lib" / name)
+
+
+def add(word: str) -> str:
+    """If the word is a path in the tree, copies that into the bundle. Returns the word to use there."""
+    path = Path(word)
+    if not path.is_relative_to(SOURCE):
+        return word
+    copy = BUNDLE / path.relative_to(SOURCE)
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    if path.is_dir():
+        shutil.copytree(path, copy, dirs_exist_ok=True)
+    else:
+        shutil.copy(path, copy)
+    if path.is_relative_to(BUILD) and path.is_file() and os.access(path, os.X_OK):
+        add_libraries_of(path)
+    return f"./{path.relative_to(SOURCE)}"
+
+
+def add_tests() -> None:
+    """Takes the tests that are compiled programs: the scripts need a compiler or other tools."""
+    lines = []
+    for test in json.loads(output_of("meson", "introspect", "--tests", BUILD)):
+        if Path(test["cmd"][0]).is_relative_to(BUILD):
+            name = f"{test['suite'][0].removeprefix('freshet:')}/{test['name']}"
+            settings = [
+                f"{key}={add(value)}" for key, value in test["env"].items() if key != "LD_LIBRARY_PATH"
+            ]
+            lines.append(shlex.join(["check", name, *settings, *map(add, test["cmd"])]) + "\n")
+    (BUNDLE / "tests.sh").write_text("".join(lines))
+
+
+def add_validation_layer() -> None:
+    name = json.loads(LAYER.read_text())["layer"]["library_path"]
+    library = Path(output_of("cc", f"-print-file-name={name}").strip())
+    for file in LAYER, library:
+        shutil.copy(file, BUNDLE / "lib")
+    add_libraries_of(library)
+
+
+def main() -> None:
+    share_shaderc()
+    build()
+    shutil.rmtree(BUNDLE, ignore_errors=True)
+    (BUNDLE / "lib").mkdir(parents=True)
+    add_tests()
+    add_validation_layer()
+    for file in BUILD / "tests/bench/peers/start", SOURCE / "LICENSE":
+        add(str(file))
+    for name in "peers/with_cuda.cu", "peers/peer.h", "bundle/run":
+        shutil.copy(SOURCE / "tests/bench" / name, BUNDLE)
+
+    archive = BUILD / "freshet-bundle.tar.xz"
+    subprocess.run(["tar", "-C", BUILD, "-caf", archive, BUNDLE.name], check=True)
+    size = archive.stat().st_size
+    if size > MOST_BYTES:
+        raise SystemExit(f"{archive} has {size} bytes, which is over {MOST_BYTES}")
+    print(f"{archive}: {size / 1e6:.0f} MB. On the other machine: tar xf {archive.name} && {BUNDLE.name}/run")
+
+
+if __name__ == "__main__":
+    main()
