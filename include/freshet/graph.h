@@ -197,6 +197,13 @@ typedef struct fr_kernel_desc {
 FR_API fr_value fr_map_at(const char *where, fr_graph *graph, const fr_kernel_desc *kernel);
 #define fr_map(...) fr_map_at(FR_HERE, __VA_ARGS__)
 
+/* A kernel that is one expression, given as a string literal and converted to `type` as by fr_cast:
+ * fr_formula(g, FR_U8, "a > 0.5", fr_point("a", a)). No input may be named `result`. */
+#define fr_formula(graph, type, expression, ...)                                                             \
+    fr_map(graph,                                                                                            \
+           fr_kernel_desc(.name = expression, FR_INPUTS(__VA_ARGS__), FR_OUTPUTS(fr_out("result", type)),    \
+                          .glsl = "result = fr_cast(result, (" expression "));"))
+
 /* ---- Loops ----
  *
  * All that is built between fr_loop_begin and fr_loop_end is the loop's body, and cannot be used after

@@ -1,5 +1,9 @@
 # Each target replays its seeds as a test. `./dev soak` builds them with libFuzzer and mutates the seeds.
-fuzz_targets = {'kernel': internals_dep}
+y4m_parser = declare_dependency(
+  sources: files('../../examples/common/y4m_header.c'),
+  include_directories: include_directories('../../examples/common'),
+)
+fuzz_targets = {'cache': internals_dep, 'kernel': internals_dep, 'y4m': y4m_parser}
 foreach name, subject : fuzz_targets
   target = executable(
     'fuzz-' + name,
