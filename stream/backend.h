@@ -104,10 +104,10 @@ typedef enum {
 typedef struct {
     command_kind kind;
     /* COMMAND_DISPATCH */
+    uint32_t groups[3];
+    uint32_t push[PUSH_WORDS];
     const pipeline *pipe;
     device_buffer *const *buffers; /* one for each binding */
-    uint32_t push[PUSH_WORDS];
-    uint32_t groups[3];
     device_buffer *indirect; /* if not NULL, holds the group counts at `indirect_offset` */
     uint64_t indirect_offset;
     /* COMMAND_COPY and COMMAND_FILL */

@@ -168,11 +168,27 @@ static fr_status move_staged(const transfer *job, fr_error *error)
     return status;
 }
 
+static fr_status pass_host_barrier(fr_device *device, recording **list, fr_error *error)
+{
+    if (!*list)
+        TRY(fr_recording_create(device, &(command){.kind = COMMAND_HOST_BARRIER}, 1, RECORD_PLAIN, list,
+                                error));
+    TRY(fr_recording_submit(*list, error));
+    return fr_recording_wait(*list, error);
+}
+
+static fr_status catch_up(fr_device *device, fr_error *error)
+{
+    staging_area *staging = fr_device_staging(device);
+    pthread_mutex_lock(&staging->lock);
+    const fr_status status = pass_host_barrier(device, &staging->catch_up, error);
+    pthread_mutex_unlock(&staging->lock);
+    return status;
+}
+
 static fr_status move_mapped(const transfer *job, void *mapped, fr_error *error)
 {
-    TRY(job->kind == RECORD_TRANSFER
-            ? fr_device_status(job->device, error)
-            : fr_run_alone(job->device, (command){.kind = COMMAND_COPY}, job->kind, error));
+    TRY(job->kind == RECORD_TRANSFER ? fr_device_status(job->device, error) : catch_up(job->device, error));
     if (job->upward)
         fr_pack_elements(mapped, job->array, job->row_bytes, 0, job->elements);
     else
@@ -208,6 +224,7 @@ fr_status fr_transfer_zero(fr_device *device, device_buffer *buffer, uint64_t by
 
 void fr_staging_release(staging_area *staging)
 {
+    fr_recording_destroy(staging->catch_up);
     for (int i = 0; i < 2; i++) {
         empty_slot(&staging->upload[i]);
         empty_slot(&staging->readback[i]);

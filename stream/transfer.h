@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     pthread_mutex_t lock;
     staging_slot upload[2], readback[2];
+    recording *catch_up; /* which hands mapped memory to the host, or NULL until it is needed */
 } staging_area;
 
 staging_area *fr_device_staging(fr_device *device);

@@ -97,9 +97,9 @@ typedef uint64_t fr_ticket;
  * with a stop condition, FR_TIMED, or all but the last 64 submissions (a few seconds at most) of a longer
  * run. */
 FR_API fr_status fr_submit(fr_program *program, fr_ticket *ticket, fr_error *error);
-/* Waits for the runs up to `ticket`, in order, and stops at the first that failed, whose states
- * later runs have gone on from. After `seconds` it returns
- * FR_ERROR_TIMEOUT, so 0 polls. A closed ticket, or 0, returns at once and changes nothing. */
+/* Waits for the runs up to `ticket`, in order, and stops at the first that failed, whose states later runs
+ * have gone on from. After `seconds` it returns FR_ERROR_TIMEOUT, so 0 polls. A closed ticket, or 0, returns
+ * at once and changes nothing. */
 FR_API fr_status fr_wait(fr_program *program, fr_ticket ticket, double seconds, fr_error *error);
 
 /* ---- Tuning ---- */

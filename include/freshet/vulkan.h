@@ -1,5 +1,4 @@
-/* Freshet inside another Vulkan program: on its device, its buffers, its semaphores and its command buffers.
- */
+/* Freshet inside another Vulkan program: on its device, buffers, semaphores and command buffers. */
 #ifndef FRESHET_VULKAN_H
 #define FRESHET_VULKAN_H
 

@@ -51,9 +51,6 @@ static fr_status set_up(fr_program *program, const ir *graph, fr_error *error)
     program->slot_count = code->plan.ir.ports.count;
     for (int i = 0; i < program->slot_count; i++)
         program->slots[i].kind = kind_of(code->plan.ir.ports.items, i);
-    for (int i = 0; i < COUNT_OF(program->markers); i++)
-        TRY(fr_recording_create(program->device, &(command){.kind = COMMAND_HOST_BARRIER}, 1, RECORD_PLAIN,
-                                &program->markers[i], error));
     return FR_OK;
 }
 

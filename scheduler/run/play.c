@@ -17,6 +17,10 @@ typedef struct {
 /* Waits for the marker before this one, so the device stays busy and a cancellation is still prompt. */
 static void mark(player *p)
 {
+    for (int i = 0; i < COUNT_OF(p->program->markers); i++)
+        if (!p->program->markers[i])
+            MUST(p->program, fr_recording_create, p->program->device,
+                 &(command){.kind = COMMAND_HOST_BARRIER}, 1, RECORD_PLAIN, &p->program->markers[i]);
     MUST(p->program, fr_recording_submit, p->program->markers[p->turn]);
     p->turn = !p->turn;
     MUST(p->program, fr_recording_wait, p->program->markers[p->turn]);

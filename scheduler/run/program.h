@@ -114,9 +114,8 @@ static inline fr_status fr_check_program(const fr_program *program, fr_error *er
 #define MUST(program, function, ...)                                                                         \
     fr_must(&(program)->scratch, function(__VA_ARGS__, &(program)->scratch.error))
 
-#define FOR_SLOTS(s, program)                                                                                \
-    for (slot *s = (program)->slots; s < (program)->slots + (program)->slot_count;                           \
-         s++) /* NOLINT(bugprone-macro-parentheses) */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define FOR_SLOTS(s, p) for (slot *s = (p)->slots; s < (p)->slots + (p)->slot_count; s++)
 
 static inline const port *fr_port_of(const fr_program *program, const slot *s)
 {

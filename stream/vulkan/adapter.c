@@ -102,7 +102,7 @@ static device_limits read_limits(const adapter *found, const VkPhysicalDevicePro
         .max_texels = given->maxTexelBufferElements,
         .uniform_bytes = given->maxUniformBufferRange,
         .max_buffer_bytes = bytes / ROW_ALIGNMENT * ROW_ALIGNMENT,
-        .loop_cap = is_cpu && properties->vendorID == VK_VENDOR_ID_MESA ? LLVMPIPE_LOOP_CAP : 0,
+        .loop_cap = properties->vendorID == VK_VENDOR_ID_MESA ? LLVMPIPE_LOOP_CAP : 0,
     };
 }
 

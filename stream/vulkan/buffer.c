@@ -21,7 +21,7 @@ static fr_status back_buffer(device_buffer *buffer, memory_kind kind, void *host
         .queueFamilyIndexCount = device->transfer.handle ? 2 : 0,
         .pQueueFamilyIndices = (uint32_t[]){device->compute.family, device->transfer.family},
     };
-    TRY(fr_vulkan_check(device, vkCreateBuffer(device->handle, &info, NULL, &buffer->handle),
+    TRY(fr_vulkan_check(device, CREATE(vkCreateBuffer, device->handle, &info, &buffer->handle),
                         "create a buffer", error));
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device->handle, buffer->handle, &needs);

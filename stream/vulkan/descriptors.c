@@ -50,7 +50,7 @@ static VkResult create_pool(fr_device *device, const distinct_list *distinct, Vk
         if (needed[kind])
             sizes[info.poolSizeCount++] =
                 (VkDescriptorPoolSize){fr_descriptor_type((binding_kind)kind), needed[kind]};
-    return vkCreateDescriptorPool(device->handle, &info, NULL, pool);
+    return CREATE(vkCreateDescriptorPool, device->handle, &info, pool);
 }
 
 static fr_status write_binding(VkDescriptorSet set, int binding, binding_kind kind, device_buffer *buffer,

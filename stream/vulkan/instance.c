@@ -64,7 +64,7 @@ static fr_status attach_log(vulkan_instance *instance, const fr_device_desc *des
         .pUserData = instance,
     };
     const PFN_vkCreateDebugUtilsMessengerEXT create = LOOK_UP(instance, vkCreateDebugUtilsMessengerEXT);
-    return fr_vulkan_check(NULL, create(instance->handle, &info, NULL, &instance->messenger),
+    return fr_vulkan_check(NULL, CREATE(create, instance->handle, &info, &instance->messenger),
                            "attach the log", error);
 }
 

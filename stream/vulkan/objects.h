@@ -13,6 +13,10 @@
 /* FR_OK, or a failure described as "could not ACTION: why". A loss is remembered in `device`, if given. */
 fr_status fr_vulkan_check(fr_device *device, VkResult result, const char *action, fr_error *error);
 
+/* Calls a vkCreate function, and nulls the handle if it fails, since a driver may leave anything there. */
+#define CREATE(function, device, info, handle) fr_null_if_failed(function(device, info, NULL, handle), handle)
+VkResult fr_null_if_failed(VkResult result, void *handle);
+
 #define out_of_host_memory(action, error)                                                                    \
     fr_fail(error, FR_ERROR_MEMORY, "could not %s: out of host memory", action)
 

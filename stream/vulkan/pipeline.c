@@ -27,7 +27,8 @@ static VkResult create_set_layout(pipeline *pipe)
         .bindingCount = count,
         .pBindings = bindings,
     };
-    const VkResult result = vkCreateDescriptorSetLayout(pipe->device->handle, &info, NULL, &pipe->set_layout);
+    const VkResult result =
+        CREATE(vkCreateDescriptorSetLayout, pipe->device->handle, &info, &pipe->set_layout);
     free(bindings);
     return result;
 }
@@ -42,7 +43,7 @@ static VkResult create_layout(pipeline *pipe)
         .pPushConstantRanges =
             &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, PUSH_WORDS * sizeof(uint32_t)},
     };
-    return vkCreatePipelineLayout(pipe->device->handle, &info, NULL, &pipe->layout);
+    return CREATE(vkCreatePipelineLayout, pipe->device->handle, &info, &pipe->layout);
 }
 
 /* A header alone, which is all that some drivers give, is not worth keeping. */
@@ -77,9 +78,9 @@ static VkResult compile(pipeline *pipe, const pipeline_desc *desc)
     const VkPipelineCacheCreateInfo saved = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
                                              .initialDataSize = desc->saved_bytes,
                                              .pInitialData = desc->saved};
-    VkPipelineCache cache;
-    if (!desc->save || vkCreatePipelineCache(device, &saved, NULL, &cache) != VK_SUCCESS)
-        cache = VK_NULL_HANDLE;
+    VkPipelineCache cache = VK_NULL_HANDLE;
+    if (desc->save)
+        CREATE(vkCreatePipelineCache, device, &saved, &cache);
     result = vkCreateComputePipelines(device, cache, 1, &info, NULL, &pipe->handle);
     if (result == VK_SUCCESS && cache && !desc->saved)
         save_cache(device, cache, desc);

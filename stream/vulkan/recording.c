@@ -27,17 +27,18 @@ static fr_status create_objects(recording *list, uint32_t queries, fr_error *err
     VkDevice device = list->device->handle;
     const VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                           .queueFamilyIndex = list->queue->family};
-    TRY(check(list, vkCreateCommandPool(device, &pool, NULL, &list->pool), error));
+    TRY(check(list, CREATE(vkCreateCommandPool, device, &pool, &list->pool), error));
     const VkCommandBufferAllocateInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                                 .commandPool = list->pool,
                                                 .commandBufferCount = 1};
     TRY(check(list, vkAllocateCommandBuffers(device, &buffer, &list->commands), error));
     const VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    TRY(check(list, vkCreateFence(device, &fence, NULL, &list->done), error));
+    TRY(check(list, CREATE(vkCreateFence, device, &fence, &list->done), error));
     const VkQueryPoolCreateInfo stamps = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                           .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                           .queryCount = queries};
-    return queries ? check(list, vkCreateQueryPool(device, &stamps, NULL, &list->timestamps), error) : FR_OK;
+    return queries ? check(list, CREATE(vkCreateQueryPool, device, &stamps, &list->timestamps), error)
+                   : FR_OK;
 }
 
 static fr_status record(recording *list, const command *commands, bool timed, fr_error *error)

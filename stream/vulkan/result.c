@@ -1,6 +1,8 @@
 /* Turning a failed VkResult into a status and a sentence. */
 #include "stream/vulkan/objects.h"
 
+#include <string.h>
+
 static const struct {
     VkResult result;
     fr_status status;
@@ -19,6 +21,13 @@ static const struct {
     {VK_ERROR_DEVICE_LOST, FR_ERROR_DEVICE,
      "the device is lost, and its streams with it (a kernel may have run too long); create a new device"},
 };
+
+VkResult fr_null_if_failed(VkResult result, void *handle)
+{
+    if (result < VK_SUCCESS)
+        memset(handle, 0, sizeof(VkBuffer));
+    return result;
+}
 
 fr_status fr_vulkan_check(fr_device *device, VkResult result, const char *action, fr_error *error)
 {
