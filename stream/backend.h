@@ -108,7 +108,7 @@ typedef struct {
     uint32_t push[PUSH_WORDS];
     const pipeline *pipe;
     device_buffer *const *buffers; /* one for each binding */
-    device_buffer *indirect; /* if not NULL, holds the group counts at `indirect_offset` */
+    device_buffer *indirect;       /* if not NULL, holds the group counts at `indirect_offset` */
     uint64_t indirect_offset;
     /* COMMAND_COPY and COMMAND_FILL */
     device_buffer *from, *to;

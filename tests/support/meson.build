@@ -12,3 +12,26 @@ shader_dep = declare_dependency(
   link_with: static_library('shader', 'shader.c', dependencies: [internals_dep, shaderc_dep]),
   include_directories: include_directories('.'),
 )
+
+# A test that is given one of these environments runs on a device that emulator.c makes of lavapipe.
+emulator = shared_module(
+  'emulator',
+  'emulator.c',
+  'emulator_memory.c',
+  dependencies: [vulkan.partial_dependency(compile_args: true), dependency('threads')],
+  gnu_symbol_visibility: 'hidden',
+)
+configure_file(input: 'emulator.json.in', output: 'emulator.json', configuration: {'LIBRARY': emulator.full_path()})
+emulated = {}
+foreach kind : ['minimal', 'discrete']
+  emulated += {
+    kind: {
+      'FRESHET_TEST_EMULATE': kind,
+      'FRESHET_TEST_DEVICE': 'llvmpipe',
+      # The validation layer comes first, so that it holds the library to the emulated device. Some loaders
+      # go by the order of the names, and others by that of the path.
+      'VK_INSTANCE_LAYERS': 'VK_LAYER_KHRONOS_validation:VK_LAYER_FRESHET_emulator',
+      'VK_ADD_LAYER_PATH': '/usr/share/vulkan/explicit_layer.d:' + meson.current_build_dir(),
+    },
+  }
+endforeach
