@@ -7,6 +7,8 @@
  * arithmetic. So an invocation takes a wide block down many rows, and keeps what it has read. */
 static const tiling cpu_tilings[] = {
     {.block = {16, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
+    {.block = {16, 2, 1}, .walk = 64, .workgroup = {8, 1}, .windows = true},
+    {.block = {32, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
     {.block = {16, 1, 2}, .walk = 128, .workgroup = {8, 1}, .windows = true},
     {.block = {8, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
     {.block = {4, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
@@ -22,6 +24,7 @@ static const tiling gpu_tilings[] = {
     {.block = {1, 1, 1}, .walk = 2, .workgroup = {32, 8}, .tiles = true},
     {.block = {1, 1, 4}, .walk = 1, .workgroup = {32, 8}, .tiles = true},
     {.block = {4, 1, 1}, .walk = 1, .workgroup = {32, 4}, .tiles = true},
+    {.block = {16, 1, 1}, .walk = 1, .workgroup = {32, 2}, .for_rows = true},
     {.block = {1, 1, 1}, .walk = 1, .workgroup = {32, 4}, .tiles = true},
 };
 
@@ -38,13 +41,15 @@ static const profile cpu = {
     /* "Registers" spill to the stack, so the limit is the first-level cache; code is limited by the time
      * that LLVM takes over it. */
     .registers = 1200,
-    .code = 6000,
+    .code = 20000,
     .shared_bytes = 16 << 10,
     .load_cost = 40,
     .store_cost = 30,
-    .byte_cost = 1,
+    .byte_cost = 8,
     .shared_cost = 40,
     .carry_cost = 3,
+    .turn_cost = 25,
+    .code_cost = 1e-5,
     .launch_cost = 100,
     .op_seconds = 4e-11,
     .dispatch_seconds = 8e-5,
@@ -68,6 +73,7 @@ static const profile gpu = {
     .byte_cost = 10,
     .shared_cost = 4,
     .carry_cost = 1,
+    .turn_cost = 4,
     .launch_cost = 20,
     /* A slow integrated GPU, so that no driver's watchdog, the strictest being 500 ms, is approached. */
     .op_seconds = 1e-11,

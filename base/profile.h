@@ -11,6 +11,7 @@ typedef struct {
     int walk;         /* blocks that it computes one after another */
     int workgroup[2]; /* invocations along x and y */
     bool windows;     /* stencils read registers; otherwise memory */
+    bool for_rows;    /* only for sweeps along x */
     bool tiles;       /* fused stencils read shared memory; otherwise registers */
 } tiling;
 
@@ -38,6 +39,8 @@ typedef struct {
     double byte_cost;   /* a byte to or from device memory */
     double shared_cost; /* a word to or from shared memory */
     double carry_cost;  /* a word kept from one block to the next */
+    double turn_cost;   /* a turn of a walk, apart from its work */
+    double code_cost;   /* the share by which each operation in a shader slows all, and its compilation */
     double launch_cost; /* starting an invocation */
 
     /* For cutting work into submissions. */

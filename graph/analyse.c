@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    LONGEST_UNROLL = 4096, /* operations, beyond which a loop stays a loop */
+    LONGEST_UNROLL = 6000, /* operations, beyond which a loop stays a loop */
     ASSUMED_TRIPS = 16,
     TRANSCENDENTAL_OPS = 12,
     DIVISION_OPS = 4,
@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     const char *name;
     bool has_number; /* otherwise an unrolled counter or a helper's parameter */
+    bool parameter;
     long number;
     tally *function;
 } known;
@@ -134,6 +135,7 @@ static void add_tally(const analysis *an, tally *to, const tally *from, double t
     for (int i = 0; i < an->stage->inputs.count; i++) {
         to->uses[i].taps += from->uses[i].taps * times;
         to->uses[i].dynamic |= from->uses[i].dynamic;
+        to->uses[i].passed |= from->uses[i].passed;
     }
 }
 
@@ -158,21 +160,28 @@ static void check_offsets(const analysis *an, const input *in, int open)
                         fr_format(an->arena, "widen the reach in fr_stencil(\"%s\", ...)", in->name));
 }
 
-static bool has_unknown_name(const analysis *an, int open)
+static usage judge_arguments(const analysis *an, int open)
 {
-    for (const token *t = &an->t[open]; t < &an->t[an->t[open].partner]; t++)
-        if (t->kind == TOKEN_NAME && !fr_is(t - 1, ".") && !look_up(an, t) && !fr_name_fault(t->text))
-            return true;
-    return false;
+    usage use = {0};
+    for (const token *t = &an->t[open]; t < &an->t[an->t[open].partner]; t++) {
+        if (t->kind != TOKEN_NAME || fr_is(t - 1, "."))
+            continue;
+        const known *k = look_up(an, t);
+        use.dynamic |= !k && (!fr_name_fault(t->text) || fr_is_reserved(t->text));
+        use.passed |= k && (k->parameter || k->function);
+    }
+    return use;
 }
 
-static void count_call(const analysis *an, int at, tally *sum)
+/* Returns where to go on counting: arithmetic on a known offset costs nothing. */
+static int count_call(const analysis *an, int at, tally *sum)
 {
     const token *t = &an->t[at];
     const known *k = look_up(an, t);
+    const usage arguments = judge_arguments(an, at + 1);
     if (k && k->function) {
         add_tally(an, sum, k->function, 1);
-        return;
+        return at;
     }
     for (int i = 0; i < an->stage->inputs.count; i++) {
         const input *in = an->stage->inputs.items[i];
@@ -181,12 +190,14 @@ static void count_call(const analysis *an, int at, tally *sum)
         if (in->access == FR_STENCIL)
             check_offsets(an, in, at + 1);
         sum->uses[i].taps += in->access == FR_LINEAR ? 1 << in->source->shape.rank : 1;
-        sum->uses[i].dynamic |= has_unknown_name(an, at + 1);
-        return;
+        sum->uses[i].dynamic |= arguments.dynamic;
+        sum->uses[i].passed |= arguments.passed;
+        return arguments.dynamic || arguments.passed ? at : t[1].partner;
     }
     const bool slow =
         fr_is_one_of(t->text, " exp exp2 log log2 pow sin cos tan asin acos atan sinh cosh tanh ");
     sum->ops += slow ? TRANSCENDENTAL_OPS : 1;
+    return at;
 }
 
 static void count(analysis *an, int at, int end, tally *sum);
@@ -227,7 +238,7 @@ static void count(analysis *an, int at, int end, tally *sum)
             count(an, at + 1, t->partner, sum);
             at = t->partner;
         } else if (t->kind == TOKEN_NAME && fr_is(t + 1, "(")) {
-            count_call(an, at, sum);
+            at = count_call(an, at, sum);
         } else if (t->kind == TOKEN_NAME && fr_is(t - 2, "const") && fr_is(t + 1, "=")) {
             learn_constant(an, at);
         } else if (t->kind == TOKEN_NAME && fr_is_one_of(t[-1].text, " int uint ") && look_up(an, t)) {
@@ -246,7 +257,7 @@ static tally *count_function(analysis *an, int open)
     const int close = an->t[open].partner, outer = an->known.count;
     for (int i = open + 1; i < close; i++)
         if (fr_is_one_of(an->t[i + 1].text, " , ) "))
-            learn(an, (known){.name = an->t[i].text});
+            learn(an, (known){.name = an->t[i].text, .parameter = true});
     tally *sum = new_tally(an);
     count(an, close + 2, an->t[close + 1].partner, sum);
     for (int i = outer; i < an->known.count; i++)

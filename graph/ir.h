@@ -92,6 +92,7 @@ typedef struct {
 typedef struct {
     double taps;  /* accessor calls for one element */
     bool dynamic; /* some offset is not known when compiling */
+    bool passed;  /* some offset is a helper's parameter, which is usually known too */
 } usage;
 
 /* GLSL, shared by all stages that have the same text and declare the same inputs and outputs. */

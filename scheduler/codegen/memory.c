@@ -99,19 +99,39 @@ static const char *row_code(emitter *e, const value *v, int unit, const char *p)
     return FORMAT("fr_row(%s, %s) * (%s)", p, fr_size_code(e, v->shape), pitch_code(e, v, unit));
 }
 
-/* Without a binding, the value is in the table, or is a rank-0 constant and so part of the text. */
+/* A constant that is only read at known positions is better in the text, where the driver folds it. */
+static bool is_folded(const emitter *e, const value *v)
+{
+    bool folded = v->kind == VALUE_CONSTANT;
+    FOR_EACH (m, e->layout->members) {
+        for (int i = 0; i < m->stage->inputs.count && v->shape.rank; i++) {
+            const input *in = m->stage->inputs.items[i];
+            const usage *use = &m->stage->kernel->uses[i];
+            folded &= in->source != v || (in->access == FR_GATHER && !use->dynamic && !use->passed);
+        }
+    }
+    return folded;
+}
+
+/* Without a binding, the value is in the table or in the text. */
 static const char *fetch_code(emitter *e, const binding *b, const value *v, const char *index)
 {
     if (b && b->use == USE_TEXELS)
         return FORMAT("texelFetch(fr_buffer%d, %s).%s", b->index, index, fr_glsl_swizzle(b->unit));
     if (b)
         return FORMAT("%s(fr_buffer%d[%s])", fr_glsl_type(FR_VEC(FR_U32, b->unit)), b->index, index);
-    if (v->table_word >= 0)
+    if (!is_folded(e, v))
         return FORMAT("fr_table[%d + (%s) >> 2][%d + (%s) & 3]", v->table_word, index, v->table_word, index);
-    text words = {.arena = e->arena};
-    for (size_t i = 0; i < CEIL_DIV(fr_type_size(v->type), sizeof(uint32_t)); i++)
-        fr_join(&words, ", ", "0x%Xu", ((const uint32_t *)v->data)[i]);
-    return FORMAT("uint[](%s)[%s]", words.chars, index);
+    const char *name = FORMAT("fr_constant%d", v->id);
+    if (fr_first_use(e, name)) {
+        const size_t count = fr_stream_bytes(v->type, fr_literal_shape(v->shape)) / sizeof(uint32_t);
+        fr_append(&e->memory, "const uint %s[] = {", name);
+        for (size_t i = 0; i < count; i++)
+            fr_append(&e->memory, "%s0x%Xu,", i && i % 8 == 0 ? "\n    " : " ",
+                      ((const uint32_t *)v->data)[i]);
+        fr_append(&e->memory, " };\n");
+    }
+    return FORMAT("%s[%s]", name, index);
 }
 
 /* A narrow scalar that starts `shift` bits into a word. */

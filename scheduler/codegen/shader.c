@@ -14,6 +14,13 @@ static bool walks(const layout *l)
     return l->sweep.active || l->walk > 1;
 }
 
+/* A workgroup one invocation wide is declared on its side, since a CPU device fills vectors along x only. */
+static bool is_column(const layout *l)
+{
+    return l->workgroup[0] == 1 && l->workgroup[1] > 1 &&
+           !l->members.items[l->members.count - 1]->stage->kernel->raw;
+}
+
 /* The elements from one invocation to the next. */
 static const char *stride_code(const emitter *e, int axis)
 {
@@ -50,8 +57,12 @@ static void write_origins(emitter *e)
     const char *const index[] = {"group.x", "group.y", l->shape.rank > 3 ? "group.z % planes" : "group.z",
                                  "group.z / planes"};
     const char *const local[] = {l->workgroup[0] > 1 ? "gl_LocalInvocationID.x" : "0",
-                                 l->workgroup[1] > 1 ? "gl_LocalInvocationID.y" : "0", "0", "0"};
-    fr_line(t, "ivec3 group = (fr_launch.first_group + ivec3(gl_WorkGroupID)) * ivec3(gl_WorkGroupSize);");
+                                 is_column(l)          ? "gl_LocalInvocationID.x"
+                                 : l->workgroup[1] > 1 ? "gl_LocalInvocationID.y"
+                                                       : "0",
+                                 "0", "0"};
+    fr_line(t, "ivec3 group = (fr_launch.first_group + ivec3(gl_WorkGroupID)) * ivec3(%d, %d, 1);",
+            l->workgroup[0], l->workgroup[1]);
     if (l->shape.rank > 3 && l->axis == 2 && fr_sweeps_whole_lines(l))
         fr_line(t, "int planes = 1;");
     else if (l->shape.rank > 3)
@@ -251,8 +262,8 @@ const char *fr_emit_shader(arena *a, const plan *p, const group *g, fault_list *
         casts |= fr_uses_casts(m->stage->kernel);
     fr_write_preamble(&e.memory, casts, p->profile.long_stores);
     fr_line(&e.memory, "// ==== %s ====", g->label);
-    fr_line(&e.memory, "layout(local_size_x = %d, local_size_y = %d, local_size_z = %d) in;", l->workgroup[0],
-            l->workgroup[1], l->workgroup[2]);
+    fr_line(&e.memory, "layout(local_size_x = %d, local_size_y = %d, local_size_z = %d) in;",
+            l->workgroup[is_column(l)], l->workgroup[!is_column(l)], l->workgroup[2]);
     fr_emit_bindings(&e);
 
     fr_line(&e.stages, "\nivec4 fr_tile, fr_first, fr_at; // of the workgroup, the invocation and the block");

@@ -126,9 +126,9 @@ const char *fr_cost_layout(const plan *p, layout *l)
 
     const double elements = fr_box_cells(fr_block_cells(l, (box){0}));
     const double walk = l->sweep.active && !l->sweep.lead ? 64.0 / l->block[l->axis] : l->walk;
-    const double invocation = (per_block + loads) * (walk + l->warm_up) + device->launch_cost +
-                              per_tile / (l->workgroup[0] * l->workgroup[1]);
-    l->cost = invocation / (walk * elements) + traffic_cost(device, l);
+    const double invocation = (per_block + loads + device->turn_cost) * (walk + l->warm_up) +
+                              device->launch_cost + per_tile / (l->workgroup[0] * l->workgroup[1]);
+    l->cost = invocation / (walk * elements) * (1 + l->code * device->code_cost) + traffic_cost(device, l);
 
     if (l->shared_bytes > device->shared_bytes)
         return "it would need too much shared memory";

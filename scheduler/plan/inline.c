@@ -17,9 +17,25 @@ bool fr_is_recomputed(const input *in, bool nested)
     return nested || in->again || in->access > FR_STENCIL || !aligned;
 }
 
+/* Recomputing a stage means storing its inputs, which could otherwise be fused into it. */
+static bool saves_memory(const node *stage)
+{
+    const value *result = stage->outputs.items[0]->value;
+    size_t stored = 0, spared = 0;
+    FOR_EACH (in, stage->inputs) {
+        const node *producer = in->source->producer;
+        if (fr_is_aligned(in) && producer && !producer->body && in->source->scope == result->scope &&
+            !fr_is_recomputed(in, true))
+            stored += fr_type_size(in->source->type);
+    }
+    FOR_EACH (out, stage->outputs)
+        spared += fr_type_size(out->value->type);
+    return stored < spared;
+}
+
 static double inline_cost(const node *stage)
 {
-    if (!fr_is_map(stage) || stage->kernel->loops)
+    if (!fr_is_map(stage) || stage->kernel->loops || !saves_memory(stage))
         return 0;
     double cost = stage->view.active ? 1 : stage->kernel->ops;
     for (int i = 0; i < stage->inputs.count; i++) {

@@ -4,6 +4,9 @@
 
 enum { LARGEST_FORCED_BLOCK = 64, LONGEST_FORCED_WALK = 4096 };
 
+/* Later tilings are larger or stranger, so they must win by more than the model's error. */
+static const double CLEAR_GAIN = 0.96;
+
 static void note_store(arena *a, const group *g, layout *l, value *v, bool always)
 {
     if (v && (always || v->pinned || v->readers.count > (CONTAINS(v->readers, g) ? 1 : 0)))
@@ -103,6 +106,8 @@ static const char *try_tiling(const plan *p, const group *g, const tiling *style
     l->minimal =
         g->stages.count == 1 && !style->windows && style->block[0] * style->block[1] * style->block[2] == 1;
     const char *why = find_stores_and_sweep(p->arena, g, l);
+    if (!why && style->for_rows && (!l->sweep.active || l->sweep.axis))
+        why = "it does not sweep along x";
     why = why ? why : fit_block(g, style, l);
     if (last->kernel->raw)
         why = why ? why : take_raw_workgroup(p, last, l);
@@ -156,7 +161,7 @@ layout *fr_choose_layout(plan *p, const group *g, const char **why)
         const char *failure = try_tiling(p, g, &style, &trial);
         fr_arena_rewind(p->arena, mark);
         fault = fault ? fault : failure;
-        if (!failure && (least < 0 || trial.cost < least)) {
+        if (!failure && (least < 0 || trial.cost < least * CLEAR_GAIN)) {
             least = trial.cost;
             best = style;
         }

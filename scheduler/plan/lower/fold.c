@@ -5,8 +5,8 @@
 #include "extreme.glsl.h"
 #include "fold.glsl.h"
 
-/* Chunks of a row are longer than those of a column, because a block of columns shares its invocation. */
-enum { ROW_CHUNK = 256, CHUNK = 64 };
+/* A chunk of a row fills a page with floats, so that a CPU's prefetcher sees one steady stream in each. */
+enum { ROW_CHUNK = 1024, CHUNK = 64 };
 
 static const char *const names[] = {"sum", "product", "min", "max", "and", "or", "argmin", "argmax"};
 

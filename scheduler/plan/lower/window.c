@@ -10,6 +10,11 @@
 /* Along a row, neighbours share most of a stencil's work. Down a column, all its rows stay in registers. */
 enum { ROW_STENCIL = 24, COLUMN_STENCIL = 4, COLUMN_STENCIL_OF_SUMS = 1 };
 
+static bool is_at_most(const extent *e, int most)
+{
+    return e->kind == EXTENT_LITERAL && e->number <= most;
+}
+
 static const char *name_along(ir *g, const char *what, int axis)
 {
     return fr_format(g->arena, "%s along %c", what, "xyzw"[axis]);
@@ -56,6 +61,15 @@ static value *add_shift(ir *g, value *source, const collective *how, int axis, e
     return fr_add_view(g, "shift", source, shape, maps, how->fill);
 }
 
+/* A sum that another axis reads is stored, and sums of bytes often fit half a word. */
+static fr_type partial_type(const value *source, const collective *how, int axis, const extent *radius)
+{
+    const bool fits = radius->kind == EXTENT_LITERAL && FR_SCALAR(source->type) == FR_U8 &&
+                      (2 * radius->number + 1) * UINT8_MAX <= UINT16_MAX;
+    const bool stored = axis && how->radius[0] && !is_at_most(how->radius[0], ROW_STENCIL);
+    return fits && stored ? FR_VEC(FR_U16, FR_COMPONENTS(how->type)) : how->type;
+}
+
 static value *add_running_sum(ir *g, value *source, const collective *how, int axis, extent *radius)
 {
     extent *size = source->shape.size[axis], *lead = fr_operate(g, radius, FR_PLUS, radius);
@@ -69,7 +83,7 @@ static value *add_running_sum(ir *g, value *source, const collective *how, int a
     fr_add_input(g, stage, "enters", enters, FR_POINT);
     fr_add_input(g, stage, "leaves", leaves, FR_POINT);
     fr_add_input(g, stage, "lead", fr_extent_value(g, lead), FR_POINT);
-    value *sum = fr_add_result(g, stage, "sum", how->type);
+    value *sum = fr_add_result(g, stage, "sum", partial_type(source, how, axis, radius));
     fr_make_sweep(g, stage, (sweep){.axis = axis, .lead = lead});
     return sum;
 }
@@ -106,12 +120,11 @@ static value *add_axis(ir *g, value *source, const collective *how, int axis, ex
 {
     const bool runs = how->op == FR_SUM && fr_is_integer(how->type);
     const int longest = !axis ? ROW_STENCIL : runs ? COLUMN_STENCIL_OF_SUMS : COLUMN_STENCIL;
-    if (radius->kind == EXTENT_LITERAL && radius->number <= longest)
+    if (is_at_most(radius, longest))
         return add_stencil(g, source, how, axis, (int)radius->number);
-    const bool is_short = radius->kind == EXTENT_LITERAL && radius->number <= FR_MAX_REACH;
     /* Reaching beyond the whole line meets nothing new, unless it adds up a border. */
-    if (how->op != FR_SUM || how->border == FR_CONSTANT)
-        radius = is_short ? radius : fr_operate(g, radius, FR_LESSER, source->shape.size[axis]);
+    if ((how->op != FR_SUM || how->border == FR_CONSTANT) && !is_at_most(radius, FR_MAX_REACH))
+        radius = fr_operate(g, radius, FR_LESSER, source->shape.size[axis]);
     return (runs ? add_running_sum : add_blocks)(g, source, how, axis, radius);
 }
 
