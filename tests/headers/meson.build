@@ -21,6 +21,11 @@ static_library(
 
 test('padding', find_program('check_padding.sh'), args: [include_dir, cc.cmd_array()], suite: 'headers')
 
+# The record is of 64-bit layouts.
+if cc.sizeof('void *') == 8
+  test('abi', find_program('check_abi.sh'), args: cc.cmd_array(), suite: 'headers')
+endif
+
 test('includes', find_program('check_includes.sh'), args: meson.project_source_root(), suite: 'headers')
 
 kind = get_option('default_library')
