@@ -79,12 +79,13 @@ static void add_loop(fusion *f, node *loop)
 /* Returns whether anything needs the value stored, and finds the earliest group that does. */
 static bool find_first_reader(const fusion *f, const value *v, group **first)
 {
-    if (!v)
-        return false;
+    /* A value that the loop collects has its readers in another block. */
+    if (!v || v->scope != f->block)
+        return v != NULL;
     FOR_EACH (reader, v->readers)
         if (!*first || reader->order > (*first)->order)
             *first = reader;
-    return v->pinned || v->readers.count || v->scope != f->block;
+    return v->pinned || v->readers.count;
 }
 
 /* Returns why the stage of `alone` does not join `g`, or NULL once it has. */

@@ -114,6 +114,22 @@ TEST(the_index_and_collected_values_survive_several_steps_a_dispatch)
     }
 }
 
+/* The reader has the shape of the stage that collects, and so looks like a group that it could join. */
+TEST(a_collection_stays_in_its_loop_whatever_reads_it)
+{
+    const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.count = fr_int(g, 3)));
+    const fr_value s = fr_loop_state(g, loop, fr_input(g, "a", FR_I32, 0)),
+                   trace = fr_loop_collect(g, loop, s);
+    fr_loop_next(g, s, map(FR_I32, "o = 2 * s;", fr_point("s", s)));
+    fr_loop_end(g, loop);
+    fr_output(g, "o", map(FR_I32, "o = t(0) + t(1) + t(2);", fr_gather("t", trace)));
+    compile(fr_compile_desc(.shuffle = 1));
+    compile_all();
+    put("a", grid_scalar(FR_I32, 5));
+    run();
+    assert_output("o", grid_scalar(FR_I32, 35));
+}
+
 TEST(counted_loops_nest)
 {
     const fr_value a = fr_input(g, "a", FR_U32, 1), inner_count = fr_param(g, "inner", FR_U32);
@@ -225,6 +241,7 @@ int main(void)
         RIG_TEST(a_stop_is_final_and_ends_a_huge_count_at_once),
         RIG_TEST(a_condition_may_come_from_outside_the_loop),
         RIG_TEST(the_index_and_collected_values_survive_several_steps_a_dispatch),
+        RIG_TEST(a_collection_stays_in_its_loop_whatever_reads_it),
         RIG_TEST(counted_loops_nest),
         RIG_TEST(loops_that_stop_nest),
         RIG_TEST(a_body_may_compact_and_its_overflow_is_not_forgotten),
