@@ -1,5 +1,5 @@
-/* What a kernel costs and how it reads, judged from its tokens. Apart from `loops`, which errs towards true,
- * the findings only guide the schedule: a wrong guess is slow, and never a wrong answer. */
+/* What a kernel costs and how it reads, judged from its tokens. Every loop sets `loops` or `unrolls`. The
+ * other findings only guide the schedule: a wrong guess is slow, and never a wrong answer. */
 #include "graph/lexer.h"
 
 #include <stdlib.h>
@@ -200,6 +200,18 @@ static int count_call(const analysis *an, int at, tally *sum)
     return at;
 }
 
+/* Drivers unroll a loop that has at most one jump, under one condition, unless it is marked otherwise. */
+static bool is_plain(const analysis *an, int at, int end)
+{
+    int jumps = 0, conditions = 0;
+    for (const token *t = &an->t[at]; t < &an->t[end]; t++) {
+        jumps += fr_is_one_of(t->text, " break continue return ");
+        conditions += fr_is(t, "if");
+    }
+    const bool marked = at >= 3 && fr_is(&an->t[at - 1], "]") && !fr_is(&an->t[at - 3], "unroll");
+    return !marked && (!jumps || (jumps == 1 && conditions == 1));
+}
+
 static void count(analysis *an, int at, int end, tally *sum);
 
 /* Returns where the loop at `at` ends. */
@@ -207,7 +219,7 @@ static int count_loop(analysis *an, int at, tally *sum)
 {
     token *t = &an->t[at];
     const int end = statement_end(an, at), body = t[1].partner + 1;
-    const long trips = fr_is(t, "for") ? trip_count(an, at, end) : -1;
+    const long trips = fr_is(t, "for") && is_plain(an, at, end) ? trip_count(an, at, end) : -1;
     known *counter = learn(an, (known){.name = trips < 0 ? NULL : t[3].text});
     tally *inner = new_tally(an);
     count(an, trips < 0 ? at + 2 : body, end, inner);
@@ -215,6 +227,7 @@ static int count_loop(analysis *an, int at, tally *sum)
 
     t->unroll = trips >= 0 && !inner->loops && (inner->ops + 1) * (double)trips <= LONGEST_UNROLL;
     inner->loops |= !t->unroll;
+    an->stage->kernel->unrolls |= t->unroll;
     add_tally(an, sum, inner, trips < 0 ? ASSUMED_TRIPS : (double)trips);
     return end;
 }

@@ -147,7 +147,10 @@ bool fr_is_map(const node *n)
 
 bool fr_may_resume(sweep order)
 {
-    return order.active && !order.lead && (!order.chunk || order.chunk->kind != EXTENT_LITERAL);
+    enum { SHORT_CHUNK = 4096 };
+    const bool is_short =
+        order.chunk && order.chunk->kind == EXTENT_LITERAL && order.chunk->number <= SHORT_CHUNK;
+    return order.active && !order.lead && !is_short;
 }
 
 bool fr_is_aligned(const input *in)

@@ -106,6 +106,7 @@ typedef struct kernel {
     double ops;
     double row_ops; /* if not 0: what is left of them in a long row, whose elements share subexpressions */
     bool loops;     /* has a loop that is not unrolled */
+    bool unrolls;   /* has one that the driver is asked to unroll, which it may decline */
     usage *uses;
 } kernel;
 

@@ -211,17 +211,19 @@ static void write_walk(emitter *e)
     call_sweeps(e, "End");
 }
 
-/* A driver that has used up its iterations leaves even this loop after one. */
+/* A driver that has used up its iterations leaves every loop after one. This loop counts further than the
+ * steps that a compiler moves out of it, to a bound that the compiler cannot see. */
 static void write_loop_probe(emitter *e, const group *g)
 {
-    const char *message =
-        fr_format(e->plan->arena,
-                  "%s: \"%s\" ran more than %u loop iterations in one invocation, where this "
-                  "driver silently stops; spread the work over a graph loop or a collective",
-                  g->stages.items[0]->where, g->label, e->plan->profile.limits.loop_cap);
+    const char *message = fr_format(
+        e->plan->arena,
+        "%s: \"%s\" ran more than %u loop iterations in one invocation, where this driver silently stops; %s",
+        g->stages.items[0]->where, g->label, e->plan->profile.limits.loop_cap,
+        e->layout->sweep.lead ? "narrow the window, or sum it as floats"
+                              : "spread the work over a graph loop or a collective");
     fr_line(&e->main, "int probes = 0;");
-    fr_line(&e->main, "do probes++; while (probes < 2 + (fr_launch.span >> 31));");
-    fr_line(&e->main, "if (probes < 2) %s", fr_fault_code(e, FR_ERROR_LIMIT, message));
+    fr_line(&e->main, "do probes++; while (probes < 4 + (fr_launch.span >> 31));");
+    fr_line(&e->main, "if (probes < 4) %s", fr_fault_code(e, FR_ERROR_LIMIT, message));
 }
 
 static void write_main(emitter *e, const group *g)

@@ -68,7 +68,7 @@ bool fr_probes_loops(const plan *p, const layout *l)
     const extent *lead = l->sweep.lead;
     bool loops = lead && (lead->kind != EXTENT_LITERAL || lead->number > p->profile.limits.loop_cap / 2);
     FOR_EACH (m, l->members)
-        loops |= m->stage->kernel->loops;
+        loops |= m->stage->kernel->loops || m->stage->kernel->unrolls;
     return loops && p->profile.limits.loop_cap;
 }
 
