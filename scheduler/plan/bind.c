@@ -72,21 +72,25 @@ bool fr_probes_loops(const plan *p, const layout *l)
     return loops && p->profile.limits.loop_cap;
 }
 
-/* Loads use texel views where the profile prefers them, and also where storage bindings run out. */
+/* Loads use texel views where the profile prefers them, and also where storage bindings run out. Some devices
+ * view only small buffers. There a single element always fits, and more is the last resort of a lone stage,
+ * whose run is refused if it does not fit. */
 static const char *choose_load_paths(const plan *p, const layout *l)
 {
     const device_limits *limits = &p->profile.limits;
-    int64_t storage = limits->storage_bindings;
-    int64_t texels =
-        limits->max_texels >= limits->max_buffer_bytes / sizeof(uint32_t) ? limits->texel_bindings : 0;
+    const bool any_rank = l->minimal || limits->max_texels >= limits->max_buffer_bytes / sizeof(uint32_t);
+    int64_t storage = limits->storage_bindings, texels = limits->texel_bindings;
     FOR_EACH (b, l->bindings)
-        storage -= b->use == USE_STORE || b->use == USE_CONTROL;
-    FOR_EACH (b, l->bindings) {
-        if (b->use != USE_LOAD)
-            continue;
-        if (texels > 0 && (p->profile.texel_loads || storage <= 0))
-            b->use = USE_TEXELS;
-        *(b->use == USE_TEXELS ? &texels : &storage) -= 1;
+        storage -= b->use != USE_TABLE;
+    for (int rank = 0; rank <= (any_rank ? FR_MAX_RANK : 0); rank++) {
+        FOR_EACH (b, l->bindings) {
+            if (b->use == USE_LOAD && b->value->shape.rank == rank && texels > 0 &&
+                (p->profile.texel_loads || storage < 0)) {
+                b->use = USE_TEXELS;
+                texels--;
+                storage++;
+            }
+        }
     }
     return storage < 0 ? "it needs more buffers than one shader can bind" : NULL;
 }
