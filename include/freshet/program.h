@@ -107,7 +107,7 @@ FR_API fr_status fr_wait(fr_program *program, fr_ticket ticket, double seconds, 
 /* Compiles other schedules of `graph`, which is the program's own, and times them on the present bindings and
  * parameters, starting none after `seconds` (or FR_FOREVER). The program keeps the fastest, and so does the
  * device's cache, for later calls of fr_compile that override nothing. Outputs are overwritten, states are
- * not, and the progress callback can cancel. */
+ * not, and the progress callback, which follows each trial from 0, can cancel. */
 FR_API fr_status fr_tune(fr_program *program, const fr_graph *graph, double seconds, fr_error *error);
 
 /* ---- Inspection ---- */

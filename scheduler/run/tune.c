@@ -141,6 +141,9 @@ static fr_status challenge(tuner *t, fr_compile_desc options, fr_error *error)
 {
     if (fr_seconds_now() > t->deadline)
         return FR_OK;
+    /* A run of one submission never asks. */
+    if (t->program->progress && !t->program->progress(t->program->progress_user, 0))
+        return fr_fail(error, FR_ERROR_CANCELLED, "the tuning of \"%s\" was cancelled", t->graph->name);
     fr_error cause;
     fr_status status = fr_build_executable(t->program->device, t->graph, &options, &t->rival, &cause);
     if (status == FR_OK) {

@@ -188,8 +188,10 @@ fr_status fr_memory_import(fr_device *device, void *memory, VkDeviceSize bytes,
     uint32_t types[VK_MAX_MEMORY_TYPES];
     VkDeviceMemory imported;
     VkResult outcome = VK_ERROR_INVALID_EXTERNAL_HANDLE;
-    if (ask && ask(device->handle, host.handleType, memory, &suits) == VK_SUCCESS &&
-        needs->size <= info.allocationSize &&
+    if (ask)
+        TRY(fr_vulkan_check(device, ask(device->handle, host.handleType, memory, &suits),
+                            "import host memory", error));
+    if (needs->size <= info.allocationSize &&
         fr_rank_memory_types(&device->physical.memory, needs->memoryTypeBits & suits.memoryTypeBits,
                              MEMORY_UPLOAD, false, types)) {
         info.memoryTypeIndex = types[0];
