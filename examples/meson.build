@@ -30,6 +30,7 @@ if get_option('examples').disabled()
 endif
 
 programs = [executable('saxpy', 'saxpy.c', dependencies: freshet_dep)]
+embed_example = executable('embed', 'embed.c', 'embed_host.c', dependencies: [freshet_dep, vulkan])
 
 needed = get_option('examples')
 vips = dependency('vips', version: '>= 8.12', include_type: 'system', required: needed)
