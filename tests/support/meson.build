@@ -23,6 +23,7 @@ emulator = shared_module(
 )
 configure_file(input: 'emulator.json.in', output: 'emulator.json', configuration: {'LIBRARY': emulator.full_path()})
 emulated = {}
+test_programs = {} # by name, for tests/emulated to run again
 foreach kind : ['minimal', 'discrete']
   emulated += {
     kind: {
@@ -35,3 +36,17 @@ foreach kind : ['minimal', 'discrete']
     },
   }
 endforeach
+
+spy = static_library(
+  'spy',
+  'spy.c',
+  dependencies: vulkan.partial_dependency(compile_args: true),
+  gnu_symbol_visibility: 'hidden',
+)
+spy_dep = declare_dependency(
+  link_whole: spy,
+  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free',
+  dependencies: cc.find_library('dl', required: false),
+)
+vulkan_header = vulkan.get_variable(pkgconfig: 'includedir') / 'vulkan' / 'vulkan_core.h'
+test('spy', find_program('check_spy.sh'), args: [internals, spy, vulkan_header], suite: 'stream')

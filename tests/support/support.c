@@ -1,6 +1,8 @@
 /* The validated device that tests share, and the checks behind their assertions. */
+#define _XOPEN_SOURCE 700
 #include "support.h"
 
+#include <ftw.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +11,8 @@
 fr_error error;
 static fr_device *shared_device;
 static atomic_int messages;
+static char directories[32][1024];
+static size_t directory_count;
 
 void fail_on_message(void *user, const char *message)
 {
@@ -31,6 +35,23 @@ fr_device *test_device(void)
     if (!shared_device)
         shared_device = new_test_device(0);
     return shared_device;
+}
+
+const char *temporary_directory(void)
+{
+    assert_true(directory_count < sizeof directories / sizeof *directories);
+    const char *root = getenv("TMPDIR");
+    char *path = directories[directory_count];
+    snprintf(path, sizeof *directories, "%s/freshet-XXXXXX", root ? root : "/tmp");
+    assert_non_null(mkdtemp(path));
+    directory_count++;
+    return path;
+}
+
+static int remove_file(const char *path, const struct stat *about, int kind, struct FTW *where)
+{
+    (void)about, (void)kind, (void)where;
+    return remove(path);
 }
 
 void fail_call(fr_status status, const char *call, const char *file, int line)
@@ -67,6 +88,8 @@ int run_test_array(const char *name, const struct CMUnitTest *tests, size_t coun
     const int failed = _cmocka_run_group_tests(name, tests, count, NULL, NULL);
     fr_device_destroy(shared_device);
     shared_device = NULL;
+    while (directory_count)
+        nftw(directories[--directory_count], remove_file, 8, FTW_DEPTH | FTW_PHYS);
     if (messages)
         fprintf(stderr, "%d messages from Vulkan fail this program\n", messages);
     return failed || messages;

@@ -21,6 +21,9 @@ fr_device *new_test_device(fr_device_flags flags);
 /* The `log` of those devices: prints a message and makes RUN_TESTS fail. */
 void fail_on_message(void *user, const char *message);
 
+/* A new empty directory, which RUN_TESTS removes at its end. */
+const char *temporary_directory(void);
+
 #ifdef __clang_analyzer__
 #define ENDS_THE_TEST __attribute__((analyzer_noreturn))
 #else
