@@ -24,7 +24,7 @@ static fr_graph *corners_graph(const picture *p, const settings *s)
 
 static void corners(const settings *s)
 {
-    reserve_stream(s->output);
+    reserve_list(s->output);
     reserve_picture(s->overlay);
     picture p = read_picture(s->input);
     fr_program *program = compile(corners_graph(&p, s));

@@ -72,8 +72,9 @@ int main(int argc, char **argv)
     require_output(s.output);
     if (is_video(s.input))
         denoise_video(&s);
-    else if (s.temporal)
-        fail_usage("--temporal needs video, and %s is not a .y4m file or a pipe", s.input);
+    else if (s.temporal || (s.output && is_video(s.output)))
+        fail_usage("%s needs video, and %s is not a .y4m file or a pipe",
+                   s.temporal ? "--temporal" : "such an output", s.input);
     else
         denoise_picture(&s);
     return 0;

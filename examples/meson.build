@@ -38,6 +38,7 @@ if not vips.found()
   subdir_done()
 endif
 cfitsio = dependency('cfitsio', include_type: 'system', required: needed)
+zlib = dependency('zlib', required: needed)
 # nifti_clib has no pkg-config file, and its headers include each other without their folder.
 nifti = [
   cc.find_library('nifti2', has_headers: 'nifti/nifti2.h', required: needed),
@@ -48,6 +49,7 @@ tool_args = ['-D_XOPEN_SOURCE=700', '-idirafter', '/usr/include/nifti']
 tool_deps = [freshet_dep, graphs_dep, vips]
 tool_common = static_library(
   'tool-common',
+  'common/netpbm.c',
   'common/options.c',
   'common/output.c',
   'common/overlay.c',
@@ -68,8 +70,8 @@ tools += {'denoise': {'sources': video}}
 if nifti[0].found() and nifti[1].found()
   tools += {'pmlseg': {'sources': ['pmlseg_classic.c', 'common/volume.c'], 'needs': nifti}}
 endif
-if cfitsio.found()
-  tools += {'varconv': {'sources': ['common/fits_read.c', 'common/fits_write.c'], 'needs': cfitsio}}
+if cfitsio.found() and zlib.found()
+  tools += {'varconv': {'sources': ['common/fits_read.c', 'common/fits_write.c'], 'needs': [cfitsio, zlib]}}
 endif
 lessons = {'canny': {}, 'poisson': {}, 'spectrum': {}, 'wave': {}}
 

@@ -62,6 +62,9 @@ void run_classic(int width, int height, int iterations)
     unsigned short state[3] = {0};
     for (size_t i = 0; i < pixels; i++)
         image[i] = (float)erand48(state);
+    /* A driver may finish compiling a shader at its first use, so a short run comes before the timed one. */
+    enum { WARM_UP_STEPS = 17 };
+    segment(program, image, field, width, height, iterations < WARM_UP_STEPS ? iterations : WARM_UP_STEPS);
     field[(size_t)(height / 2) * (size_t)width + (size_t)(width / 2)] = 1;
     lap("set-up");
     const double seconds = segment(program, image, field, width, height, iterations);

@@ -7,8 +7,7 @@ int main(void)
     float x[4] = {1, 2, 3, 4}, y[4] = {10, 20, 30, 40}, z[4] = {0};
     fr_graph *g = fr_graph_create("saxpy");
     fr_value a = fr_param(g, "a", FR_F32), xs = fr_input(g, "x", FR_F32, 1), ys = fr_input(g, "y", FR_F32, 1);
-    fr_value zs = fr_map(g, fr_kernel_desc(FR_INPUTS(fr_point("a", a), fr_point("x", xs), fr_point("y", ys)),
-                                           FR_OUTPUTS(fr_out("z", FR_F32)), .glsl = "z = a * x + y;"));
+    fr_value zs = fr_formula(g, FR_F32, "a * x + y", fr_point("a", a), fr_point("x", xs), fr_point("y", ys));
     fr_output(g, "z", zs);
 
     fr_error e;

@@ -10,9 +10,7 @@ static fr_graph *spectrum_graph(const picture *p)
     const fr_value h = fr_extent(g, two, FR_POWER, fr_log2(g, fr_size_of(g, grey, 1)));
     const fr_value padded = fr_view(
         g, grey, fr_view_desc(.size = {w, h}, FR_AXES({.border = FR_CONSTANT}, {.border = FR_CONSTANT})));
-    const fr_value signal =
-        fr_map(g, fr_kernel_desc(.name = "complex", FR_INPUTS(fr_point("real", padded)),
-                                 FR_OUTPUTS(fr_out("z", FR_VEC(FR_F32, 2))), .glsl = "z.x = real;"));
+    const fr_value signal = fr_formula(g, FR_VEC(FR_F32, 2), "vec2(real, 0)", fr_point("real", padded));
 
     const fr_value transform = fourier_transform(g, signal);
     const fr_value centred =
@@ -20,10 +18,7 @@ static fr_graph *spectrum_graph(const picture *p)
                 fr_view_desc(.size = {w, h},
                              FR_AXES({.offset = fr_extent(g, w, FR_CEIL_DIV, two), .border = FR_WRAP},
                                      {.offset = fr_extent(g, h, FR_CEIL_DIV, two), .border = FR_WRAP})));
-    fr_output(
-        g, "spectrum",
-        fr_map(g, fr_kernel_desc(.name = "magnitude", FR_INPUTS(fr_point("z", centred)),
-                                 FR_OUTPUTS(fr_out("o", FR_F32)), .glsl = "o = log(1.0 + length(z));")));
+    fr_output(g, "spectrum", fr_formula(g, FR_F32, "log(1.0 + length(z))", fr_point("z", centred)));
     return g;
 }
 

@@ -27,7 +27,7 @@ static fr_graph *wave_graph(const picture *p, double brightest)
 
 static void wave(void)
 {
-    reserve_stream(s.output);
+    reserve_list(s.output);
     reserve_picture(s.field);
     picture p = read_picture(s.input);
     require_inside(&p, "--source", s.source);

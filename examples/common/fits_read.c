@@ -1,13 +1,13 @@
 /* Reading an exposure's planes, and a kernel's tables. */
 #include "fits_calls.h"
 
+#include "output.h"
 #include "report.h"
 #include "session.h"
 
-#include <errno.h>
 #include <glib.h>
 #include <math.h>
-#include <unistd.h>
+#include <zlib.h>
 
 const char *const plane_names[PLANES] = {"IMAGE", "MASK", "VARIANCE"};
 
@@ -26,10 +26,22 @@ void check_fits(int status, const char *verb, const char *path)
              status == END_OF_FILE || status == READ_ERROR ? "it ends early, or is not FITS" : reason);
 }
 
+/* CFITSIO unpacks as much of a gzipped file as there is, and the planes beyond that would go unnoticed. */
+static void require_whole_gzip(const char *path)
+{
+    char bytes[1 << 14];
+    int got = 0;
+    gzFile file = gzopen(path, "rb");
+    while (file && !gzdirect(file) && (got = gzread(file, bytes, sizeof bytes)) > 0)
+        continue;
+    if (gzclose(file) != Z_OK || got < 0)
+        fail("cannot read %s: it is damaged, or ends early", path);
+}
+
 static fitsfile *open_fits(const char *path)
 {
-    if (access(path, R_OK))
-        fail("cannot read %s: %s", path, g_strerror(errno));
+    require_file(path);
+    require_whole_gzip(path);
     fitsfile *file = NULL;
     int status = 0;
     /* This call takes the name as it is, and not as a URL or a filter. */
@@ -81,8 +93,9 @@ static void find_planes(fitsfile *file, const char *path, int hdus[PLANES])
             unnamed[count++] = hdu;
     }
     for (int plane = 0, next = 0; plane < PLANES; plane++) {
-        if (!hdus[plane])
-            hdus[plane] = unnamed[next++];
+        if (!hdus[plane] && (hdus[plane] = unnamed[next++]) && plane != IMAGE)
+            note("extension %d of %s is taken as the %s, by its place", hdus[plane] - 1, path,
+                 plane_names[plane]);
         if (!hdus[plane] && status != END_OF_FILE)
             check_fits(status, "read", path);
     }

@@ -44,7 +44,9 @@ static void on_signal(int number)
 
 static void watch_signals(void)
 {
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ};
+    /* A write beyond the limit on a file's size then fails like any other. */
+    signal(SIGXFSZ, SIG_IGN);
+    static const int fatal[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE};
     for (size_t i = 0; i < G_N_ELEMENTS(fatal); i++) {
         struct sigaction old;
         if (!sigaction(fatal[i], NULL, &old) && old.sa_handler != SIG_IGN)
@@ -56,6 +58,17 @@ bool has_extension(const char *path, const char *extension)
 {
     return strlen(path) >= strlen(extension) &&
            !g_ascii_strcasecmp(path + strlen(path) - strlen(extension), extension);
+}
+
+void require_file(const char *path)
+{
+    struct stat file;
+    if (is_piped(path))
+        fail("cannot read %s: this input must be a file, and not a pipe or a device", path);
+    if (stat(path, &file) || access(path, R_OK))
+        fail("cannot read %s: %s", path, g_strerror(errno));
+    if (!S_ISREG(file.st_mode) || !file.st_size)
+        fail("cannot read %s: it is %s", path, S_ISREG(file.st_mode) ? "empty" : "not a regular file");
 }
 
 void cannot_write(const char *path)
@@ -158,7 +171,7 @@ void commit_outputs(void)
 
 static bool is_stdout(const char *path)
 {
-    return !path || !strcmp(path, "-");
+    return !path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
 }
 
 bool is_piped(const char *path)

@@ -9,6 +9,8 @@
 bool has_extension(const char *path, const char *extension);
 /* Whether a path is NULL, "-", a pipe or a device, which have no old contents and cannot be renamed over. */
 bool is_piped(const char *path);
+/* Refuses an input that cannot be read, or is a folder or a pipe. */
+void require_file(const char *path);
 /* Fails with the reason in errno. */
 noreturn void cannot_write(const char *path);
 

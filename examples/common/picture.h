@@ -55,6 +55,8 @@ void filter_channels(fr_program *program, const picture *from, int channels, con
 
 /* Refuses an unknown extension or a place that cannot be written. */
 void reserve_picture(const char *path);
+/* For CSV, which takes a stream, and never the name of a picture. */
+void reserve_list(const char *path);
 /* A picture in the units of `source`, which may be itself, and with its colour profile. Samples are rounded
  * if the format cannot hold them. */
 void write_picture(const char *path, const picture *p, const picture *source);

@@ -1,26 +1,39 @@
 /* Reading a picture: upright, as grey or RGB, and whole. */
 #include "picture.h"
 
+#include "netpbm.h"
+#include "output.h"
 #include "report.h"
 #include "session.h"
 #include "vips_calls.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+/* They are about metadata that no tool reads, or come before an error that says more. */
+static void drop_warning(const char *domain, GLogLevelFlags level, const char *message, void *user)
+{
+    (void)domain, (void)level, (void)message, (void)user;
+}
+
 void start_vips(void)
 {
+    g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, drop_warning, NULL);
     if (VIPS_INIT(tool_name))
         fail("cannot start libvips: %s", vips_error_buffer());
 }
 
+static char *first_complaint(void)
+{
+    return g_strndup(vips_error_buffer(), strcspn(vips_error_buffer(), "\n"));
+}
+
 void check_vips(int status, const char *verb, const char *path)
 {
-    if (status) {
-        const char *reason = vips_error_buffer();
-        fail("cannot %s %s: %.*s", verb, path, (int)strcspn(reason, "\n"), reason);
-    }
+    if (status)
+        fail("cannot %s %s: %s", verb, path, first_complaint());
 }
 
 const VipsBandFormat band_formats[FR_F32 + 1] = {
@@ -43,33 +56,36 @@ static bool needs_rgb(const VipsImage *image)
     }
 }
 
-/* libvips reads a PGM or PPM in text that ends early as if the rest were black, whatever fail_on says. */
-static void refuse_short_text(const char *path, const VipsImage *image)
+/* Row by row, because libvips's threads may lose a failure and leave the rest black. */
+static VipsImage *load(const char *path)
 {
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return;
-    const int first = getc(file), second = getc(file);
-    const bool text = first == 'P' && (second == '2' || second == '3');
-    uint64_t numbers = 0;
-    bool comment = false;
-    for (int c = 0, last = 0; text && (c = getc(file)) != EOF; last = c) {
-        comment = c == '#' || (comment && c != '\n' && c != '\r');
-        numbers += !comment && g_ascii_isdigit(c) && !g_ascii_isdigit(last);
-    }
-    fclose(file);
-    enum { HEADER_NUMBERS = 3 };
-    if (text && numbers < HEADER_NUMBERS + VIPS_IMAGE_N_PELS(image) * (uint64_t)vips_image_get_bands(image))
-        fail("cannot read %s: the file ends before its last pixel", path);
+    VipsImage *file =
+        vips_image_new_from_file(path, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_ERROR, NULL);
+    check_vips(!file, "read", path);
+    const int width = vips_image_get_width(file), height = vips_image_get_height(file);
+    check_size(path, fr_shape(width, height));
+    if (vips_image_get_n_pages(file) > 1)
+        note("%s has %d pages or frames, and only the first is read", path, vips_image_get_n_pages(file));
+
+    vips_error_clear();
+    VipsImage *whole = vips_image_new_memory();
+    VipsRegion *rows = vips_region_new(file);
+    check_vips(!rows || vips_image_pipelinev(whole, VIPS_DEMAND_STYLE_THINSTRIP, file, NULL), "read", path);
+    for (int y = 0; y < height; y++)
+        check_vips(vips_region_prepare(rows, &(VipsRect){0, y, width, 1}) ||
+                       vips_image_write_line(whole, y, VIPS_REGION_ADDR(rows, 0, y)),
+                   "read", path);
+    g_autofree char *complaint = first_complaint();
+    if (*complaint)
+        note("%s may be damaged: %s", path, complaint);
+    g_object_unref(rows);
+    g_object_unref(file);
+    return whole;
 }
 
 static VipsImage *decode(const char *path)
 {
-    VipsImage *image =
-        vips_image_new_from_file(path, "access", VIPS_ACCESS_RANDOM, "fail_on", VIPS_FAIL_ON_ERROR, NULL);
-    check_vips(!image, "read", path);
-    check_size(path, fr_shape(vips_image_get_width(image), vips_image_get_height(image)));
-    refuse_short_text(path, image);
+    VipsImage *image = load(path);
     if (vips_band_format_iscomplex(vips_image_get_format(image)))
         fail("cannot read %s: its samples are complex numbers", path);
 
@@ -94,9 +110,8 @@ static VipsImage *decode(const char *path)
     return image;
 }
 
-picture read_picture(const char *path)
+static picture read_with_vips(const char *path)
 {
-    lap("set-up");
     start_vips();
     VipsImage *image = decode(path);
     fr_type scalar = FR_U8;
@@ -114,11 +129,38 @@ picture read_picture(const char *path)
         .white = scalar == FR_F32 ? 1 : ldexp(1, 8 * (int)fr_type_size(scalar)) - 1,
     };
     check_vips(!p.data, "read", path);
-    /* A PNM file states its own white, such as 1023. */
-    double stated = 0;
-    if (p.scalar != FR_F32 && vips_image_get_typeof(image, "ppm-max-value") &&
-        !vips_image_get_double(image, "ppm-max-value", &stated) && stated > 0)
-        p.white = stated;
+    return p;
+}
+
+static picture read_netpbm(const char *path, FILE *file, netpbm_format format)
+{
+    const char *fault = netpbm_read_header(file, &format);
+    if (fault)
+        fail("cannot read %s: %s", path, fault);
+    check_size(path, fr_shape(format.width, format.height));
+    const picture p = new_picture(&(picture){.width = format.width,
+                                             .height = format.height,
+                                             .depth = 1,
+                                             .channels = format.channels,
+                                             .colours = format.channels,
+                                             .white = format.white},
+                                  format.white > UINT8_MAX ? FR_U16 : FR_U8);
+    if ((fault = netpbm_read_samples(file, &format, p.data)))
+        fail("cannot read %s: %s", path, fault);
+    return p;
+}
+
+picture read_picture(const char *path)
+{
+    lap("set-up");
+    require_file(path);
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        fail("cannot read %s: %s", path, g_strerror(errno));
+    netpbm_format format;
+    const picture p =
+        netpbm_recognise(file, &format) ? read_netpbm(path, file, format) : read_with_vips(path);
+    fclose(file);
     lap("read");
     return p;
 }

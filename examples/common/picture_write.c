@@ -5,24 +5,36 @@
 #include "report.h"
 #include "vips_calls.h"
 
+#include <errno.h>
 #include <math.h>
 
-/* The bits in a sample that each format holds. 32 stands for any type. */
-static const struct {
+typedef struct {
     const char *extension;
-    int depth;
-} formats[] = {
-    {".tif", 32}, {".tiff", 32}, {".v", 32},   {".png", 16}, {".pgm", 16}, {".ppm", 16},
-    {".pnm", 16}, {".jp2", 16},  {".jpg", 8},  {".jpeg", 8}, {".webp", 8}, {".gif", 8},
-    {".bmp", 8},  {".avif", 8},  {".heic", 8}, {".jxl", 8},
+    int depth;           /* the bits in a sample; 32 stands for any type */
+    const char *options; /* for libvips, whose usual loss would hide what a filter did */
+} format;
+
+static const format formats[] = {
+    {".tif", 32, ""},       {".tiff", 32, ""},      {".v", 32, ""},         {".png", 16, ""},
+    {".pgm", 16, ""},       {".ppm", 16, ""},       {".pnm", 16, ""},       {".jp2", 16, "[lossless]"},
+    {".jpg", 8, "[Q=92]"},  {".jpeg", 8, "[Q=92]"}, {".webp", 8, "[Q=92]"}, {".avif", 8, "[Q=80]"},
+    {".heic", 8, "[Q=80]"}, {".jxl", 8, ""},        {".gif", 8, ""},        {".bmp", 8, ""},
 };
 
-static int depth_of(const char *path)
+/* Of depth 0 if there is none. */
+static format format_of(const char *path)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (has_extension(path, formats[i].extension))
-            return formats[i].depth;
-    return 0;
+            return formats[i];
+    return (format){0};
+}
+
+void reserve_list(const char *path)
+{
+    if (path && format_of(path).depth)
+        fail_usage("cannot write %s: the list is CSV text, and not a picture", path);
+    reserve_stream(path);
 }
 
 void reserve_picture(const char *path)
@@ -30,7 +42,7 @@ void reserve_picture(const char *path)
     if (!path)
         return;
     start_vips();
-    if (!depth_of(path) || !vips_foreign_find_save(path))
+    if (!format_of(path).depth || !vips_foreign_find_save(path))
         fail_usage("cannot write %s: its extension is no known picture format; try .png or .tif", path);
     reserve_output(path);
 }
@@ -56,7 +68,13 @@ static void save(const char *path, const picture *p, const picture *source)
         !vips_image_get_blob(like, VIPS_META_ICC_NAME, &profile, &profile_size))
         vips_image_set_blob_copy(image, VIPS_META_ICC_NAME, profile, profile_size);
 
-    check_vips(vips_image_write_to_file(image, draft_output(path), NULL), "write", path);
+    g_autofree char *draft = g_strconcat(draft_output(path), format_of(path).options, NULL);
+    vips_error_clear();
+    errno = 0;
+    const int status = vips_image_write_to_file(image, draft, NULL);
+    if (status && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
+        cannot_write(path);
+    check_vips(status, "write", path);
     g_object_unref(image);
 }
 
@@ -94,7 +112,7 @@ static levels viewing_levels(const char *path, range r)
 
 void write_field(const char *path, const picture *field)
 {
-    if (path && depth_of(path) == 32)
+    if (path && format_of(path).depth == 32)
         save(path, field, field);
     else if (path)
         save_quantised(path, field, field, viewing_levels(path, picture_range(field)), 1);
@@ -102,7 +120,7 @@ void write_field(const char *path, const picture *field)
 
 static levels choose_levels(const char *path, const picture *source)
 {
-    const double top = depth_of(path) == 16 ? UINT16_MAX : UINT8_MAX;
+    const double top = format_of(path).depth == 16 ? UINT16_MAX : UINT8_MAX;
     if (source->scalar == FR_U8)
         return (levels){0, 1, UINT8_MAX};
     if (source->scalar == FR_U16 && top == UINT16_MAX)
@@ -133,7 +151,9 @@ void write_picture(const char *path, const picture *p, const picture *source)
 {
     if (!path)
         return;
-    const int depth = depth_of(path);
+    const int depth = format_of(path).depth;
+    if (depth < 32 && p->channels > 4)
+        fail("cannot write %s: only .tif and .v hold %d channels", path, p->channels);
     if (depth == 32 || p->scalar == FR_U8 || (depth == 16 && p->scalar == FR_U16))
         save(path, p, source);
     else

@@ -6,7 +6,6 @@
 #include "report.h"
 #include "session.h"
 
-#include <errno.h>
 #include <glib.h>
 #include <nifti2_io.h>
 
@@ -73,8 +72,7 @@ static picture scaled(const char *path, const nifti_image *h, picture raw)
 picture read_volume(const char *path, geometry **where)
 {
     lap("set-up");
-    if (access(path, R_OK))
-        fail("cannot read %s: %s", path, g_strerror(errno));
+    require_file(path);
     nifti_set_debug_level(0);
     nifti_image *h = nifti_image_read(path, false);
     if (!h)

@@ -19,10 +19,7 @@ static fr_value hysteresis(fr_graph *g, fr_value crests)
                                  FR_OUTPUTS(fr_out("next", FR_U8), fr_out_to("linked", FR_U8, &linked)),
                                  .glsl = link_glsl)));
     const fr_value any = fr_reduce(g, linked, fr_fold_desc(.op = FR_OR));
-    fr_loop_next(
-        g, settled,
-        fr_map(g, fr_kernel_desc(.name = "settled", FR_INPUTS(fr_point("linked", any)),
-                                 FR_OUTPUTS(fr_out("o", FR_I32)), .glsl = "o = int(linked == 0u);")));
+    fr_loop_next(g, settled, fr_formula(g, FR_I32, "linked == 0u", fr_point("linked", any)));
     fr_loop_end(g, loop);
     return fr_loop_result(g, strength);
 }
@@ -31,15 +28,12 @@ fr_value canny_edges(fr_graph *g, fr_value grey, fr_value low, fr_value high)
 {
     const fr_value gx = fr_sobel(g, grey, 0, 1.0 / 8), gy = fr_sobel(g, grey, 1, 1.0 / 8);
     const fr_value squared =
-        fr_map(g, fr_kernel_desc(.name = "slope_squared", FR_INPUTS(fr_point("gx", gx), fr_point("gy", gy)),
-                                 FR_OUTPUTS(fr_out("m", FR_F32)), .glsl = "m = gx * gx + gy * gy;"));
+        fr_formula(g, FR_F32, "gx * gx + gy * gy", fr_point("gx", gx), fr_point("gy", gy));
     const fr_value crests = fr_map(
         g, fr_kernel_desc(.name = "thin",
                           FR_INPUTS(fr_with_fill(fr_stencil("m", squared, 1, 1), 0), fr_point("gx", gx),
                                     fr_point("gy", gy), fr_point("low", low), fr_point("high", high)),
                           FR_OUTPUTS(fr_out("strength", FR_U8)), .glsl = thin_glsl));
     const fr_value linked = hysteresis(g, crests);
-    return fr_map(g, fr_kernel_desc(.name = "edges", FR_INPUTS(fr_point("strength", linked)),
-                                    FR_OUTPUTS(fr_out("edge", FR_U8)),
-                                    .glsl = "edge = strength == 2u ? 255u : 0u;"));
+    return fr_formula(g, FR_U8, "strength == 2u ? 255 : 0", fr_point("strength", linked));
 }

@@ -9,13 +9,10 @@ static fr_value dot(fr_graph *g, fr_value a, fr_value b)
 /* y + (top / bottom) * x, where `sign` is 1 or -1. */
 static fr_value add_scaled(fr_graph *g, fr_value y, int sign, fr_value top, fr_value bottom, fr_value x)
 {
-    const fr_value ratio = fr_map(
-        g, fr_kernel_desc(.name = "ratio", FR_INPUTS(fr_point("top", top), fr_point("bottom", bottom)),
-                          FR_OUTPUTS(fr_out("o", FR_F32)), .glsl = "o = bottom > 0.0 ? top / bottom : 0.0;"));
-    return fr_map(g, fr_kernel_desc(.name = "axpy",
-                                    FR_INPUTS(fr_point("a", ratio), fr_point("x", x), fr_point("y", y)),
-                                    FR_OUTPUTS(fr_out("o", FR_F32)),
-                                    .glsl = sign > 0 ? "o = y + a * x;" : "o = y - a * x;"));
+    const fr_value ratio =
+        fr_formula(g, FR_F32, "bottom > 0.0 ? way * top / bottom : 0.0", fr_point("way", fr_float(g, sign)),
+                   fr_point("top", top), fr_point("bottom", bottom));
+    return fr_formula(g, FR_F32, "y + a * x", fr_point("a", ratio), fr_point("x", x), fr_point("y", y));
 }
 
 static fr_value laplacian(fr_graph *g, fr_value u)
@@ -28,18 +25,14 @@ static fr_value laplacian(fr_graph *g, fr_value u)
 /* With <=, a right-hand side of zero stops before the first step. */
 static fr_value is_small(fr_graph *g, fr_value rr, fr_value ff, fr_value tolerance)
 {
-    return fr_map(
-        g, fr_kernel_desc(.name = "converged",
-                          FR_INPUTS(fr_point("rr", rr), fr_point("ff", ff), fr_point("tolerance", tolerance)),
-                          FR_OUTPUTS(fr_out("o", FR_U32)),
-                          .glsl = "o = uint(rr <= tolerance * tolerance * ff);"));
+    return fr_formula(g, FR_U32, "rr <= tolerance * tolerance * ff", fr_point("rr", rr), fr_point("ff", ff),
+                      fr_point("tolerance", tolerance));
 }
 
 poisson_solution solve_poisson(fr_graph *g, fr_value f, fr_value tolerance, fr_value most_steps)
 {
     const fr_value ff = dot(g, f, f);
-    const fr_value zeros = fr_map(
-        g, fr_kernel_desc(.name = "zeros", FR_OUTPUTS(fr_out("o", FR_F32)), .like = f, .glsl = "o = 0.0;"));
+    const fr_value zeros = fr_formula(g, FR_F32, "0", fr_point("like", f));
 
     const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.name = "descent", .count = most_steps));
     const fr_value u = fr_loop_state(g, loop, zeros);

@@ -13,8 +13,7 @@ static fr_value pulse(fr_graph *g, fr_value time, fr_value period)
 
 wave_record propagate_wave(fr_graph *g, const wave_setup *w)
 {
-    const fr_value still = fr_map(g, fr_kernel_desc(.name = "still", FR_OUTPUTS(fr_out("o", FR_F32)),
-                                                    .like = w->speed, .glsl = "o = 0.0;"));
+    const fr_value still = fr_formula(g, FR_F32, "0", fr_point("like", w->speed));
 
     const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.name = "time", .count = w->steps));
     const fr_value now = fr_loop_state(g, loop, still), before = fr_loop_state(g, loop, still);
@@ -29,9 +28,7 @@ wave_record propagate_wave(fr_graph *g, const wave_setup *w)
                 .glsl = "float bend = u(-1, 0) + u(1, 0) + u(0, -1) + u(0, 1) - 4.0 * u(0, 0);\n"
                         "next = 2.0 * u(0, 0) - before + c * c * bend + (fr_pos == source ? push : 0.0);"));
     const fr_value heard =
-        fr_map(g, fr_kernel_desc(.name = "listen",
-                                 FR_INPUTS(fr_gather("u", next), fr_point("receiver", w->receiver)),
-                                 FR_OUTPUTS(fr_out("o", FR_F32)), .glsl = "o = u(receiver);"));
+        fr_formula(g, FR_F32, "u(receiver)", fr_gather("u", next), fr_point("receiver", w->receiver));
     const fr_value trace = fr_loop_collect(g, loop, heard);
     fr_loop_next(g, before, now);
     fr_loop_next(g, now, next);

@@ -34,6 +34,8 @@ static void bad_usage_names_the_option(void **state)
     expect("denoise a.png -o b.png --kappa 0", 2, "--kappa");
     expect("denoise a.png -o b.png --conductance cubic", 2, "exp|quadratic");
     expect("pmlseg a.png --seed 1,1 --lambda 0.26", 2, "--lambda must be at most 0.25");
+    expect("denoise a.mp4 -o b.y4m", 2, "needs video, and a.mp4 is not");
+    expect("corners a.png -o a.png", 2, "the list is CSV text");
     expect("pmlseg a.png", 2, "--seed is missing");
     expect("pmlseg a.png --seed 1", 2, "--seed must be X,Y");
     expect("pmlseg a.png --seed -1,1", 2, "--seed must be X,Y");
@@ -48,7 +50,10 @@ static void bad_usage_names_the_option(void **state)
 static void failures_name_the_cause(void **state)
 {
     (void)state;
-    expect("harris absent.png -o b.tif", 1, "cannot read absent.png");
+    expect("harris absent.png -o b.tif", 1, "cannot read absent.png: No such file");
+    expect("harris . -o b.tif", 1, "not a regular file");
+    expect("harris - -o b.tif < \"$COINS\"", 1, "must be a file");
+    expect(": > text.png; harris text.png -o b.tif", 1, "text.png: it is empty");
     expect("echo words > text.png; harris text.png -o b.tif", 1, "cannot read text.png");
     expect("harris \"$COINS\" -o b.tif --device no-such-device", 1, "no-such-device");
     expect("pmlseg 2000000000 2000000000 1", 1, "too large");
@@ -88,6 +93,20 @@ static void an_interrupted_or_failed_run_changes_no_file(void **state)
     assert_string_equal(out, "old\nfield.tif\nwide.png\n");
 }
 
+static void a_write_that_fails_half_way_changes_no_file(void **state)
+{
+    (void)state;
+    const char *extensions[] = {"png", "jpg", "tif", "pgm", "webp"};
+    for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++) {
+        g_setenv("E", extensions[i], true);
+        expect("echo old > out.$E; ulimit -f 8; MESA_SHADER_CACHE_DISABLE=true blur \"$COINS\" --radius 0 -o "
+               "out.$E",
+               1, "cannot write out.");
+        sh("cat out.$E; rm out.$E; ls -A");
+        assert_string_equal(out, "old\n");
+    }
+}
+
 static void replacing_a_file_keeps_its_links_and_permissions(void **state)
 {
     (void)state;
@@ -119,6 +138,7 @@ int main(void)
         tool_test(failures_name_the_cause),
         tool_test(a_bad_output_is_refused_before_the_work),
         tool_test(an_interrupted_or_failed_run_changes_no_file),
+        tool_test(a_write_that_fails_half_way_changes_no_file),
         tool_test(replacing_a_file_keeps_its_links_and_permissions),
         tool_test(a_tool_shows_its_plan_and_times),
     };

@@ -79,7 +79,9 @@ static void planes_are_found_by_type_and_keep_their_headers(void **state)
     expect("head -c 1000 whole.fits > cut.fits; varconv cut.fits -o out.fits", 1, "ends early");
     expect("head -c 9000 whole.fits > cut.fits; varconv cut.fits -o out.fits", 1, "ends early");
     expect("head -c 17288 whole.fits > cut.fits; varconv cut.fits -o out.fits", 1, "ends early");
-    sh("test ! -e out.fits");
+    expect("head -c 14400 whole.fits | gzip | head -c -8 > cut.fits.gz; varconv cut.fits.gz -o out.fits", 1,
+           "ends early");
+    sh("test ! -e out.fits; gzip whole.fits; varconv whole.fits.gz --kernel kernel.fits -o out.fits");
 }
 
 static void compressed_planes_are_found_in_order(void **state)
@@ -98,7 +100,8 @@ static void compressed_planes_are_found_in_order(void **state)
     }
     fits_close_file(plain, &status);
     done();
-    sh("varconv out.fits --kernel kernel.fits -o out.fits");
+    expect("varconv out.fits --kernel kernel.fits -o out.fits", 0,
+           "extension 3 of out.fits is taken as the VARIANCE");
     expect_plane("out.fits[1]", FLOAT_IMG, SHORT_IMG, smooth);
     expect_plane("out.fits[2]", USHORT_IMG, USHORT_IMG, (double[]){0x8000, 0x8001, 1, 0});
     expect_plane("out.fits[3]", FLOAT_IMG, LONG_IMG, (double[]){10, 10, 10, 10});

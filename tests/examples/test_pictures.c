@@ -16,23 +16,23 @@ static void make_samples(float scale, float offset)
         samples[i] = samples[i] * scale + offset;
 }
 
+static void expect_unchanged(int bands, VipsBandFormat format, VipsInterpretation meaning)
+{
+    save_picture("in.png", samples, W, H, bands, format, meaning);
+    sh(COPY "in.png -o out.png");
+    assert_memory_equal(load_picture("out.png", W, H, bands, format), samples, sizeof(float) * N * bands);
+}
+
 static void integers_and_alpha_come_back_unchanged(void **state)
 {
     (void)state;
     for (int bands = 1; bands <= 4; bands++) {
         make_samples(1, 0);
-        save_picture("in.png", samples, W, H, bands, VIPS_FORMAT_UCHAR,
-                     bands < 3 ? VIPS_INTERPRETATION_B_W : VIPS_INTERPRETATION_sRGB);
-        sh(COPY "in.png -o out.png");
-        assert_memory_equal(load_picture("out.png", W, H, bands, VIPS_FORMAT_UCHAR), samples,
-                            sizeof(float) * N * bands);
-
+        expect_unchanged(bands, VIPS_FORMAT_UCHAR,
+                         bands < 3 ? VIPS_INTERPRETATION_B_W : VIPS_INTERPRETATION_sRGB);
         make_samples(251, 3);
-        save_picture("in.png", samples, W, H, bands, VIPS_FORMAT_USHORT,
-                     bands < 3 ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_RGB16);
-        sh(COPY "in.png -o out.png");
-        assert_memory_equal(load_picture("out.png", W, H, bands, VIPS_FORMAT_USHORT), samples,
-                            sizeof(float) * N * bands);
+        expect_unchanged(bands, VIPS_FORMAT_USHORT,
+                         bands < 3 ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_RGB16);
     }
     expect(COPY "in.png -o out.jpg", 0, "reduced to 0..255");
 }
@@ -106,10 +106,55 @@ static void a_truncated_file_is_an_error(void **state)
         sh(COPY "\"$COINS\" -o whole.$E; head -c $(($(wc -c < whole.$E) * 9 / 10)) whole.$E > cut.$E");
         expect("harris cut.$E -o out.tif", 1, "cannot read cut.");
     }
-    expect("printf 'P2\\n# 7 8 9\\n2 2\\n255\\n1 2 3\\n' > cut.pgm; harris cut.pgm -o out.tif", 1,
-           "ends before");
-    sh("test ! -e out.tif; echo 4 >> cut.pgm; " COPY "cut.pgm -o out.tif");
-    assert_close(load_picture("out.tif", 2, 2, 1, VIPS_FORMAT_FLOAT), ((double[]){1, 2, 3, 4}), 4, 0);
+    /* A TIFF whose directory comes first opens well, and then lacks its second strip. */
+    static const uint16_t tiff[] = {0x4949, 42, 8,   0,   7,   256, 3, 1,  0,   2,   0,      257,   3,
+                                    1,      0,  2,   0,   258, 3,   1, 0,  8,   0,   262,    3,     1,
+                                    0,      1,  0,   273, 3,   2,   0, 98, 100, 278, 3,      1,     0,
+                                    1,      0,  279, 3,   2,   0,   2, 2,  0,   0,   0x0201, 0x0403};
+    assert_true(g_file_set_contents("whole.tif", (const char *)tiff, sizeof tiff, NULL));
+    expect("harris whole.tif -o fine.tif; head -c -2 whole.tif > cut.tif; harris cut.tif -o out.tif", 1,
+           "cannot read cut.tif");
+    sh("test ! -e out.tif");
+}
+
+static void expect_netpbm(const char *text, int bands, VipsBandFormat format, const double *want)
+{
+    assert_true(g_file_set_contents("in.pnm", text, -1, NULL));
+    sh("blur in.pnm --radius 0 -o out.tif");
+    assert_close(load_picture("out.tif", 3 / bands, 2, bands, format), want, 6, 0);
+}
+
+static void netpbm_files_are_read_in_every_form(void **state)
+{
+    (void)state;
+    const double bits[] = {255, 0, 0, 0, 255, 255}, bytes[] = {10, 35, 32, 13, 97, 200};
+    expect_netpbm("P1 3 2\n011\n1 0 0", 1, VIPS_FORMAT_UCHAR, bits);
+    expect_netpbm("P4\n3 2\n\x7f\x9f", 1, VIPS_FORMAT_UCHAR, bits);
+    expect_netpbm("P2\r\n#1\r\n3 2#2\r\n200\r\n10 35 32\r\n13\t97 200", 1, VIPS_FORMAT_UCHAR, bytes);
+    expect_netpbm("P5\n# one\n# two\n3 2\n255\n\n# \ra\310", 1, VIPS_FORMAT_UCHAR, bytes);
+    expect_netpbm("P3 1 2 1023 10 35 32 13 97 200\n", 3, VIPS_FORMAT_USHORT, bytes);
+    expect_netpbm("P6 1 2 1023\n\1\2\1\3\1\4\2\1\3\1\3\377", 3, VIPS_FORMAT_USHORT,
+                  (double[]){258, 259, 260, 513, 769, 1023});
+    expect(COPY "in.pnm -o out.jpg", 0, "0..1023 is reduced");
+
+    expect("echo P2 2 2 255 1 2 3 > in.pgm; harris in.pgm -o out.tif", 1, "ends before its last pixel");
+    expect("echo P1 2 2 101 > in.pbm; harris in.pbm -o out.tif", 1, "ends before its last pixel");
+    expect("echo P2 2 1 255 1.5 2 > in.pgm; harris in.pgm -o out.tif", 1, "not a whole number");
+    expect("echo P2 2 1 255 1 256 > in.pgm; harris in.pgm -o out.tif", 1, "above the maximum");
+    expect("echo P2 2 99999999999 255 > in.pgm; harris in.pgm -o out.tif", 1, "a width and a height");
+}
+
+static void what_is_passed_over_is_mentioned(void **state)
+{
+    (void)state;
+    /* Some cameras leave stray bytes between a JPEG's segments. */
+    sh(COPY "\"$COINS\" -o in.jpg; blur in.jpg --radius 0 -o clean.tif;"
+            "(head -c 2 in.jpg; printf '\\377\\376\\0\\2\\1'; tail -c +3 in.jpg) > odd.jpg");
+    expect("blur odd.jpg --radius 0 -o odd.tif; cmp clean.tif odd.tif", 0, "odd.jpg may be damaged");
+
+    save_grey("pages.tif[page_height=1]", (float[]){1, 2, 3}, 1, 3);
+    expect(COPY "pages.tif -o out.tif", 0, "3 pages or frames, and only the first");
+    assert_true(*load_picture("out.tif", 1, 1, 1, VIPS_FORMAT_FLOAT) == 1);
 }
 
 static void a_dim_scan_is_windowed_in_its_overlay(void **state)
@@ -133,6 +178,8 @@ int main(void)
         tool_test(palettes_bits_and_cmyk_become_their_colours),
         tool_test(rotation_is_applied_and_the_profile_kept),
         tool_test(a_truncated_file_is_an_error),
+        tool_test(netpbm_files_are_read_in_every_form),
+        tool_test(what_is_passed_over_is_mentioned),
         tool_test(a_dim_scan_is_windowed_in_its_overlay),
     };
     return RUN_TESTS(tests);

@@ -19,8 +19,8 @@ static void corners_are_listed_and_ringed(void **state)
 
     sh("corners in.png --sigma 0 --block-size 3 --max-corners 0 | cut -d, -f1,2");
     assert_string_equal(out, "x,y\n20,6\n");
-    sh("corners in.png --max-corners 0 --min-response 1e30 -o -");
-    assert_string_equal(out, "x,y,score\n");
+    sh("echo old > log; corners in.png --max-corners 0 --min-response 1e30 -o /dev/stdout >> log; cat log");
+    assert_string_equal(out, "old\nx,y,score\n");
     expect("corners in.png --sigma 0", 2, "leaves no window");
     expect("corners in.png -o /dev/full", 1, "cannot write /dev/full");
     if (fr_device_get_info(test_device())->has_f64) {

@@ -1,9 +1,12 @@
 # Each target replays its seeds as a test. `./dev soak` builds them with libFuzzer and mutates the seeds.
-y4m_parser = declare_dependency(
-  sources: files('../../examples/common/y4m_header.c'),
-  include_directories: include_directories('../../examples/common'),
-)
-fuzz_targets = {'cache': internals_dep, 'kernel': internals_dep, 'y4m': y4m_parser}
+fuzz_targets = {'cache': internals_dep, 'kernel': internals_dep}
+foreach name, source : {'netpbm': 'netpbm.c', 'y4m': 'y4m_header.c'}
+  parser = declare_dependency(
+    sources: files('../../examples/common' / source),
+    include_directories: include_directories('../../examples/common'),
+  )
+  fuzz_targets += {name: parser}
+endforeach
 foreach name, subject : fuzz_targets
   target = executable(
     'fuzz-' + name,
