@@ -43,8 +43,12 @@ static fr_status start(fr_program *program, int stride, VkCommandBuffer target, 
 /* Ends a run whose wait returned `status`. `complete` is set if it has results, in spite of any fault. */
 static fr_status collect(fr_program *program, take *t, fr_status status, bool *complete, fr_error *error)
 {
+    /* A wait on a lost device may succeed, and its memory then holds anything. */
+    status = status == FR_OK ? fr_device_status(program->device, error) : status;
     const uint32_t code = status == FR_OK ? ((const uint32_t *)fr_buffer_data(t->control))[CONTROL_FAULT] : 0;
-    const fault *reported = code ? program->code->faults.items[code - 1] : NULL;
+    if (code > (uint32_t)program->code->faults.count)
+        status = fr_fail(error, FR_ERROR_DEVICE, "the device's memory is corrupt; create a new device");
+    const fault *reported = code && status == FR_OK ? program->code->faults.items[code - 1] : NULL;
     *complete = status == FR_OK && (!reported || reported->status != FR_ERROR_LIMIT);
     FOR_SLOTS (s, program)
         if (s->kind == SLOT_OUTPUT || fr_port_of(program, s)->kind == PORT_LENGTH)

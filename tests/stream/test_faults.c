@@ -127,6 +127,26 @@ static void a_lost_device_stays_lost(void **state)
     }
 }
 
+/* A wait on a lost device may succeed. */
+static void a_run_in_flight_is_lost_with_the_device(void **state)
+{
+    (void)state;
+    fr_stream *stream = start(0);
+    fr_graph *g = fr_graph_create("copy");
+    fr_output(g, "o", fr_input(g, "a", FR_I32, 0));
+    fr_program *program;
+    fr_ticket first;
+    assert_ok(fr_compile(device, g, NULL, &program, &error));
+    assert_ok(fr_bind(program, "a", stream, &error));
+    assert_ok(fr_submit(program, &first, &error));
+    next_submission = VK_ERROR_DEVICE_LOST;
+    assert_fails(fr_submit(program, &(fr_ticket){0}, &error), FR_ERROR_DEVICE, "lost");
+    assert_fails(fr_wait(program, first, FR_FOREVER, &error), FR_ERROR_DEVICE, "lost");
+    fr_program_destroy(program);
+    fr_graph_destroy(g);
+    fr_stream_destroy(stream);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +154,7 @@ int main(void)
         cmocka_unit_test(a_full_heap_passes_to_the_next_type),
         cmocka_unit_test(the_device_survives_running_out_of_memory),
         cmocka_unit_test(a_lost_device_stays_lost),
+        cmocka_unit_test(a_run_in_flight_is_lost_with_the_device),
     };
     return RUN_TESTS(tests);
 }
