@@ -114,9 +114,11 @@ fr_value fr_scatter_at(const char *where, fr_graph *graph, const fr_scatter_desc
     value *amount = fr_resolve(graph, desc.value, "the value to scatter");
     if (desc.op != FR_SUM && desc.op != FR_MIN && desc.op != FR_MAX)
         fr_reject(g, "a scatter's operator is FR_SUM, FR_MIN or FR_MAX");
-    if ((base->type != FR_U32 && base->type != FR_I32 && base->type != FR_F32) || !base->shape.rank)
-        fr_reject(g, "the base, \"%s\", is %s of rank %d; it must be u32, i32 or f32, of rank 1 or more",
-                  base->name, fr_type_name(base->type), base->shape.rank);
+    const fr_type scalar = FR_SCALAR(base->type);
+    if ((scalar != FR_U32 && scalar != FR_I32 && scalar != FR_F32) || !base->shape.rank)
+        fr_reject(
+            g, "the base, \"%s\", is %s of rank %d; it needs u32, i32 or f32 components and rank 1 or more",
+            base->name, fr_type_name(base->type), base->shape.rank);
     require_integers(g, target, base->shape.rank, "the target");
     if (amount->type != base->type)
         fr_reject(g, "the value to scatter, \"%s\", is %s, but the base is %s", amount->name,

@@ -113,7 +113,7 @@ FR_API fr_value fr_sort_at(const char *where, fr_graph *graph, const fr_sort_des
 typedef struct fr_scatter_desc {
     uint32_t struct_size;
     fr_op op;           /* FR_SUM, FR_MIN or FR_MAX */
-    fr_value base;      /* FR_U32, FR_I32 or FR_F32 scalars, of rank 1 or more; it is not changed */
+    fr_value base;      /* FR_U32, FR_I32, FR_F32 or a vector of one, of rank 1 or more; it is not changed */
     fr_value target;    /* integers with a component for each axis of `base`; those outside it are dropped */
     fr_value value;     /* of the base's type, and the target's shape or rank 0 */
     uint64_t unordered; /* if not 0, a float sum is faster but may round differently on each run */

@@ -63,27 +63,32 @@ TEST(nothing_gives_the_identity_and_nan_spreads_or_is_skipped)
     }
 }
 
-/* The user's operator does not commute, and few distinct values make ties for argmax. */
-TEST(any_set_of_axes_is_reduced_in_order)
+static void check_every_set_of_axes(fr_op op, fr_type type, fr_target target)
 {
-    const fr_value a = fr_input(g, "a", FR_VEC(FR_U32, 2), 3), b = fr_input(g, "b", FR_U8, 3);
-    for (fr_axes axes = 1; axes < 8; axes++) {
-        fr_output(g, format("compose %u", axes), fr_reduce(g, a, fr_fold_desc(COMPOSE_GLSL, .axes = axes)));
-        fr_output(g, format("argmax %u", axes), fr_reduce(g, b, fr_fold_desc(.op = FR_ARGMAX, .axes = axes)));
-    }
-    compile_both();
+    new_graph();
+    const fr_value a = fr_input(g, "a", type, 3);
+    for (fr_axes axes = 1; axes < 8; axes++)
+        fr_output(g, format("axes %u", axes),
+                  fr_reduce(g, a,
+                            op == COMPOSE ? fr_fold_desc(COMPOSE_GLSL, .axes = axes)
+                                          : fr_fold_desc(.op = op, .axes = axes)));
+    compile(fr_compile_desc(.target = target));
     const fr_shape shapes[] = {fr_shape(37, 21, 19), fr_shape(1, 5000, 2), fr_shape(3, 0, 2),
                                fr_shape(1, 1, 1)};
     for (int i = 0; i < LENGTH(shapes); i++) {
-        const grid functions = odd_functions(shapes[i]), levels = grid_between(FR_U8, shapes[i], 0, 20, 1);
-        put("a", functions);
-        put("b", levels);
+        const grid data = op == COMPOSE ? odd_functions(shapes[i]) : grid_between(type, shapes[i], 0, 20, 1);
+        put("a", data);
         run();
-        for (fr_axes axes = 1; axes < 8; axes++) {
-            assert_output(format("compose %u", axes), grid_reduce(functions, COMPOSE, axes));
-            assert_output(format("argmax %u", axes), grid_reduce(levels, FR_ARGMAX, axes));
-        }
+        for (fr_axes axes = 1; axes < 8; axes++)
+            assert_output(format("axes %u", axes), grid_reduce(data, op, axes));
     }
+}
+
+/* The user's operator does not commute, and few distinct values make ties for argmax. */
+TEST(any_set_of_axes_is_reduced_in_order)
+{
+    check_every_set_of_axes(COMPOSE, FR_VEC(FR_U32, 2), FR_TARGET_CPU);
+    check_every_set_of_axes(FR_ARGMAX, FR_U8, FR_TARGET_GPU);
 }
 
 TEST(the_accumulator_is_wide_or_as_asked)

@@ -31,7 +31,7 @@ static void check_scatters(grid base, grid target, grid value, double tolerance)
 
 TEST(values_combine_at_their_targets_and_the_rest_are_dropped)
 {
-    static const fr_type types[] = {FR_U32, FR_I32, FR_F32};
+    static const fr_type types[] = {FR_U32, FR_VEC(FR_I32, 3), FR_VEC(FR_F32, 2)};
     static const int cases[][3] = {{13, 7, 5000}, {1, 1, 3000}, {90, 70, 9}, {5, 5, 0}, {0, 3, 10}};
     const fr_type pair = FR_VEC(FR_I16, 2);
     for (int t = 0; t < LENGTH(types); t++) {

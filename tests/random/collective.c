@@ -177,7 +177,8 @@ static void evaluate_scatter(const node *self)
 
 static void add_scatter(value *source)
 {
-    const fr_type type = chance(40) ? FR_F32 : between(FR_U32, FR_I32), index_type = between(FR_U8, FR_I32);
+    const fr_type scalar = chance(40) ? FR_F32 : between(FR_U32, FR_I32);
+    const fr_type type = FR_VEC(scalar, chance(80) ? 1 : between(2, 4)), index_type = between(FR_U8, FR_I32);
     value *base = pick(has_axes, NULL);
     node draft = {.op = sum_min_or_max()};
     draft.in[0] = base->type == type && base->modest ? base : add_kernel_for(base, type, SMALL_RANGE);

@@ -55,14 +55,14 @@ static node *add_run_ends(ir *g, value *runs, value *base)
     return stage;
 }
 
-void fr_lower_scatter(lowering *job)
+static value *add_scalar_scatter(const lowering *job, value *amount, value *base)
 {
     static const char *const places[] = {"int", "ivec2", "ivec3", "ivec4"};
     ir *g = job->ir;
     const collective *how = &job->how;
-    value *target = job->sources.items[0], *amount = job->sources.items[1];
-    value *base = job->sources.items[2] ? fr_in_buffer(g, job->sources.items[2]) : NULL;
-    const bool ordered = base && how->op == FR_SUM && how->type == FR_F32 && !how->unordered;
+    value *target = job->sources.items[0];
+    const fr_type type = FR_SCALAR(how->type);
+    const bool ordered = base && how->op == FR_SUM && type == FR_F32 && !how->unordered;
     node *stage;
     if (ordered) {
         stage = add_run_ends(g, add_runs(g, target, amount, base), base);
@@ -73,11 +73,45 @@ void fr_lower_scatter(lowering *job)
         fr_add_input(g, stage, "target", target, FR_POINT);
         fr_add_input(g, stage, "amount", amount, FR_POINT);
     }
-    output *out = fr_add_output(g, stage, "result", how->type, job->shape);
+    output *out = fr_add_output(g, stage, "result", type, job->shape);
     out->mode = ordered             ? WRITE_PUT
                 : how->op == FR_SUM ? WRITE_ADD
                 : how->op == FR_MIN ? WRITE_MIN
                                     : WRITE_MAX;
     out->base = base;
-    PUSH(g->arena, job->results, out->value);
+    return out->value;
+}
+
+static value *add_component(ir *g, value *source, int index)
+{
+    const char *body = fr_format(g->arena, "to = from[%d];", index);
+    node *stage = fr_new_stage(g, "component", source->shape, (kernel){.body = body});
+    fr_add_input(g, stage, "from", source, FR_POINT);
+    return fr_add_result(g, stage, "to", FR_SCALAR(source->type));
+}
+
+static value *add_vector_scatter(const lowering *job, value *amount, value *base)
+{
+    static const char *const names[] = {"x", "y", "z", "w"};
+    static const char *const bodies[] = {[2] = "x, y", "x, y, z", "x, y, z, w"};
+    ir *g = job->ir;
+    value_list parts = {0};
+    for (int i = 0; i < FR_COMPONENTS(base->type); i++) {
+        value *amounts = add_component(g, amount, i), *bases = add_component(g, base, i);
+        PUSH(g->arena, parts, add_scalar_scatter(job, amounts, bases));
+    }
+    const char *body = fr_format(g->arena, "to = fr_typeof(to)(%s);", bodies[parts.count]);
+    node *stage = fr_new_stage(g, "join components", job->shape, (kernel){.body = body});
+    for (int i = 0; i < parts.count; i++)
+        fr_add_input(g, stage, names[i], parts.items[i], FR_POINT);
+    return fr_add_result(g, stage, "to", base->type);
+}
+
+void fr_lower_scatter(lowering *job)
+{
+    value *amount = job->sources.items[1], *base = job->sources.items[2];
+    value *result = base && FR_COMPONENTS(base->type) > 1
+                        ? add_vector_scatter(job, amount, base)
+                        : add_scalar_scatter(job, amount, base ? fr_in_buffer(job->ir, base) : NULL);
+    PUSH(job->ir->arena, job->results, result);
 }
