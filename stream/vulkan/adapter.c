@@ -124,8 +124,10 @@ bool fr_describe_adapter(VkPhysicalDevice handle, uint32_t family, adapter *foun
     VkPhysicalDeviceMaintenance3Properties sizes = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES,
         .pNext = fr_has_extension(handle, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME) ? &driver : NULL};
+    VkPhysicalDeviceSubgroupProperties lanes = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES, .pNext = &sizes};
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                       .pNext = &sizes};
+                                       .pNext = &lanes};
     *found = (adapter){.handle = handle};
     vkGetPhysicalDeviceProperties(handle, &all.properties);
     if (all.properties.apiVersion < VK_API_VERSION_1_1 || !find_queues(found, family))
@@ -139,6 +141,9 @@ bool fr_describe_adapter(VkPhysicalDevice handle, uint32_t family, adapter *foun
     identify(found, &all.properties);
     found->atom_bytes = all.properties.limits.nonCoherentAtomSize;
     found->limits = read_limits(found, &all.properties, sizes.maxMemoryAllocationSize);
+    /* Told to use 16 lanes, Mesa 26.2's CPU driver overruns its own stack when it compiles 64-bit types. */
+    if (all.properties.vendorID == VK_VENDOR_ID_MESA && lanes.subgroupSize > 8)
+        found->limits.has_f64 = found->limits.has_i64 = false;
     found->max_allocations = all.properties.limits.maxMemoryAllocationCount;
     const fr_device_kind kind = kind_of(all.properties.deviceType);
     found->info = (fr_device_info){.kind = kind,

@@ -40,8 +40,8 @@ fr_status fr_device_adopt(const fr_adopt_desc *desc, fr_device **device, fr_erro
                        "the device lacks Vulkan 1.1, or queue family %" PRIu32 " cannot compute",
                        given.queue_family);
     }
-    physical->info.has_f64 = physical->limits.has_f64 = given.features && given.features->shaderFloat64;
-    physical->limits.has_i64 = given.features && given.features->shaderInt64;
+    physical->info.has_f64 = physical->limits.has_f64 &= given.features && given.features->shaderFloat64;
+    physical->limits.has_i64 &= given.features && given.features->shaderInt64;
     made->handle = given.device;
     made->compute.handle = given.queue;
     made->compute.take = given.lock_queue;
