@@ -6,6 +6,9 @@ endif
 # No test touches the user's cache.
 add_test_setup('isolated', is_default: true, env: {'FRESHET_CACHE': meson.current_build_dir() / 'cache'})
 
+# For tests of many shaders on little data, whose time would go on the optimiser in lavapipe's back end.
+quick_compiles = {'GALLIVM_PERF': 'nopt', 'MESA_SHADER_CACHE_DIR': meson.current_build_dir() / 'mesa-cache'}
+
 subdir('support')
 test_deps = [cmocka, internals_dep, support_dep]
 
