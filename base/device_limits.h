@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 typedef struct {
-    bool is_cpu;
+    bool is_cpu, is_discrete;
     bool has_f64, has_i64; /* supported, and enabled */
     uint32_t max_groups[3];
     uint32_t max_workgroup[3], max_invocations;

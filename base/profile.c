@@ -9,7 +9,9 @@ static const tiling cpu_tilings[] = {
     {.block = {16, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
     {.block = {16, 2, 1}, .walk = 64, .workgroup = {8, 1}, .windows = true},
     {.block = {32, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
+    {.block = {64, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
     {.block = {16, 1, 2}, .walk = 128, .workgroup = {8, 1}, .windows = true},
+    {.block = {16, 1, 4}, .walk = 128, .workgroup = {8, 1}, .windows = true},
     {.block = {8, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
     {.block = {4, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
     {.block = {1, 1, 1}, .walk = 64, .workgroup = {32, 1}, .windows = true},
@@ -17,12 +19,16 @@ static const tiling cpu_tilings[] = {
     {.block = {1, 1, 1}, .walk = 1, .workgroup = {64, 2}},
 };
 
-/* A GPU hides latency with many small invocations, so windows live in shared memory. Rows of 32 or more
- * invocations keep loads coalesced, and 128 is the largest workgroup that every device has. */
+/* A GPU hides latency with many small invocations, so windows live in shared memory. Rows of 32 invocations
+ * keep loads coalesced. Each kind of GPU takes the list from its own largest workgroup on. */
 static const tiling gpu_tilings[] = {
+    {.block = {1, 1, 1}, .walk = 2, .workgroup = {32, 16}, .tiles = true},
     {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 8}, .tiles = true},
+    {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 8}, .tiles = true, .lean = true},
     {.block = {1, 1, 1}, .walk = 2, .workgroup = {32, 8}, .tiles = true},
     {.block = {1, 1, 4}, .walk = 1, .workgroup = {32, 8}, .tiles = true},
+    {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 4}, .tiles = true},
+    {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 4}, .tiles = true, .lean = true},
     {.block = {4, 1, 1}, .walk = 1, .workgroup = {32, 4}, .tiles = true},
     {.block = {16, 1, 1}, .walk = 1, .workgroup = {32, 2}, .for_rows = true},
     {.block = {1, 1, 1}, .walk = 1, .workgroup = {32, 4}, .tiles = true},
@@ -42,10 +48,13 @@ static const profile cpu = {
      * that LLVM takes over it. */
     .registers = 1200,
     .code = 20000,
+    .unroll = 6000,
     .shared_bytes = 16 << 10,
+    /* Each new row misses the cache, and misses overlap only if each lane has a line of its own. */
+    .burst_bytes = 64,
     .load_cost = 40,
     .store_cost = 30,
-    .byte_cost = 8,
+    .byte_cost = 10,
     .shared_cost = 40,
     .carry_cost = 3,
     .turn_cost = 25,
@@ -57,38 +66,91 @@ static const profile cpu = {
     .submit_seconds = 0.05,
 };
 
-static const profile gpu = {
-    .name = "GPU",
+/* No GPU has been measured. The costs are from data sheets, and the budgets from RADV's statistics. */
+static const profile discrete = {
+    .name = "discrete GPU",
     .tilings = gpu_tilings,
     .tiling_count = COUNT_OF(gpu_tilings),
-    .line_workgroup = 128,
+    .line_workgroup = 256,
     .most_steps = 4,
-    /* Within 64 registers and 32 KiB, two or more workgroups share a multiprocessor. */
+    /* Half of a Radeon's waves fit within 64 registers and 64 shared bytes an invocation. A window may take
+     * part of those registers, and the kernel's own temporaries take the rest. */
     .registers = 40,
     .code = 4000,
+    .unroll = 1000,
     .shared_bytes = 32 << 10,
-    /* From data sheets: about 10 operations a byte, and shared memory at a quarter of the arithmetic rate. */
+    .invocation_bytes = 64,
+    /* About 20 operations a byte, and shared memory at a quarter of the arithmetic rate. */
     .load_cost = 8,
     .store_cost = 2,
-    .byte_cost = 10,
+    .byte_cost = 20,
     .shared_cost = 4,
     .carry_cost = 1,
     .turn_cost = 4,
     .launch_cost = 20,
-    /* A slow integrated GPU, so that no driver's watchdog, the strictest being 500 ms, is approached. */
-    .op_seconds = 1e-11,
+    /* The slowest of its kind, so that no driver's watchdog, the strictest being 500 ms, is approached. */
+    .op_seconds = 2e-12,
     .dispatch_seconds = 1e-5,
     .submit_seconds = 0.05,
 };
 
+static void limit_workgroup(profile *gpu, int invocations)
+{
+    while (gpu->tilings->workgroup[0] * gpu->tilings->workgroup[1] > invocations) {
+        gpu->tilings++;
+        gpu->tiling_count--;
+    }
+    gpu->line_workgroup = MIN(gpu->line_workgroup, invocations);
+}
+
+/* It shares the host's memory, which gives it fewer bytes for each operation. */
+static profile integrated(void)
+{
+    profile gpu = discrete;
+    gpu.name = "integrated GPU";
+    limit_workgroup(&gpu, 256);
+    gpu.byte_cost = 30;
+    gpu.op_seconds = 1e-11;
+    return gpu;
+}
+
+/* Vulkan's minimum limits, as in phones, where shared memory may be no faster than the cache. */
+static profile minimal(void)
+{
+    profile gpu = integrated();
+    gpu.name = "minimal GPU";
+    limit_workgroup(&gpu, 128);
+    gpu.registers = 32;
+    gpu.shared_bytes = 16 << 10;
+    gpu.shared_cost = gpu.load_cost;
+    gpu.op_seconds = 4e-11;
+    return gpu;
+}
+
+static fr_target own_target(const device_limits *limits)
+{
+    if (limits->is_cpu)
+        return FR_TARGET_CPU;
+    if (limits->max_invocations < 256 || limits->shared_bytes < (uint32_t)discrete.shared_bytes)
+        return FR_TARGET_MINIMAL_GPU;
+    return limits->is_discrete ? FR_TARGET_GPU : FR_TARGET_INTEGRATED_GPU;
+}
+
+static profile profile_of(fr_target target)
+{
+    return target == FR_TARGET_CPU              ? cpu
+           : target == FR_TARGET_GPU            ? discrete
+           : target == FR_TARGET_INTEGRATED_GPU ? integrated()
+                                                : minimal();
+}
+
 profile fr_choose_profile(const device_limits *limits, fr_target target)
 {
-    const bool for_cpu = target == FR_TARGET_CPU || (target == FR_TARGET_DEVICE && limits->is_cpu);
-    profile chosen = for_cpu ? cpu : gpu;
-    const profile *actual = limits->is_cpu ? &cpu : &gpu;
+    const profile actual = profile_of(own_target(limits));
+    profile chosen = target == FR_TARGET_DEVICE ? actual : profile_of(target);
     chosen.limits = *limits;
-    chosen.op_seconds = actual->op_seconds;
-    chosen.dispatch_seconds = actual->dispatch_seconds;
+    chosen.op_seconds = actual.op_seconds;
+    chosen.dispatch_seconds = actual.dispatch_seconds;
     chosen.texel_loads &= limits->max_texels >= limits->max_buffer_bytes / sizeof(uint32_t);
     chosen.long_stores &= limits->has_i64;
     chosen.shared_bytes = MIN(chosen.shared_bytes, (int)limits->shared_bytes);

@@ -13,6 +13,7 @@ typedef struct {
     bool windows;     /* stencils read registers; otherwise memory */
     bool for_rows;    /* only for sweeps along x */
     bool tiles;       /* fused stencils read shared memory; otherwise registers */
+    bool lean;        /* but only where they must */
 } tiling;
 
 typedef struct {
@@ -29,11 +30,14 @@ typedef struct {
     bool long_stores; /* write 64 bits at a time */
 
     /* Budgets for one shader. */
-    int registers;    /* words that an invocation keeps */
-    int code;         /* operations, once unrolled */
-    int shared_bytes; /* of a workgroup */
+    int registers;        /* words that an invocation keeps */
+    int code;             /* operations, once unrolled */
+    int unroll;           /* and of those in one loop of a kernel, beyond which it stays a loop */
+    int shared_bytes;     /* of a workgroup */
+    int invocation_bytes; /* and of those for each invocation, so that enough run at once; 0 is any number */
 
     /* Costs, in arithmetic operations. */
+    int burst_bytes;    /* an invocation that takes fewer from a row pays for this many */
     double load_cost;   /* an instruction, of up to four words */
     double store_cost;  /* a word */
     double byte_cost;   /* a byte to or from device memory */

@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-    LONGEST_UNROLL = 6000, /* operations, beyond which a loop stays a loop */
     ASSUMED_TRIPS = 16,
     TRANSCENDENTAL_OPS = 12,
     DIVISION_OPS = 4,
@@ -33,6 +32,7 @@ typedef struct {
     const tokens *list;
     token *t;
     LIST(known) known;
+    int longest_unroll;
 } analysis;
 
 static const known *look_up(const analysis *an, const token *t)
@@ -225,7 +225,7 @@ static int count_loop(analysis *an, int at, tally *sum)
     count(an, trips < 0 ? at + 2 : body, end, inner);
     counter->name = NULL;
 
-    t->unroll = trips >= 0 && !inner->loops && (inner->ops + 1) * (double)trips <= LONGEST_UNROLL;
+    t->unroll = trips >= 0 && !inner->loops && (inner->ops + 1) * (double)trips <= an->longest_unroll;
     inner->loops |= !t->unroll;
     an->stage->kernel->unrolls |= t->unroll;
     add_tally(an, sum, inner, trips < 0 ? ASSUMED_TRIPS : (double)trips);
@@ -278,10 +278,14 @@ static tally *count_function(analysis *an, int open)
     return sum;
 }
 
-void fr_analyse_kernel(arena *a, const node *stage)
+void fr_analyse_kernel(arena *a, const node *stage, int longest_unroll)
 {
     kernel *k = stage->kernel;
-    analysis an = {.arena = a, .stage = stage, .list = k->tokens, .t = k->tokens->items};
+    analysis an = {.arena = a,
+                   .stage = stage,
+                   .list = k->tokens,
+                   .t = k->tokens->items,
+                   .longest_unroll = longest_unroll};
     tally *total = new_tally(&an);
     for (int at = 0; at < an.list->count; at++) {
         const token *t = &an.t[at];

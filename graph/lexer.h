@@ -47,6 +47,6 @@ _Noreturn void fr_kernel_error(arena *a, const node *stage, kernel_part part, in
 
 /* ---- analyse.c ---- */
 
-/* Estimates a kernel's cost and its use of each input, marks the loops to unroll, and rejects a literal
- * offset beyond a reach. */
-void fr_analyse_kernel(arena *a, const node *stage);
+/* Estimates a kernel's cost and its use of each input, marks the loops that unroll to no more than so many
+ * operations, and rejects a literal offset beyond a reach. */
+void fr_analyse_kernel(arena *a, const node *stage, int longest_unroll);

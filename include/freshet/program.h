@@ -17,7 +17,13 @@ enum {
 
 /* The kind of device that a schedule is shaped for. Any of them runs on any device. */
 typedef int32_t fr_target;
-enum { FR_TARGET_DEVICE, FR_TARGET_CPU, FR_TARGET_GPU };
+enum {
+    FR_TARGET_DEVICE, /* whichever of the others the device is */
+    FR_TARGET_CPU,
+    FR_TARGET_GPU, /* a discrete one */
+    FR_TARGET_INTEGRATED_GPU,
+    FR_TARGET_MINIMAL_GPU, /* at or near Vulkan's minimum limits */
+};
 
 /* Nothing here changes a result: integers agree exactly between schedules, and floats within rounding. */
 typedef struct fr_compile_desc {

@@ -97,30 +97,39 @@ void fr_emit_for_cells(emitter *e, box cells, const char *statement)
     fr_line(&e->main, "}");
 }
 
-/* Mends one cell along an axis, which may lie beyond the end of the value that is `toward` from it. */
-static void mend_cell(emitter *e, cell_array array, box cells, const input *in, int axis, int cell,
+/* Mends the cells from `first` to the edge of `cells` that is `toward` from it, each of which may lie beyond
+ * that end of the value. */
+static void mend_side(emitter *e, cell_array array, box cells, const input *in, int axis, int first,
                       int toward)
 {
+    const int last = toward > 0 ? cells.hi[axis] : cells.lo[axis];
+    if ((last - first) * toward < 0)
+        return;
     const char name = "xyz"[axis];
-    const char *p = FORMAT("fr_at.%c + %d", name, cell),
-               *size = FORMAT("%s.%c", fr_size_code(e, e->layout->shape), name);
-    const char *beyond = toward > 0 ? FORMAT("%s >= %s", p, size) : FORMAT("%s < 0", p);
-    const char *target = element_at(e, array, axis, FORMAT("%d", cell));
+    const char *size = FORMAT("%s.%c", fr_size_code(e, e->layout->shape), name);
     const fr_border border = in->border[axis];
     if (border == FR_CLAMP || border == FR_CONSTANT) {
-        const char *source = border == FR_CLAMP ? element_at(e, array, axis, FORMAT("%d", cell - toward))
-                                                : fr_glsl_number(e->arena, array.type, in->fill);
-        fr_line(&e->main, "%s = %s;", target, fr_glsl_select(e->arena, array.type, beyond, source, target));
+        const char *beyond =
+            FORMAT("fr_at.%c + %c %s", name, name, toward > 0 ? FORMAT(">= %s", size) : "< 0");
+        const char *target = element_at(e, array, axis, NULL);
+        const char *source = border == FR_CLAMP
+                                 ? element_at(e, array, axis, FORMAT("%c %c 1", name, toward > 0 ? '-' : '+'))
+                                 : fr_glsl_number(e->arena, array.type, in->fill);
+        fr_line(&e->main, "FR_EACH%s(%c, %d, %d) %s = %s;", toward > 0 ? "" : "_BACK", name, MIN(first, last),
+                MAX(first, last), target, fr_glsl_select(e->arena, array.type, beyond, source, target));
         return;
     }
     const int far = 2 * MAX(-MIN(in->lo[axis], 0), in->hi[axis]);
-    const char *image =
-        FORMAT("fr_%s(%s, %s) - fr_at.%c", border == FR_MIRROR ? "mirror" : "reflect", p, size, name);
-    for (int other = cell - toward, n = 0; n < far && other >= cells.lo[axis] && other <= cells.hi[axis];
-         other -= toward, n++)
-        fr_line(&e->main, "%s = %s;", target,
-                fr_glsl_select(e->arena, array.type, FORMAT("%s == %d", image, other),
-                               element_at(e, array, axis, FORMAT("%d", other)), target));
+    for (int cell = first; cell != last + toward; cell += toward) {
+        const char *target = element_at(e, array, axis, FORMAT("%d", cell));
+        const char *image = FORMAT("fr_%s(fr_at.%c + %d, %s) - fr_at.%c",
+                                   border == FR_MIRROR ? "mirror" : "reflect", name, cell, size, name);
+        for (int other = cell - toward, n = 0; n < far && other >= cells.lo[axis] && other <= cells.hi[axis];
+             other -= toward, n++)
+            fr_line(&e->main, "%s = %s;", target,
+                    fr_glsl_select(e->arena, array.type, FORMAT("%s == %d", image, other),
+                                   element_at(e, array, axis, FORMAT("%d", other)), target));
+    }
 }
 
 /* Only cells after `first_reader` can be beyond the end while a reader is not, and only those before
@@ -131,10 +140,10 @@ static void mend_axis(emitter *e, cell_array array, box cells, const input *in, 
     if (!in->lo[axis] && !in->hi[axis])
         return;
     fr_open_cells(e, cells, axis);
-    for (int cell = first_reader + 1; cell <= cells.hi[axis] && in->hi[axis] > 0; cell++)
-        mend_cell(e, array, cells, in, axis, cell, 1);
-    for (int cell = last_reader - 1; cell >= cells.lo[axis] && in->lo[axis] < 0; cell--)
-        mend_cell(e, array, cells, in, axis, cell, -1);
+    if (in->hi[axis] > 0)
+        mend_side(e, array, cells, in, axis, first_reader + 1, 1);
+    if (in->lo[axis] < 0)
+        mend_side(e, array, cells, in, axis, last_reader - 1, -1);
     fr_line(&e->main, "}");
 }
 

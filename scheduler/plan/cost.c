@@ -1,7 +1,7 @@
 /* The cost model: what a layout takes in registers, shared memory and code, and what an element costs. */
 #include "scheduler/plan/plan.h"
 
-enum { ADDRESS_OPS = 4 };
+enum { ADDRESS_OPS = 4, USUAL_WIDTH = 1500 };
 
 static int words_of(fr_type type)
 {
@@ -90,14 +90,28 @@ static double tile_cost(const profile *device, layout *l, const member *m)
     return cost * slots;
 }
 
+/* The bytes that an element of a value takes from memory, or might as well. */
+static double moved_bytes(const profile *device, const layout *l, const value *v)
+{
+    double bytes = (double)fr_type_size(v->type), planes = 1;
+    if (l->axis && l->shape.rank > 1)
+        bytes = MAX(bytes, (double)device->burst_bytes / l->block[0]);
+    /* Neighbouring rows are still in a cache, but neighbouring planes are not. */
+    FOR_EACH (w, l->windows)
+        if (w->value == v && !w->producer)
+            planes = MAX(planes, (double)fr_box_size(w->fresh, 2) / l->block[2]);
+    return bytes * planes;
+}
+
 static double traffic_cost(const profile *device, const layout *l)
 {
     double cost = 0;
     FOR_EACH (v, l->sources)
-        cost += v->shape.rank ? device->byte_cost * (double)fr_type_size(v->type) : 0;
+        cost += v->shape.rank ? device->byte_cost * moved_bytes(device, l, v) : 0;
     FOR_EACH (v, l->stores)
         if (fr_output_index(v->producer, v) >= 0)
-            cost += (device->byte_cost + device->store_cost / 4) * (double)fr_type_size(v->type);
+            cost += device->byte_cost * moved_bytes(device, l, v) +
+                    device->store_cost / 4 * (double)fr_type_size(v->type);
     return cost;
 }
 
@@ -128,12 +142,18 @@ const char *fr_cost_layout(const plan *p, layout *l)
     const double walk = l->sweep.active && !l->sweep.lead ? 64.0 / l->block[l->axis] : l->walk;
     const double invocation = (per_block + loads + device->turn_cost) * (walk + l->warm_up) +
                               device->launch_cost + per_tile / (l->workgroup[0] * l->workgroup[1]);
-    l->cost = invocation / (walk * elements) * (1 + l->code * device->code_cost) + traffic_cost(device, l);
+    /* At the end of each row, half a workgroup is idle on average. */
+    const double ragged = l->axis ? 0.5 * fr_tile_size(l, 0) / USUAL_WIDTH : 0;
+    const double overhead = 1 + ragged + l->code * device->code_cost;
+    l->cost = invocation / (walk * elements) * overhead + traffic_cost(device, l);
 
     if (l->shared_bytes > device->shared_bytes)
         return "it would need too much shared memory";
     if (l->minimal)
         return NULL;
+    if (device->invocation_bytes && !p->options.shuffle &&
+        l->shared_bytes > device->invocation_bytes * l->workgroup[0] * l->workgroup[1])
+        return "its shared memory would leave room for too few invocations";
     if (l->registers > device->registers)
         return "it would need too many registers";
     return l->code > device->code ? "the shader would be too long" : NULL;

@@ -1,6 +1,7 @@
 /* Forms groups. From the last stage to the first, each joins the earliest group that reads it, or one that
  * reads what it reads, if the cost model finds that no dearer than a dispatch of its own. Moving a stage
- * down to its first reader can never put it after another, so the groups stay in a valid order. */
+ * down to its first reader can never put it after another, so the groups stay in a valid order. Then whole
+ * groups try the same, since several stages may gain together where the first alone would lose. */
 #include "scheduler/plan/plan.h"
 
 enum { MOST_STAGES = 96, NEAREST_SIBLINGS = 4 };
@@ -76,23 +77,33 @@ static void add_loop(fusion *f, node *loop)
     add_group(f, g);
 }
 
-/* Returns whether anything needs the value stored, and finds the earliest group that does. */
+group *fr_host_group(group *g)
+{
+    while (g->joined)
+        g = g->joined;
+    return g;
+}
+
+/* Returns whether anything needs the value stored, and finds the earliest other group that does. */
 static bool find_first_reader(const fusion *f, const value *v, group **first)
 {
     /* A value that the loop collects has its readers in another block. */
     if (!v || v->scope != f->block)
         return v != NULL;
-    FOR_EACH (reader, v->readers)
-        if (!*first || reader->order > (*first)->order)
+    FOR_EACH (noted, v->readers) {
+        group *reader = fr_host_group(noted);
+        if (!CONTAINS(reader->stages, v->producer) && (!*first || reader->order > (*first)->order))
             *first = reader;
+    }
     return v->pinned || v->readers.count;
 }
 
-/* Returns why the stage of `alone` does not join `g`, or NULL once it has. */
-static const char *join(const fusion *f, group *g, const group *alone)
+/* Returns why the stages of `guest` do not join `g`, or NULL once they have. */
+static const char *join(const fusion *f, group *g, group *guest)
 {
     plan *p = f->plan;
-    node *stage = alone->stages.items[0];
+    const node *stage = guest->stages.items[0];
+    const int own = g->stages.count;
     if (p->options.flags & FR_NO_FUSE)
         return "fusion is off";
     if (g->loop)
@@ -101,19 +112,22 @@ static const char *join(const fusion *f, group *g, const group *alone)
         return "a raw shader is never fused";
     if (!fr_same_domain(stage->shape, g->layout->shape))
         return "its reader has another shape";
-    if (g->stages.count == MOST_STAGES)
+    if (own + guest->stages.count > MOST_STAGES)
         return "its reader's group is full";
 
-    PUSH(p->arena, g->stages, stage);
+    FOR_EACH (each, guest->stages)
+        PUSH(p->arena, g->stages, each);
+    guest->joined = g;
     const arena_mark mark = fr_arena_mark(p->arena);
     const char *why = NULL;
     layout *fused = fr_choose_layout(p, g, &why);
     if (fused && (p->options.shuffle ? fr_shuffled(p, stage->outputs.items[0]->value->id, 5) % 8 == 0
-                                     : fused->cost > g->layout->cost + alone->layout->cost))
+                                     : fused->cost > g->layout->cost + guest->layout->cost))
         why = p->options.shuffle ? "the shuffle says so" : "fusing it costs more than storing it";
     if (!fused || why) {
         fr_arena_rewind(p->arena, mark);
-        g->stages.items[--g->stages.count] = NULL;
+        g->stages.items[g->stages.count = own] = NULL;
+        guest->joined = NULL;
         return why;
     }
     g->layout = fused;
@@ -163,6 +177,19 @@ static void add_stage(fusion *f, node *stage)
     add_group(f, alone);
 }
 
+static void merge_groups(const fusion *f)
+{
+    FOR_EACH_BACK (g, f->groups) {
+        if (g->stages.count < 2)
+            continue;
+        group *first = NULL;
+        FOR_EACH (v, g->layout->stores)
+            find_first_reader(f, v, &first);
+        if (first)
+            join(f, first, g);
+    }
+}
+
 double fr_fuse_block(plan *p, block *b)
 {
     fusion f = {.plan = p, .block = b};
@@ -173,8 +200,11 @@ double fr_fuse_block(plan *p, block *b)
         else
             add_stage(&f, n);
     }
+    merge_groups(&f);
     double cost = 0;
     FOR_EACH_BACK (g, f.groups) {
+        if (g->joined)
+            continue;
         PUSH(p->arena, b->groups, g);
         /* A dispatch of rank 0 costs the same whatever the size, which is next to nothing for each element.
          */

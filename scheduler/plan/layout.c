@@ -1,8 +1,11 @@
 /* Places a group's stages and sizes their windows and tiles, by running fr_need back from what is stored. */
 #include "scheduler/plan/plan.h"
 
+enum { LIGHT_OPS = 2 };
+
 typedef struct {
     const plan *plan;
+    const group *group;
     const tiling *style;
     layout *layout;
     LIST(member) fused;      /* readers first */
@@ -13,6 +16,7 @@ typedef struct {
 typedef struct {
     const member *reader;
     bool several, stencil, dynamic, off_thread, stored;
+    bool across; /* some stencil reaches across the rows that an invocation walks down */
 } demand;
 
 static member *new_member(const placer *pl, node *stage, place where)
@@ -58,12 +62,37 @@ static const char *link_readers(const placer *pl, member *m, demand *asked)
             m->halo = fr_box_union(m->halo, fr_need(in, reader->halo));
             asked->several |= asked->reader && asked->reader != reader;
             asked->reader = reader;
-            asked->stencil |= has_reach(in, 0) || has_reach(in, 1) || has_reach(in, 2);
+            asked->across |= has_reach(in, 0) || has_reach(in, 2) || reader->for_each_tap;
+            asked->stencil |= asked->across || has_reach(in, 1);
             asked->dynamic |= reader->stage->kernel->uses[i].dynamic;
             asked->off_thread |= reader->place != PLACE_THREAD;
         }
     }
     return NULL;
+}
+
+/* Whether a stage does next to nothing to what the group's other stages make. */
+static bool is_light(const placer *pl, const node *stage)
+{
+    bool light = fr_is_map(stage) && stage->kernel->ops <= LIGHT_OPS;
+    FOR_EACH (in, stage->inputs)
+        light &= in->access == FR_POINT &&
+                 (!in->source->shape.rank || CONTAINS(pl->group->stages, in->source->producer));
+    return light;
+}
+
+/* A lean tiling spares shared memory: it keeps columns in registers, and recomputes light stages. */
+static place choose_place(const placer *pl, const node *stage, const demand *asked)
+{
+    const plan *p = pl->plan;
+    const bool lean = pl->style->lean;
+    const bool tiles = pl->style->tiles &&
+                       (!p->options.shuffle || fr_shuffled(p, stage->outputs.items[0]->value->id, 6) % 3);
+    const bool slides = lean && !asked->across && !asked->dynamic;
+    if (!asked->off_thread && (!asked->stencil || !tiles || slides))
+        return PLACE_THREAD;
+    const bool read_once = !asked->several && !asked->stencil;
+    return !asked->stored && (read_once || (lean && is_light(pl, stage))) ? PLACE_INLINE : PLACE_WORKGROUP;
 }
 
 static const char *place_stage(placer *pl, node *stage)
@@ -74,14 +103,10 @@ static const char *place_stage(placer *pl, node *stage)
     const char *fault = link_readers(pl, m, &asked);
     if (fault)
         return fault;
-    const bool tiles = pl->style->tiles &&
-                       (!p->options.shuffle || fr_shuffled(p, stage->outputs.items[0]->value->id, 6) % 3);
-    if (asked.off_thread && !asked.several && !asked.stencil && !asked.stored &&
-        asked.reader->place != PLACE_THREAD)
-        m->place = PLACE_INLINE;
-    else if (asked.off_thread || (asked.stencil && tiles))
-        m->place = PLACE_WORKGROUP;
-    else if (asked.stencil && !p->options.shuffle && (!pl->style->windows || asked.dynamic))
+    m->place = choose_place(pl, stage, &asked);
+    m->for_each_tap = m->place == PLACE_INLINE && (asked.stencil || asked.several);
+    if (m->place == PLACE_THREAD && asked.stencil && !p->options.shuffle &&
+        (!(pl->style->windows || pl->style->lean) || asked.dynamic))
         return "its reader's offsets are not known when compiling";
 
     const bool repeated = m->place != PLACE_THREAD || fr_box_cells(m->halo) > 1;
@@ -148,7 +173,7 @@ static window *loaded_window(const placer *pl, const member *reader, int index)
     const input *in = reader->stage->inputs.items[index];
     const member *producer = reader->feeds[index].producer;
     const bool dynamic = reader->stage->kernel->uses[index].dynamic && !pl->plan->options.shuffle;
-    if (!fr_is_aligned(in) || (producer && producer->place == PLACE_WORKGROUP) || has_reach(in, 3) ||
+    if (!fr_is_aligned(in) || (producer && !producer->borrowed) || has_reach(in, 3) ||
         (in->access == FR_STENCIL && (!pl->style->windows || dynamic)))
         return NULL;
     FOR_EACH (w, pl->layout->windows)
@@ -215,7 +240,7 @@ static void size_tile(const layout *l, member *m)
 
 const char *fr_place_members(const plan *p, const group *g, const tiling *style, layout *l)
 {
-    placer pl = {.plan = p, .style = style, .layout = l};
+    placer pl = {.plan = p, .group = g, .style = style, .layout = l};
     const char *fault = NULL;
     FOR_EACH (stage, g->stages)
         if ((fault = place_stage(&pl, stage)))

@@ -54,9 +54,10 @@ struct member {
     int id;
     node *stage;
     place place;
-    bool borrowed; /* recomputed from stored values, and not one of the group's own stages */
-    box halo;      /* how far beyond the group's elements it is needed */
-    box cells;     /* PLACE_THREAD: evaluated for each block. PLACE_WORKGROUP: in the tile */
+    bool borrowed;     /* recomputed from stored values, and not one of the group's own stages */
+    bool for_each_tap; /* PLACE_INLINE: several reads recompute each element */
+    box halo;          /* how far beyond the group's elements it is needed */
+    box cells;         /* PLACE_THREAD: evaluated for each block. PLACE_WORKGROUP: in the tile */
     feed *feeds;
     window **windows; /* PLACE_THREAD: by output */
     int level;        /* PLACE_WORKGROUP: tiles of one level need no barrier between them */
@@ -103,6 +104,7 @@ typedef struct group {
     LIST(node) stages; /* readers first */
     layout *layout;
     node *loop;
+    struct group *joined; /* while fusing: the group that has taken its stages */
     value_list sources;
     const char *label;
 } group;
@@ -145,6 +147,8 @@ void fr_merge_equal_stages(plan *p, block *b);
 void fr_mark_inline_block(const plan *p, block *b);
 /* Forms the block's groups, and returns what they cost for each element. */
 double fr_fuse_block(plan *p, block *b);
+/* The group that now holds the stages of `g`. */
+group *fr_host_group(group *g);
 
 /* Whether the value lies in the table of uniform data or in the shader's text, and has no buffer. */
 bool fr_is_uniform(const value *v);

@@ -9,7 +9,12 @@ static const double CLEAR_GAIN = 0.96;
 
 static void note_store(arena *a, const group *g, layout *l, value *v, bool always)
 {
-    if (v && (always || v->pinned || v->readers.count > (CONTAINS(v->readers, g) ? 1 : 0)))
+    if (!v)
+        return;
+    bool needed = always || v->pinned;
+    FOR_EACH (reader, v->readers)
+        needed |= fr_host_group(reader) != g;
+    if (needed)
         PUSH(a, l->stores, v);
 }
 
@@ -130,6 +135,7 @@ static tiling shuffled_tiling(const plan *p, const group *g)
                       1 + (int)(fr_shuffled(p, key, 15) % 3)},
         .windows = fr_shuffled(p, key, 16) % 4 != 0,
         .tiles = fr_shuffled(p, key, 17) % 2 != 0,
+        .lean = fr_shuffled(p, key, 18) % 2 != 0,
     };
 }
 

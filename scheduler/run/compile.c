@@ -64,7 +64,7 @@ fr_status fr_compile(fr_device *device, const fr_graph *graph, const fr_compile_
         return fr_fail(error, FR_ERROR_ARGUMENT, "fr_compile needs a device and a place for the program");
     fr_compile_desc options;
     TRY(fr_copy_desc(&options, sizeof options, desc, "fr_compile_desc", error));
-    if (options.target < FR_TARGET_DEVICE || options.target > FR_TARGET_GPU ||
+    if (options.target < FR_TARGET_DEVICE || options.target > FR_TARGET_MINIMAL_GPU ||
         options.flags > (FR_NO_FUSE | FR_CHECKED | FR_TIMED))
         return fr_fail(error, FR_ERROR_ARGUMENT, "fr_compile_desc has an unknown target or flag");
 

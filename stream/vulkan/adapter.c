@@ -91,6 +91,7 @@ static device_limits read_limits(const adapter *found, const VkPhysicalDevicePro
         lesser(given->maxStorageBufferRange, lesser(max_allocation, largest_local_heap(&found->memory)));
     return (device_limits){
         .is_cpu = is_cpu,
+        .is_discrete = properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU,
         .has_f64 = features.shaderFloat64,
         .has_i64 = features.shaderInt64,
         .max_groups = {groups[0], groups[1], groups[2]},

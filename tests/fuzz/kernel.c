@@ -46,7 +46,7 @@ static void take_text(arena *a, const uint8_t *data, size_t size)
     const node *stage = declare_stage(&g, helpers, body);
     stage->kernel->tokens = fr_lex(a, fr_kernel_source(a, stage->kernel));
     fr_find_private_names(a, stage);
-    fr_analyse_kernel(a, stage);
+    fr_analyse_kernel(a, stage, 1000);
     check_rewriting(a, stage->kernel);
 }
 

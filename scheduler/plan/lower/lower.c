@@ -44,7 +44,7 @@ void fr_prepare_stage(plan *p, node *stage)
         p->front_end(p, stage);
     else
         k->tokens = fr_lex(a, fr_kernel_source(a, k));
-    fr_analyse_kernel(a, stage);
+    fr_analyse_kernel(a, stage, p->profile.unroll);
     /* An atomic on floats is a loop. */
     FOR_EACH (out, stage->outputs)
         k->loops |= out->mode > WRITE_PUT && !fr_is_integer(out->value->type);
