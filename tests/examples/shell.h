@@ -17,6 +17,8 @@ extern char *out, *err;
 int enter_scratch(void **state);
 int leave_scratch(void **state);
 
+/* Unfused shaders compile several times faster, so tests of files and options mostly pass --no-fuse. */
+
 /* Runs a line of shell, and checks its exit status and that standard error contains `part`. */
 #define expect(line, status, part) expect_at(line, status, part, __FILE__, __LINE__)
 #define sh(line) expect(line, 0, "")

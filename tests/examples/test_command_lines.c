@@ -43,7 +43,8 @@ static void bad_usage_names_the_option(void **state)
     expect("pmlseg 10 0 5", 2, "HEIGHT");
     expect("pmlseg 10 10 5 --kappa 3", 2, "--kappa needs an IMAGE");
     expect("pmlseg \"$COINS\" --seed 384,0", 2, "outside the image, which is 384 x 303");
-    expect("pmlseg \"$COINS\" --seed 100,55 --seed 0,0 --low 110", 2, "--seed 0,0 has the value 47");
+    expect("pmlseg \"$COINS\" --no-fuse --seed 100,55 --seed 0,0 --low 110", 2,
+           "--seed 0,0 has the value 47");
     assert_string_equal(out, "");
 }
 
@@ -58,13 +59,14 @@ static void failures_name_the_cause(void **state)
     expect("harris \"$COINS\" -o b.tif --device no-such-device", 1, "no-such-device");
     expect("pmlseg 2000000000 2000000000 1", 1, "too large");
     expect("printf 'P2 90000 90000 255 0' > huge.pgm; harris huge.pgm -o b.tif", 1, "huge.pgm is too large");
-    expect("pmlseg \"$COINS\" --seed 1,1 --iterations 1 -o b.tif > /dev/full", 1, "standard output");
+    expect("pmlseg \"$COINS\" --no-fuse --seed 1,1 --iterations 1 -o b.tif > /dev/full", 1,
+           "standard output");
     sh("ls -A");
     assert_string_equal(out, "huge.pgm\ntext.png\n");
 }
 
 /* The run would take days, so each of these also shows that the refusal comes first. */
-#define ENDLESS "pmlseg \"$COINS\" --seed 1,1 --kappa 20 --iterations 1000000000 "
+#define ENDLESS "pmlseg \"$COINS\" --no-fuse --seed 1,1 --kappa 20 --iterations 1000000000 "
 
 static void a_bad_output_is_refused_before_the_work(void **state)
 {
@@ -87,7 +89,7 @@ static void an_interrupted_or_failed_run_changes_no_file(void **state)
     /* The first output can be written, but the second is too wide for its format. */
     static const float row[70000];
     save_grey("wide.png", row, 70000, 1);
-    expect("pmlseg wide.png --seed 0,0 --iterations 1 -o field.tif --mask mask.jpg", 1,
+    expect("pmlseg wide.png --no-fuse --seed 0,0 --iterations 1 -o field.tif --mask mask.jpg", 1,
            "cannot write mask.jpg");
     sh("cat field.tif; ls -A");
     assert_string_equal(out, "old\nfield.tif\nwide.png\n");
@@ -111,7 +113,7 @@ static void replacing_a_file_keeps_its_links_and_permissions(void **state)
 {
     (void)state;
     sh("cp \"$COINS\" 'my [1].png'; chmod 600 'my [1].png'; ln -s 'my [1].png' link.PNG");
-    sh("denoise 'my [1].png' -o link.PNG; test -L link.PNG; stat -c %a 'my [1].png'");
+    sh("denoise 'my [1].png' --no-fuse -o link.PNG; test -L link.PNG; stat -c %a 'my [1].png'");
     assert_string_equal(out, "600\n");
     expect("cmp -s \"$COINS\" 'my [1].png'", 1, "");
     load_picture("my [1].png", 384, 303, 1, VIPS_FORMAT_UCHAR);

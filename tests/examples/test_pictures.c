@@ -7,7 +7,7 @@
 enum { W = 24, H = 16, N = W * H };
 static float samples[4 * N];
 
-#define COPY "denoise --iterations 0 "
+#define COPY "denoise --iterations 0 --no-fuse "
 
 static void make_samples(float scale, float offset)
 {
@@ -103,7 +103,8 @@ static void a_truncated_file_is_an_error(void **state)
     const char *extensions[] = {"png", "jpg", "tif", "pgm", "ppm", "webp"};
     for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++) {
         g_setenv("E", extensions[i], true);
-        sh(COPY "\"$COINS\" -o whole.$E; head -c $(($(wc -c < whole.$E) * 9 / 10)) whole.$E > cut.$E");
+        sh("blur --radius 0 \"$COINS\" -o whole.$E; head -c $(($(wc -c < whole.$E) * 9 / 10)) whole.$E > "
+           "cut.$E");
         expect("harris cut.$E -o out.tif", 1, "cannot read cut.");
     }
     /* A TIFF whose directory comes first opens well, and then lacks its second strip. */
@@ -112,8 +113,8 @@ static void a_truncated_file_is_an_error(void **state)
                                     0,      1,  0,   273, 3,   2,   0, 98, 100, 278, 3,      1,     0,
                                     1,      0,  279, 3,   2,   0,   2, 2,  0,   0,   0x0201, 0x0403};
     assert_true(g_file_set_contents("whole.tif", (const char *)tiff, sizeof tiff, NULL));
-    expect("harris whole.tif -o fine.tif; head -c -2 whole.tif > cut.tif; harris cut.tif -o out.tif", 1,
-           "cannot read cut.tif");
+    expect("blur whole.tif --radius 0 -o fine.tif; head -c -2 whole.tif > cut.tif; harris cut.tif -o out.tif",
+           1, "cannot read cut.tif");
     sh("test ! -e out.tif");
 }
 
@@ -163,7 +164,8 @@ static void a_dim_scan_is_windowed_in_its_overlay(void **state)
     make_samples(1, 1000);
     samples[0] = 60000;
     save_picture("scan.png", samples, W, H, 1, VIPS_FORMAT_USHORT, VIPS_INTERPRETATION_GREY16);
-    expect("pmlseg scan.png --seed 0,0 --iterations 0 --overlay out.png", 0, "out.png is windowed from 100");
+    expect("pmlseg scan.png --no-fuse --seed 0,0 --iterations 0 --overlay out.png", 0,
+           "out.png is windowed from 100");
     const float *shown = load_picture("out.png", W, H, 3, VIPS_FORMAT_UCHAR);
     assert_true(shown[0] > shown[1] + 100);
     for (int i = 1; i < N; i++)

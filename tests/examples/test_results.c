@@ -32,7 +32,7 @@ static void harris_scales_integers_and_ignores_alpha(void **state)
     }
     for (int i = 0; i < N; i++)
         want[i] = 255 * (want[i] - low) / (high - low);
-    expect("harris in.png -o out.png", 0, "out.png is scaled for viewing");
+    expect("harris in.png -o out.png --no-fuse", 0, "out.png is scaled for viewing");
     assert_close(load_picture("out.png", W, H, 1, VIPS_FORMAT_UCHAR), want, N, 0.51 / 255);
 }
 
@@ -44,10 +44,10 @@ static void denoise_smooths_each_colour_and_not_alpha(void **state)
     sh("denoise in.png -o out.tif --iterations 1 --kappa 10 --lambda 0.25 --conductance quadratic");
     assert_close(load_picture("out.tif", 2, 1, 4, VIPS_FORMAT_FLOAT),
                  ((double[]){1.25, 49, 9, 255, 8.75, 31, 9, 100}), 8, 1e-6);
-    sh("denoise in.png -o out.png --iterations 1 --kappa 10");
+    sh("denoise in.png -o out.png --no-fuse --iterations 1 --kappa 10");
     assert_close(load_picture("out.png", 2, 1, 4, VIPS_FORMAT_UCHAR),
                  ((double[]){1, 50, 9, 255, 9, 30, 9, 100}), 8, 0);
-    expect("denoise in.png -o out.png", 0, "using --kappa 5,");
+    expect("denoise in.png -o out.png --no-fuse", 0, "using --kappa 5,");
 }
 
 static void pmlseg_follows_its_formula(void **state)
@@ -69,8 +69,8 @@ static void pmlseg_smooths_as_denoise_does(void **state)
     (void)state;
     enum { W = 384, H = 303 };
     static double want[W * H];
-    sh("denoise \"$COINS\" --kappa 20 --iterations 5 -o smooth.tif;"
-       "pmlseg smooth.tif --seed 100,55 --kappa 20 --iterations 30 -o apart.tif;"
+    sh("denoise \"$COINS\" --no-fuse --kappa 20 --iterations 5 -o smooth.tif;"
+       "pmlseg smooth.tif --no-fuse --seed 100,55 --kappa 20 --iterations 30 -o apart.tif;"
        "pmlseg \"$COINS\" --smooth 5 --seed 100,55 --kappa 20 --iterations 30 -o together.tif");
     const float *apart = load_picture("apart.tif", W, H, 1, VIPS_FORMAT_FLOAT);
     for (int i = 0; i < W * H; i++)

@@ -18,7 +18,7 @@ static void every_format_passes_between_two_ffmpegs(void **state)
         g_setenv("SIZE", cases[i][1], true);
         sh(FFMPEG "-f lavfi -i testsrc=size=$SIZE -frames 5 -pix_fmt $FORMAT -strict -1 -f yuv4mpegpipe - | "
                   "tee in.y4m |"
-                  "denoise - -o - --iterations 0 | tee out.y4m |" FFMPEG
+                  "denoise - -o - --no-fuse --iterations 0 | tee out.y4m |" FFMPEG
                   "-i - -f framecrc - | grep -c '^0,'; cmp in.y4m out.y4m");
         assert_string_equal(out, "5\n");
     }
@@ -28,9 +28,10 @@ static void each_plane_is_smoothed_alone_and_rounded(void **state)
 {
     (void)state;
     sh("printf 'YUV4MPEG2 W3 H1 F25:1 Im XNOTE\\nFRAME Itpp\\naaz090DFRAME\\nzaa90D0' > in.y4m;"
-       "denoise in.y4m -o in.y4m --iterations 1 --kappa inf; cat in.y4m");
+       "denoise in.y4m -o in.y4m --no-fuse --iterations 1 --kappa inf; cat in.y4m");
     assert_string_equal(out, "YUV4MPEG2 W3 H1 F25:1 Im XNOTE\nFRAME Itpp\nafu274@FRAME\nufa72@4");
-    sh("printf 'YUV4MPEG2 W2 H1 Cmono10\\nFRAME\\n\\1\\1\\13\\3' | denoise - -o - --iterations 1 --kappa "
+    sh("printf 'YUV4MPEG2 W2 H1 Cmono10\\nFRAME\\n\\1\\1\\13\\3' | denoise - -o - --no-fuse --iterations 1 "
+       "--kappa "
        "inf");
     assert_string_equal(out, "YUV4MPEG2 W2 H1 Cmono10\nFRAME\n\151\1\243\2");
 }
@@ -50,13 +51,13 @@ static void the_temporal_filter_averages_noise_and_follows_motion(void **state)
 static void a_cut_stream_delivers_its_whole_frames(void **state)
 {
     (void)state;
-    expect("printf '" WHOLE "FRAME\nc' > cut.y4m; denoise - -o - < cut.y4m", 1,
+    expect("printf '" WHOLE "FRAME\nc' > cut.y4m; denoise - -o - --no-fuse < cut.y4m", 1,
            "frame 3 of standard input: it is cut short");
     assert_string_equal(out, WHOLE);
-    expect("printf '" WHOLE "FRA' | denoise - -o new.y4m", 1, "cut short");
-    expect("printf '" WHOLE "rubbish\nFRAME\ncc' | denoise - -o -", 1, "marker is missing");
+    expect("printf '" WHOLE "FRA' | denoise - -o new.y4m --no-fuse", 1, "cut short");
+    expect("printf '" WHOLE "rubbish\nFRAME\ncc' | denoise - -o - --no-fuse", 1, "marker is missing");
     assert_string_equal(out, WHOLE);
-    expect("echo old > old.y4m; denoise cut.y4m -o old.y4m", 1, "unchanged");
+    expect("echo old > old.y4m; denoise cut.y4m --no-fuse -o old.y4m", 1, "unchanged");
     sh("cat old.y4m new.y4m");
     assert_string_equal(out, "old\n" WHOLE);
 }
@@ -65,7 +66,8 @@ static void a_closed_pipe_ends_an_endless_stream_quietly(void **state)
 {
     (void)state;
     sh("(echo 'YUV4MPEG2 W1 H1 Cmono'; yes FRAME | sed 's/$/\\n/' 2> /dev/null) |"
-       "(denoise - -o - --kappa 9 --iterations 1 --temporal; echo $? > status) | head -c 7000 | grep -c "
+       "(denoise - -o - --no-fuse --kappa 9 --iterations 1 --temporal; echo $? > status) | head -c 7000 | "
+       "grep -c "
        "FRAME; cat status");
     assert_string_equal(out, "997\n0\n");
     assert_string_equal(err, "");
@@ -82,7 +84,7 @@ static void bad_headers_and_outputs_are_refused(void **state)
     expect("printf 'YUV4MPEG2 W4 H4' | denoise - -o -", 1, "does not end");
     expect("echo 'YUV4MPEG2 W4 H4' | denoise - -o /dev/full", 1, "No space");
     expect("denoise in.y4m -o out.mp4", 2, "video goes to a .y4m");
-    sh("echo 'YUV4MPEG2 W4 H4' | denoise - -o - --explain");
+    sh("echo 'YUV4MPEG2 W4 H4' | denoise - -o - --no-fuse --explain");
     assert_string_equal(out, "YUV4MPEG2 W4 H4\n");
 }
 

@@ -56,7 +56,7 @@ static void misuse_and_damage_are_refused(void **state)
     save_volume("in.nii", DT_FLOAT32, (float[N]){NAN}, 1);
     save_volume("series.nii", DT_FLOAT32, (float[N]){0}, 2);
     save_volume("complex.nii", DT_COMPLEX64, (float[2 * N]){0}, 1);
-    expect("pmlseg in.nii --seed 0,0,0", 2, "--seed 0,0,0 has the value nan");
+    expect("pmlseg in.nii --seed 0,0,0 --no-fuse", 2, "--seed 0,0,0 has the value nan");
     expect("pmlseg in.nii --seed 1,1", 2, "needs a third coordinate");
     expect("pmlseg in.nii --seed 1,1,2", 2, "which is 3 x 2 x 2");
     expect("pmlseg in.nii --seed 1,1,1 --lambda 0.17", 2, "at most 1/6");

@@ -17,14 +17,15 @@ static void corners_are_listed_and_ringed(void **state)
     const float *shown = load_picture("out.png", W, H, 3, VIPS_FORMAT_UCHAR);
     assert_true(shown[3 * (6 * W + 23)] == 255 && shown[3 * (6 * W + 20)] == 120 && shown[0] == 0);
 
-    sh("corners in.png --sigma 0 --block-size 3 --max-corners 0 | cut -d, -f1,2");
+    sh("corners in.png --no-fuse --sigma 0 --block-size 3 --max-corners 0 | cut -d, -f1,2");
     assert_string_equal(out, "x,y\n20,6\n");
-    sh("echo old > log; corners in.png --max-corners 0 --min-response 1e30 -o /dev/stdout >> log; cat log");
+    sh("echo old > log; corners in.png --no-fuse --max-corners 0 --min-response 1e30 -o /dev/stdout >> log; "
+       "cat log");
     assert_string_equal(out, "old\nx,y,score\n");
     expect("corners in.png --sigma 0", 2, "leaves no window");
-    expect("corners in.png -o /dev/full", 1, "cannot write /dev/full");
+    expect("corners in.png --no-fuse -o /dev/full", 1, "cannot write /dev/full");
     if (fr_device_get_info(test_device())->has_f64) {
-        sh("corners in.png --f64 --max-corners 1 | cut -d, -f1,2");
+        sh("corners in.png --no-fuse --f64 --max-corners 1 | cut -d, -f1,2");
         assert_string_equal(out, "x,y\n20,6\n");
     }
 }
@@ -38,7 +39,7 @@ static void pmlseg_stops_when_the_field_is_still(void **state)
     assert_non_null(strstr(out, "4 steps\n"));
     assert_close(load_picture("out.tif", 2, 1, 1, VIPS_FORMAT_FLOAT), ((double[]){0.53125, 0.46875}), 2,
                  1e-6);
-    expect("pmlseg in.png --seed 0,0 --until 0 --iterations 3", 0, "--iterations ended the run");
+    expect("pmlseg in.png --no-fuse --seed 0,0 --until 0 --iterations 3", 0, "--iterations ended the run");
     assert_non_null(strstr(out, "3 steps\n"));
 }
 
@@ -67,7 +68,7 @@ static void stereo_finds_a_shift(void **state)
     const float *found = load_picture("out.tif", W, H, 1, VIPS_FORMAT_FLOAT);
     for (int i = 0; i < W * H; i++)
         assert_true(i >= 2 * W + 5 && i < 3 * W - 2 ? found[i] == SHIFT : isnan(found[i]));
-    expect("stereo left.png right.png --window 5 -o out.png", 0, "need pictures of 68 x 5");
+    expect("stereo left.png right.png --no-fuse --window 5 -o out.png", 0, "need pictures of 68 x 5");
     assert_close(load_picture("out.png", W, H, 1, VIPS_FORMAT_UCHAR), (double[W * H]){0}, W * H, 0);
     expect("stereo left.png \"$COINS\" -o out.tif", 1, "left.png is 30 x 5, but");
     expect("stereo left.png right.png --window 4 -o out.tif", 2, "must be odd");
@@ -97,8 +98,8 @@ static void poisson_converges_or_writes_nothing(void **state)
 {
     (void)state;
     save_grey("in.png", (float[]){2, 4, 10}, 3, 1);
-    expect("poisson in.png -o out.tif --iterations 1", 1, "did not converge in 1 steps");
-    sh("test ! -e out.tif; poisson in.png -o out.tif");
+    expect("poisson in.png --no-fuse -o out.tif --iterations 1", 1, "did not converge in 1 steps");
+    sh("test ! -e out.tif; poisson in.png --no-fuse -o out.tif");
     assert_string_equal(out, "converged after 3 steps\n");
     assert_close(load_picture("out.tif", 3, 1, 1, VIPS_FORMAT_FLOAT), ((double[]){1, 2, 3}), 3, 1e-5);
     save_picture("in.tif", (float[]){1, NAN}, 2, 1, 1, VIPS_FORMAT_FLOAT, VIPS_INTERPRETATION_B_W);
@@ -109,7 +110,7 @@ static void a_wave_does_not_pass_a_wall(void **state)
 {
     (void)state;
     save_grey("in.png", (float[]){80, 80, 0, 80}, 4, 1);
-    sh("wave in.png --source 0,0 --receiver 3,0 --steps 40 | cut -d, -f2 | uniq");
+    sh("wave in.png --no-fuse --source 0,0 --receiver 3,0 --steps 40 | cut -d, -f2 | uniq");
     assert_string_equal(out, "amplitude\n0\n");
 
     /* The pulse's first push reaches the next pixel a step later, times the square of the speed. */
