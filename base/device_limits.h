@@ -13,6 +13,30 @@ typedef struct {
     uint32_t storage_bindings, texel_bindings; /* in one shader */
     uint32_t max_texels;
     uint32_t uniform_bytes;
-    uint64_t max_buffer_bytes; /* the most that can be both allocated and bound as storage */
-    uint32_t loop_cap;         /* iterations after which the driver silently ends a shader's loops, or 0 */
+    uint64_t max_buffer_bytes;     /* the most that can be both allocated and bound as storage */
+    uint64_t max_allocation_bytes; /* at least that; a larger buffer is several allocations */
+    uint64_t max_stream_bytes;     /* in the device's memory or the host's */
+    uint64_t memory_budget;
+    uint32_t loop_cap; /* iterations after which the driver silently ends a shader's loops, or 0 */
 } device_limits;
+
+enum { BINDING_ALIGNMENT = 256 }; /* the most that a device may ask of a binding's offset */
+
+/* A buffer that is too large for a binding can be bound as pages of this size. */
+static inline uint64_t fr_page_bytes(uint64_t binding_bytes)
+{
+    return UINT64_C(1) << (63 - __builtin_clzll(binding_bytes));
+}
+
+/* The size of the allocations that a buffer is made of, which never divide a page. */
+static inline uint64_t fr_allocation_bytes(const device_limits *limits, uint64_t buffer_bytes)
+{
+    const uint64_t most = limits->max_allocation_bytes;
+    return buffer_bytes <= most ? buffer_bytes : most - most % fr_page_bytes(limits->max_buffer_bytes);
+}
+
+/* How much more may stay on a device that has `room` left. A quarter of the budget is kept for slabs. */
+static inline uint64_t fr_room_to_stay(const device_limits *limits, uint64_t room)
+{
+    return room > limits->memory_budget / 4 ? room - limits->memory_budget / 4 : 0;
+}

@@ -62,6 +62,7 @@ static const profile cpu = {
     .launch_cost = 100,
     .op_seconds = 4e-11,
     .dispatch_seconds = 8e-5,
+    .copy_seconds = 3e-10,
     /* Long enough to hide a submission's cost, and short enough to answer an interrupt promptly. */
     .submit_seconds = 0.05,
 };
@@ -91,6 +92,7 @@ static const profile discrete = {
     /* The slowest of its kind, so that no driver's watchdog, the strictest being 500 ms, is approached. */
     .op_seconds = 2e-12,
     .dispatch_seconds = 1e-5,
+    .copy_seconds = 1e-10, /* PCIe 3 */
     .submit_seconds = 0.05,
 };
 
@@ -151,6 +153,7 @@ profile fr_choose_profile(const device_limits *limits, fr_target target)
     chosen.limits = *limits;
     chosen.op_seconds = actual.op_seconds;
     chosen.dispatch_seconds = actual.dispatch_seconds;
+    chosen.copy_seconds = actual.copy_seconds;
     chosen.texel_loads &= limits->max_texels >= limits->max_buffer_bytes / sizeof(uint32_t);
     chosen.long_stores &= limits->has_i64;
     chosen.shared_bytes = MIN(chosen.shared_bytes, (int)limits->shared_bytes);

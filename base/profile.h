@@ -49,6 +49,7 @@ typedef struct {
 
     /* For cutting work into submissions. */
     double op_seconds, dispatch_seconds, submit_seconds;
+    double copy_seconds; /* a byte between the host's memory and the device's */
 } profile;
 
 profile fr_choose_profile(const device_limits *limits, fr_target target);

@@ -60,6 +60,15 @@ struct value {
     int table_word; /* where it lies in the table of uniform data, or -1 */
 };
 
+/* Where a gather goes along its source's slowest axis, if that is known: to floor((scale * i + offset) /
+ * divisor), or as many as `spread` further. NULL is the default. */
+typedef struct {
+    bool known;
+    int along; /* the reader's axis of i, or -1 for i = 0 */
+    extent *scale, *offset, *divisor;
+    int spread;
+} track;
+
 typedef struct {
     const char *name;
     value *source;
@@ -67,6 +76,7 @@ typedef struct {
     int lo[FR_MAX_RANK], hi[FR_MAX_RANK];
     fr_border border[FR_MAX_RANK];
     double fill;
+    track track;
     bool again; /* another dispatch reads it too, so a light producer is better recomputed than stored */
 } input;
 

@@ -62,6 +62,12 @@ static view describe(const view_axis *maps, int rank)
     return known;
 }
 
+static track track_of(const view_axis *map)
+{
+    extent *offset = map->offset ? map->offset->extent : NULL;
+    return (track){offset || !map->offset, map->along, map->scale, offset, map->divisor, 0};
+}
+
 value *fr_add_view(ir *g, const char *name, value *source, domain shape, const view_axis *maps, double fill)
 {
     const int rank = source->shape.rank;
@@ -76,6 +82,8 @@ value *fr_add_view(ir *g, const char *name, value *source, domain shape, const v
         fr_join(&position, ", ", "%s", coordinate(g, stage, axis, &maps[axis]));
         divides |= !is_one(maps[axis].divisor);
     }
+    if (rank)
+        from->track = track_of(&maps[rank - 1]);
     const char *type = rank > 1 ? fr_format(g->arena, "ivec%d", rank) : "int";
     if (rank)
         stage->kernel->helpers = fr_format(g->arena, "%s%s fr_source() { return %s(%s); }",

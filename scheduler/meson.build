@@ -37,6 +37,7 @@ endif
 
 library_deps += [shaderc_dep, dependency('libxxhash', version: '>= 0.8')]
 library_sources += files(
+  'codegen/access.c',
   'codegen/cache.c',
   'codegen/check.c',
   'codegen/compiler.c',
@@ -52,6 +53,7 @@ library_sources += files(
   'plan/box.c',
   'plan/copy.c',
   'plan/cost.c',
+  'plan/cut.c',
   'plan/explain.c',
   'plan/fuse.c',
   'plan/grid.c',
@@ -65,12 +67,16 @@ library_sources += files(
   'plan/lower/sort.c',
   'plan/lower/window.c',
   'plan/memory.c',
+  'plan/need.c',
   'plan/plan.c',
   'plan/row.c',
   'plan/sequence.c',
   'plan/simplify.c',
+  'plan/slabs.c',
   'plan/steps.c',
   'plan/tile.c',
+  'plan/visit.c',
+  'plan/writer.c',
   'run/bind.c',
   'run/compile.c',
   'run/executable.c',

@@ -19,7 +19,9 @@ const char *fr_device_identity(const fr_device *device);
 void fr_device_keep(fr_device *device, void *thing, void (*release)(void *thing));
 /* Fails if the device is lost. */
 fr_status fr_device_status(fr_device *device, fr_error *error);
-/* Waits for all that was submitted for compute, and holds up other threads meanwhile. For after a failure. */
+/* What is left of its budget. */
+uint64_t fr_device_room(const fr_device *device);
+/* Waits for all that was submitted, and holds up other threads meanwhile. For after a failure. */
 void fr_device_drain(fr_device *device);
 
 /* ---- Buffers ---- Every kind can be bound in every way, copied, filled and used for indirect dispatch. */
@@ -28,9 +30,12 @@ typedef enum {
     MEMORY_DEVICE,   /* work: device-local */
     MEMORY_UPLOAD,   /* mapped and coherent; the host writes it, and may read a few words */
     MEMORY_READBACK, /* mapped, and cached if possible; the host reads it after fr_buffer_refresh */
+    MEMORY_HOST,     /* work beyond the budget: the host's, mapped and coherent */
+    MEMORY_KINDS,
 } memory_kind;
 
-/* The contents start undefined. `bytes` is a positive multiple of 16. */
+/* The contents start undefined. `bytes` is a positive multiple of 16. A work buffer beyond one allocation is
+ * not mapped, and one beyond a binding is bound in slices. */
 fr_status fr_buffer_create(fr_device *device, memory_kind kind, uint64_t bytes, device_buffer **buffer,
                            fr_error *error);
 /* Over host memory that is aligned as fr_stream_import asks. */
@@ -38,6 +43,10 @@ fr_status fr_buffer_import(fr_device *device, void *memory, uint64_t bytes, devi
                            fr_error *error);
 /* Recordings that name it must not be pending, and can then only be destroyed. */
 void fr_buffer_destroy(device_buffer *buffer);
+/* A range to bind, within one allocation and from a multiple of BINDING_ALIGNMENT. The buffer owns it. */
+fr_status fr_buffer_slice(device_buffer *buffer, uint64_t offset, uint64_t bytes, device_buffer **slice,
+                          fr_error *error);
+bool fr_buffer_is_on_host(const device_buffer *buffer);
 /* NULL unless it is mapped. */
 void *fr_buffer_data(const device_buffer *buffer);
 /* Lets the host see what the device wrote before a host barrier that has been waited for. */
@@ -69,7 +78,7 @@ typedef enum {
     BIND_TEXELS_4,
 } binding_kind;
 
-enum { PUSH_WORDS = 8 }; /* every pipeline has this many push constants */
+enum { PUSH_WORDS = 8, MOST_PUSH_WORDS = 32 };
 
 typedef struct {
     const char *label;
@@ -77,6 +86,7 @@ typedef struct {
     size_t spirv_bytes;
     const binding_kind *bindings;
     int binding_count;
+    bool long_push; /* it has MOST_PUSH_WORDS push constants, and not PUSH_WORDS */
     /* What `save` was given for the same shader on a device of the same identity, intact, or NULL. */
     const void *saved;
     size_t saved_bytes;
@@ -105,7 +115,7 @@ typedef struct {
     command_kind kind;
     /* COMMAND_DISPATCH */
     uint32_t groups[3];
-    uint32_t push[PUSH_WORDS];
+    uint32_t push[MOST_PUSH_WORDS];
     const pipeline *pipe;
     device_buffer *const *buffers; /* one for each binding */
     device_buffer *indirect;       /* if not NULL, holds the group counts at `indirect_offset` */

@@ -48,7 +48,8 @@ fr_status fr_check_stream_fits(const fr_device *device, fr_type type, fr_shape s
         return FR_OK;
     return fr_fail(error, FR_ERROR_LIMIT,
                    "a stream of %s %s takes %" PRIu64 " bytes, beyond the limit of %" PRIu64
-                   " bytes (%" PRIu64 " MiB, max_stream_bytes) on %s; split the data or use another device",
+                   " bytes (%" PRIu64
+                   " MiB, max_stream_bytes) on %s; split the data, or share it among machines",
                    fr_shape_name(shape).text, fr_type_name(type), bytes, info->max_stream_bytes,
                    info->max_stream_bytes >> 20, info->name);
 }
@@ -56,7 +57,10 @@ fr_status fr_check_stream_fits(const fr_device *device, fr_type type, fr_shape s
 static fr_status make_buffer(fr_stream *stream, fr_error *error)
 {
     const uint64_t bytes = fr_stream_bytes(stream->type, stream->shape);
-    TRY(fr_buffer_create(stream->device, MEMORY_DEVICE, bytes, &stream->storage.buffer, error));
+    const bool stays =
+        bytes <= fr_room_to_stay(fr_device_limits(stream->device), fr_device_room(stream->device));
+    TRY(fr_buffer_create(stream->device, stays ? MEMORY_DEVICE : MEMORY_HOST, bytes, &stream->storage.buffer,
+                         error));
     return fr_transfer_zero(stream->device, stream->storage.buffer, bytes, error);
 }
 

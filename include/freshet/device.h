@@ -20,12 +20,16 @@ typedef struct fr_device_info {
     const char *name;
     const char *driver;
     uint64_t memory;           /* bytes in the largest device-local heap */
-    uint64_t max_stream_bytes; /* the largest stream, row padding included */
+    uint64_t max_stream_bytes; /* the largest stream, row padding included: the host's memory */
     bool has_f64;
     /* These are set once the device is open. */
     uint64_t import_alignment;   /* for fr_stream_import, or 0 if the device cannot */
     const char *cache_directory; /* NULL if there is no cache */
     uint64_t cache_bytes;
+    /* The device's own, or what fr_device_desc lowered them to. */
+    uint64_t memory_budget;
+    uint64_t max_binding_bytes;
+    uint64_t max_allocation_bytes;
 } fr_device_info;
 
 /* Calls `visit` for each usable device, best first. Finding none is an error that says what to install. */
@@ -51,6 +55,12 @@ typedef struct fr_device_desc {
      * damaged or cannot be written costs only time. */
     const char *cache_directory;
     uint64_t cache_bytes; /* beyond which the entries longest unused go; 128 MiB by default */
+    /* The device memory that streams and programs may take; by default what the device reports. Streams that
+     * do not fit in three quarters of it stay in host memory, and pass through the rest in slabs. */
+    uint64_t memory_budget;
+    /* Lower limits than the device's own, of 256 bytes or more, to try a large run's ways on small data. */
+    uint64_t max_binding_bytes;
+    uint64_t max_allocation_bytes;
 } fr_device_desc;
 #define fr_device_desc(...) FR_DESC(fr_device_desc, __VA_ARGS__)
 
@@ -60,8 +70,8 @@ FR_API void fr_device_destroy(fr_device *device);
 /* Valid as long as the device. */
 FR_API const fr_device_info *fr_device_get_info(const fr_device *device);
 
-/* Typed storage on a device, zero when new. One thread at a time may write it, and any number may read it.
- * A program that it is bound to keeps it alive. */
+/* Typed storage on a device, or beyond its budget in host memory, and zero when new. One thread at a time may
+ * write it, and any number may read it. A program that it is bound to keeps it alive. */
 typedef struct fr_stream fr_stream;
 
 FR_API fr_status fr_stream_create(fr_device *device, fr_type type, fr_shape shape, fr_stream **stream,

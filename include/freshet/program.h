@@ -41,7 +41,8 @@ typedef struct fr_compile_desc {
 } fr_compile_desc;
 #define fr_compile_desc(...) FR_DESC(fr_compile_desc, __VA_ARGS__)
 
-/* Checks, schedules and compiles. No later call but fr_tune compiles anything. `desc` may be NULL. */
+/* Checks, schedules and compiles. Nothing else compiles but fr_tune, and the first run whose data exceeds a
+ * binding or the memory budget. `desc` may be NULL. */
 FR_API fr_status fr_compile(fr_device *device, const fr_graph *graph, const fr_compile_desc *desc,
                             fr_program **program, fr_error *error);
 /* Waits for what was submitted. */
@@ -100,8 +101,8 @@ typedef uint64_t fr_ticket;
 
 /* Starts a run with the present bindings and parameters, which may then change at once. It fails if
  * FR_MAX_TICKETS are open. It returns without waiting, unless the host must steer the run: through a loop
- * with a stop condition, FR_TIMED, or all but the last 64 submissions (a few seconds at most) of a longer
- * run. */
+ * with a stop condition, slabs that are copied, FR_TIMED, or all but the last 64 submissions (a few seconds
+ * at most) of a longer run. */
 FR_API fr_status fr_submit(fr_program *program, fr_ticket *ticket, fr_error *error);
 /* Waits for the runs up to `ticket`, in order, and stops at the first that failed, whose states later runs
  * have gone on from. After `seconds` it returns FR_ERROR_TIMEOUT, so 0 polls. A closed ticket, or 0, returns
@@ -138,6 +139,9 @@ typedef struct fr_stats {
     /* Of compiling: */
     uint64_t compiler_calls; /* to the GLSL compiler, which a warm cache avoids */
     uint64_t tuned;          /* 1 if fr_tune chose the schedule, now or earlier */
+    /* Of the last run, if it was beyond the device's budget or one allocation: */
+    uint64_t host_bytes;   /* of inputs, outputs and scratch that stayed in host memory */
+    uint64_t bytes_staged; /* copied into slabs and out of them */
 } fr_stats;
 FR_API const fr_stats *fr_program_stats(const fr_program *program);
 

@@ -21,6 +21,7 @@ typedef struct fr_adopt_desc {
     void *user;
     const char *cache_directory; /* as in fr_device_desc */
     uint64_t cache_bytes;
+    uint64_t memory_budget;
 } fr_adopt_desc;
 #define fr_adopt_desc(...) FR_DESC(fr_adopt_desc, __VA_ARGS__)
 
@@ -60,9 +61,9 @@ FR_API fr_status fr_device_signal_semaphore(fr_device *device, VkSemaphore semap
                                             fr_error *error);
 
 /* Like fr_submit, but into the caller's command buffer, outside any render pass, and for the device's queue.
- * It refuses a loop with a stop condition. The commands come after earlier compute shaders and transfers, and
- * before later ones and the host; other stages need the caller's barriers. They disturb the compute pipeline,
- * its descriptor sets and push constants.
+ * It refuses a loop with a stop condition, and slabs that are copied. The commands come after earlier compute
+ * shaders and transfers, and before later ones and the host; other stages need the caller's barriers. They
+ * disturb the compute pipeline, its descriptor sets and push constants.
  *
  * Only the caller knows when its command buffer is done. Then, and no sooner, fr_wait closes the ticket,
  * after which the command buffer must not run again. Nor may it run if this call has run out of memory. */

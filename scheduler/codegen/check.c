@@ -58,7 +58,7 @@ static tokens *preprocess(arena *a, compiler *c, const node *stage)
 static const char *with_stand_ins(arena *a, const node *stage)
 {
     text t = {.arena = a};
-    fr_write_preamble(&t, fr_uses_casts(stage->kernel), false);
+    fr_write_preamble(&t, fr_uses_casts(stage->kernel), false, 0);
     /* Uniforms, so that a kernel cannot assign to them. */
     fr_line(&t, "layout(binding = 0) uniform FrGiven {");
     fr_line(&t, "%s fr0pos, fr0size;", fr_glsl_position(stage->shape.rank));

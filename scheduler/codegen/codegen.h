@@ -44,6 +44,7 @@ typedef struct {
 } fault;
 typedef LIST(fault) fault_list;
 
-/* The text is in `a`, and new faults are in the plan's arena. */
-const char *fr_emit_shader(arena *a, const plan *p, const group *g, fault_list *faults);
+/* The text is in `a`, and new faults are in the plan's arena. With `pages`, a count for each binding, the
+ * shader is one for slabs. */
+const char *fr_emit_shader(arena *a, const plan *p, const group *g, const int *pages, fault_list *faults);
 const char *fr_control_shader(void);

@@ -9,14 +9,28 @@ typedef struct {
     arena *arena;
     const plan *plan;
     const layout *layout;
+    const int *pages; /* by binding, in a shader for slabs */
     fault_list *faults;
     text memory, stages, main;
     LIST(const char) declared;
 } emitter;
 
-/* ---- memory.c: values in buffers and in the table ---- */
+/* ---- access.c: bindings ---- */
 
 void fr_emit_bindings(emitter *e);
+/* Whether the binding is written 64 bits at a time. */
+bool fr_is_long(const emitter *e, const binding *b);
+const char *fr_unit_type(const emitter *e, const binding *b);
+/* The words of the unit at `index`, and a statement that stores one. */
+const char *fr_fetch_code(emitter *e, const binding *b, const char *index);
+const char *fr_store_code(emitter *e, const binding *b, const char *index, const char *unit);
+/* The unit itself, which lies in that page if the `if`, or the empty text, before it says so. */
+int fr_page_count(const emitter *e, const binding *b);
+const char *fr_page_test(emitter *e, const binding *b, int page, const char *index);
+const char *fr_unit_code(emitter *e, const binding *b, int page, const char *index);
+
+/* ---- memory.c: values in buffers and in the table ---- */
+
 /* Whether `name` is new, in which case the caller declares it. */
 bool fr_first_use(emitter *e, const char *name);
 const char *fr_extent_code(emitter *e, const extent *size);

@@ -75,11 +75,13 @@ bool fr_uses_casts(const kernel *k)
     return false;
 }
 
-void fr_write_preamble(text *t, bool casts, bool long_words)
+void fr_write_preamble(text *t, bool casts, bool long_words, int origins)
 {
     fr_append(t, "#version 450\n#extension GL_EXT_control_flow_attributes : require\n");
     if (long_words)
         fr_append(t, "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require\n");
+    if (origins)
+        fr_append(t, "#define FR_SLABS %d\n", origins);
     fr_append(t, "\n%s\n%s", prelude_glsl, casts ? cast_glsl : "");
 }
 

@@ -20,7 +20,7 @@ const char *fr_glsl_select(arena *a, fr_type type, const char *condition, const 
 const char *fr_glsl_narrow(arena *a, fr_type type, const char *expression);
 
 /* The version line, the prelude, and the casts if they are wanted. */
-void fr_write_preamble(text *t, bool casts, bool long_words);
+void fr_write_preamble(text *t, bool casts, bool long_words, int origins);
 bool fr_uses_casts(const kernel *k);
 
 /* What a kernel's private name is called in instance `id`: `a` is fr3_a, and `fr_pos` is fr3pos. Names that

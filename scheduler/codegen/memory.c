@@ -4,40 +4,6 @@
 
 #include <string.h>
 
-static bool is_long(const emitter *e, const binding *b)
-{
-    const node *producer = b->value->producer;
-    const int index = b->use == USE_STORE ? fr_output_index(producer, b->value) : -1;
-    return e->plan->profile.long_stores && b->unit > 1 && index >= 0 && !producer->body &&
-           producer->outputs.items[index]->mode == WRITE_EACH;
-}
-
-static const char *unit_type(const emitter *e, const binding *b)
-{
-    if (is_long(e, b))
-        return b->unit == 4 ? "u64vec2" : "uint64_t";
-    return fr_glsl_type(
-        FR_VEC(b->value->type == FR_I32 && b->use == USE_STORE && b->unit == 1 ? FR_I32 : FR_U32, b->unit));
-}
-
-void fr_emit_bindings(emitter *e)
-{
-    FOR_EACH (b, e->layout->bindings) {
-        const char *slot = FORMAT("layout(binding = %d)", b->index);
-        if (b->use == USE_TABLE)
-            fr_line(&e->memory, "%s uniform Table { uvec4 fr_table[%d]; };", slot, e->plan->table_words / 4);
-        else if (b->use == USE_CONTROL)
-            fr_line(&e->memory, "%s restrict buffer Control { uint fr_fault; };", slot);
-        else if (b->use == USE_TEXELS)
-            fr_line(&e->memory, "%s uniform usamplerBuffer fr_buffer%d; // %s", slot, b->index,
-                    b->value->name);
-        else
-            fr_line(&e->memory, "%s %s buffer Buffer%d { %s fr_buffer%d[]; }; // %s", slot,
-                    b->use == USE_LOAD ? "readonly" : "restrict", b->index, unit_type(e, b), b->index,
-                    b->value->name);
-    }
-}
-
 bool fr_first_use(emitter *e, const char *name)
 {
     FOR_EACH (known, e->declared)
@@ -116,10 +82,8 @@ static bool is_folded(const emitter *e, const value *v)
 /* Without a binding, the value is in the table or in the text. */
 static const char *fetch_code(emitter *e, const binding *b, const value *v, const char *index)
 {
-    if (b && b->use == USE_TEXELS)
-        return FORMAT("texelFetch(fr_buffer%d, %s).%s", b->index, index, fr_glsl_swizzle(b->unit));
     if (b)
-        return FORMAT("%s(fr_buffer%d[%s])", fr_glsl_type(FR_VEC(FR_U32, b->unit)), b->index, index);
+        return fr_fetch_code(e, b, index);
     if (!is_folded(e, v))
         return FORMAT("fr_table[%d + (%s) >> 2][%d + (%s) & 3]", v->table_word, index, v->table_word, index);
     const char *name = FORMAT("fr_constant%d", v->id);
@@ -194,14 +158,14 @@ static const char *pack_word(emitter *e, fr_type type, const char *cells, int fi
 static const char *pack_unit(emitter *e, const binding *b, const char *cells, int first, int unit)
 {
     text words = {.arena = e->arena};
-    for (int word = unit * b->unit; word < (unit + 1) * b->unit; word += 1 + is_long(e, b)) {
+    for (int word = unit * b->unit; word < (unit + 1) * b->unit; word += 1 + fr_is_long(e, b)) {
         const char *low = pack_word(e, b->value->type, cells, first, word);
-        if (is_long(e, b))
+        if (fr_is_long(e, b))
             low = FORMAT("packUint2x32(uvec2(%s, %s))", low,
                          pack_word(e, b->value->type, cells, first, word + 1));
         fr_join(&words, ", ", "%s", low);
     }
-    return FORMAT("%s(%s)", unit_type(e, b), words.chars);
+    return FORMAT("%s(%s)", fr_unit_type(e, b), words.chars);
 }
 
 static void write_load(emitter *e, text *t, const binding *b, const value *v)
@@ -220,7 +184,10 @@ static void write_load(emitter *e, text *t, const binding *b, const value *v)
     text parts = {.arena = e->arena};
     for (int i = 0; i < FR_COMPONENTS(type); i++) {
         fr_line(t, "uint byte%d = uint(p.x) * %du + %du;", i, size, i * bits / 8);
-        const char *word = fetch_code(e, b, v, FORMAT("row + int(byte%d >> 2)", size == 2 ? 0 : i));
+        const char *word =
+            fetch_code(e, b, v,
+                       e->pages ? FORMAT("row + fr_long_index(p.x, %d, %d, 2)", size, i * bits / 8)
+                                : FORMAT("row + int(byte%d >> 2)", size == 2 ? 0 : i));
         fr_join(&parts, ", ", "%s", unpack_narrow(e, type, word, FORMAT("(byte%d & 3u) * 8u", i)));
     }
     fr_line(t, "return %s(%s);", fr_glsl_type(type), parts.chars);
@@ -242,13 +209,13 @@ const char *fr_load_code(emitter *e, binding_use use, const value *v, const char
 }
 
 /* Floats have no atomics without a feature, so they retry an exchange. The tests skip a NaN. */
-static void write_atomic(emitter *e, text *t, const binding *b, write_mode mode)
+static void write_atomic(emitter *e, text *t, const binding *b, int page, write_mode mode)
 {
     static const char *const integer[] = {[WRITE_ADD] = "Add", [WRITE_MIN] = "Min", [WRITE_MAX] = "Max"};
     static const char *const real[] = {[WRITE_ADD] = "was + element",
                                        [WRITE_MIN] = "element < was || isnan(was) ? element : was",
                                        [WRITE_MAX] = "element > was || isnan(was) ? element : was"};
-    const char *word = FORMAT("fr_buffer%d[at]", b->index);
+    const char *word = fr_unit_code(e, b, page, "at");
     if (fr_is_integer(b->value->type)) {
         fr_line(t, "atomic%s(%s, element);", integer[mode], word);
         return;
@@ -273,10 +240,13 @@ const char *fr_put_function(emitter *e, const value *v, write_mode mode)
     fr_line(&t, "void %s(ivec4 p, %s element) {", name, fr_glsl_type(v->type));
     fr_line(&t, "if (fr_inside(p, %s)) {", fr_size_code(e, capacity));
     fr_line(&t, "int at = %s + p.x * %d;", row_code(e, v, b->unit, "p"), units);
-    if (mode > WRITE_PUT)
-        write_atomic(e, &t, b, mode);
+    for (int page = 0; page < fr_page_count(e, b) && mode > WRITE_PUT; page++) {
+        fr_line(&t, "%s{", fr_page_test(e, b, page, "at"));
+        write_atomic(e, &t, b, page, mode);
+        fr_line(&t, "}");
+    }
     for (int i = 0; i < units && mode <= WRITE_PUT; i++)
-        fr_line(&t, "fr_buffer%d[at + %d] = %s;", b->index, i, pack_unit(e, b, NULL, 0, i));
+        fr_line(&t, "%s", fr_store_code(e, b, FORMAT("at + %d", i), pack_unit(e, b, NULL, 0, i)));
     fr_line(&t, "}");
     fr_line(&t, "}");
     fr_append(&e->memory, "%s", t.chars);
@@ -317,9 +287,11 @@ static void load_anywhere(emitter *e, const row *r, const binding *b, const char
     fr_row_units(r, &first, &count);
     fr_line(t, "int row = %s, pitch = %s, byte = (%s.x + %d) * %d;", row_code(e, r->value, 4, p),
             pitch_code(e, r->value, 4), p, r->lo, size);
+    fr_line(t, "int start = %s;",
+            e->pages ? FORMAT("fr_long_index(%s.x + %d, %d, 0, 4)", p, r->lo, size) : "byte >> 4");
     fr_line(t, "uint words[%d];", 4 * count);
     fr_line(t, "FR_EACH(i, 0, %d) {", count - 1);
-    fr_line(t, "uvec4 unit = %s;", fetch_code(e, b, r->value, "row + fr_clamp((byte >> 4) + i, pitch)"));
+    fr_line(t, "uvec4 unit = %s;", fetch_code(e, b, r->value, "row + fr_clamp(start + i, pitch)"));
     fr_line(t, "FR_EACH(j, 0, 3) words[4 * i + j] = unit[j];");
     fr_line(t, "}");
     fr_line(t, "FR_EACH(i, 0, %d) words[i] = mix(words[i], words[i + 2], (byte & 8) != 0);", last + 1);
@@ -351,7 +323,6 @@ void fr_emit_row_store(emitter *e, const value *v, const char *p, const char *ce
     const binding *b = fr_find_binding(e->layout, USE_STORE, v, 0);
     const int units = locate_block(e, b, p);
     for (int i = 0; i < units; i++)
-        fr_line(&e->main, "%sfr_buffer%d[row + column + %d] = %s;",
-                i ? FORMAT("if (column + %d < pitch) ", i) : "", b->index, i,
-                pack_unit(e, b, cells, first, i));
+        fr_line(&e->main, "%s%s", i ? FORMAT("if (column + %d < pitch) ", i) : "",
+                fr_store_code(e, b, FORMAT("row + column + %d", i), pack_unit(e, b, cells, first, i)));
 }

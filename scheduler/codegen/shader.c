@@ -48,6 +48,23 @@ static const char *along_walk(const emitter *e, const char *position, const char
     return position_code(e, coordinates);
 }
 
+/* The slowest axis, if the shader computes only some layers along it; otherwise 0. */
+static char slab_axis(const emitter *e)
+{
+    return e->pages && e->layout->shape.rank ? "xyzw"[e->layout->shape.rank - 1] : 0;
+}
+
+static void write_slab_start(emitter *e)
+{
+    const char axis = slab_axis(e);
+    if (e->layout->tiled)
+        fr_line(&e->main, "fr_tile.%c += fr_launch.first;", axis);
+    fr_line(&e->main, "fr_first.%c += fr_launch.first;", axis);
+    /* A sweep's variables go to its chunk along the sweep, and to its position along any other axis. */
+    if (e->layout->sweep.chunk)
+        fr_line(&e->main, "index.%c += fr_launch.first / stride.%c;", axis, axis);
+}
+
 static void write_origins(emitter *e)
 {
     const layout *l = e->layout;
@@ -73,6 +90,8 @@ static void write_origins(emitter *e)
     if (l->tiled)
         fr_line(t, "fr_tile = %s * stride;", position_code(e, index));
     fr_line(t, "fr_first = index * stride;");
+    if (slab_axis(e))
+        write_slab_start(e);
     if (l->sweep.active) {
         fr_line(t, "fr_chunk = %s;", along_walk(e, "fr_first", FORMAT("index.%c", "xyzw"[l->axis])));
     }
@@ -91,7 +110,10 @@ static void write_tile(emitter *e, const member *m)
                                        l->shape.rank > 2 ? FORMAT(" %% %du", height) : "", cells->lo[1]),
                                 FORMAT("int(i / %du) + %d", width * height, cells->lo[2]), "0"};
     fr_line(t, "ivec4 p = fr_tile + %s;", position_code(e, cell));
-    fr_line(t, "if (fr_inside(p, %s)) {", fr_size_code(e, l->shape));
+    fr_line(t, "if (fr_inside(p, %s)%s) {", fr_size_code(e, l->shape),
+            slab_axis(e)
+                ? FORMAT(" && p.%c - %d < fr_launch.end", slab_axis(e), m->halo.hi[l->shape.rank - 1])
+                : "");
     fr_line(t, "%s;", fr_stage_call(e, m, "Run", "p"));
     for (int i = 0; i < m->stage->outputs.count; i++)
         fr_line(t, "fr%dTile%d[i] = %s;", m->id, i,
@@ -188,6 +210,8 @@ static void write_walk(emitter *e)
     const int size = l->block[l->axis];
     text *t = &e->main;
     fr_line(t, "fr_end = min(fr_first.%c + stride.%c, %s.%c);", axis, axis, fr_size_code(e, l->shape), axis);
+    if (axis == slab_axis(e))
+        fr_line(t, "fr_end = min(fr_end, fr_launch.end);");
     if (fr_may_resume(l->sweep))
         fr_line(t, "fr_end = min((fr_first.%c += fr_launch.from) + fr_launch.segment, fr_end);", axis);
     call_sweeps(e, "Begin");
@@ -237,6 +261,8 @@ static void write_main(emitter *e, const group *g)
     } else {
         write_origins(e);
         write_tiles(e);
+        if (slab_axis(e))
+            fr_line(t, "if (fr_first.%c >= fr_launch.end) return;", slab_axis(e));
         /* A sweep of nothing still has a result. */
         const char *size = fr_size_code(e, l->shape);
         if (l->sweep.active)
@@ -255,14 +281,15 @@ static void write_main(emitter *e, const group *g)
     fr_line(t, "}");
 }
 
-const char *fr_emit_shader(arena *a, const plan *p, const group *g, fault_list *faults)
+const char *fr_emit_shader(arena *a, const plan *p, const group *g, const int *pages, fault_list *faults)
 {
     const layout *l = g->layout;
-    emitter e = {a, p, l, faults, .memory = {.arena = a}, .stages = {.arena = a}, .main = {.arena = a}};
+    emitter e = {
+        a, p, l, pages, faults, .memory = {.arena = a}, .stages = {.arena = a}, .main = {.arena = a}};
     bool casts = false;
     FOR_EACH (m, l->members)
         casts |= fr_uses_casts(m->stage->kernel);
-    fr_write_preamble(&e.memory, casts, p->profile.long_stores);
+    fr_write_preamble(&e.memory, casts, p->profile.long_stores, pages ? MOST_ORIGINS : 0);
     fr_line(&e.memory, "// ==== %s ====", g->label);
     fr_line(&e.memory, "layout(local_size_x = %d, local_size_y = %d, local_size_z = %d) in;",
             l->workgroup[is_column(l)], l->workgroup[!is_column(l)], l->workgroup[2]);

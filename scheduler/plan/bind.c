@@ -15,6 +15,13 @@ const binding *fr_find_binding(const layout *l, binding_use use, const value *v,
     return NULL;
 }
 
+uint64_t fr_binding_bytes(const plan *p, const binding *b)
+{
+    const device_limits *limits = &p->profile.limits;
+    const uint64_t viewed = limits->max_texels * sizeof(uint32_t) * (uint64_t)b->unit;
+    return b->use == USE_TEXELS ? MIN(viewed, limits->max_buffer_bytes) : limits->max_buffer_bytes;
+}
+
 static void add_binding(const plan *p, layout *l, binding_use use, value *v, int unit)
 {
     if (!fr_find_binding(l, use, v, unit))
@@ -74,7 +81,7 @@ bool fr_probes_loops(const plan *p, const layout *l)
 
 /* Loads use texel views where the profile prefers them, and also where storage bindings run out. Some devices
  * view only small buffers. There a single element always fits, and more is the last resort of a lone stage,
- * whose run is refused if it does not fit. */
+ * which then runs in slabs. */
 static const char *choose_load_paths(const plan *p, const layout *l)
 {
     const device_limits *limits = &p->profile.limits;

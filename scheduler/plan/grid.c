@@ -60,17 +60,20 @@ static int64_t count_groups(const layout *l, fr_shape shape, grid *result)
     return result->groups[0] * result->groups[1] * result->groups[2];
 }
 
-static void find_span(const script *s, const layout *l, fr_shape shape, grid *result)
+static void find_span(const script *s, const layout *l, fr_shape shape, const interval *layers, grid *result)
 {
     const int64_t block_size = l->block[l->axis];
     bool loops = false;
     FOR_EACH (m, l->members)
         loops |= m->stage->kernel->loops;
     if (l->sweep.active && !l->sweep.lead) {
-        result->span = l->sweep.chunk ? fr_number(s, l->sweep.chunk) : MAX(shape.size[l->axis], 1);
+        result->span =
+            l->sweep.chunk ? fr_number(s, l->sweep.chunk) : MAX(fr_number(s, l->shape.size[l->axis]), 1);
+        result->swept =
+            layers && fr_sweeps_layers(l) && !l->sweep.chunk ? *layers : (interval){0, result->span};
         result->segment = block_size * (loops ? LOOPING_SEGMENT_BLOCKS : SEGMENT_BLOCKS);
         if (fr_may_resume(l->sweep))
-            result->segments = CEIL_DIV(result->span, result->segment);
+            result->segments = CEIL_DIV(result->swept.end - result->swept.first, result->segment);
     } else {
         const int64_t lead = l->sweep.lead ? fr_number(s, l->sweep.lead) / block_size : 0;
         int64_t walk = MAX(l->walk, MIN(WALK_PER_LEAD * lead, SEGMENT_BLOCKS));
@@ -81,11 +84,13 @@ static void find_span(const script *s, const layout *l, fr_shape shape, grid *re
     }
 }
 
-grid fr_find_grid(const script *s, const group *g)
+grid fr_find_grid(const script *s, const group *g, const interval *layers)
 {
     const layout *l = g->layout;
     const profile *device = &s->plan->profile;
-    const fr_shape shape = fr_sizes(s, l->shape);
+    fr_shape shape = fr_sizes(s, l->shape);
+    if (layers && shape.rank)
+        shape.size[shape.rank - 1] = layers->end - layers->first;
     double seconds = l->cost * device->op_seconds;
     FOR_AXES (axis, l->shape.rank)
         seconds *= (double)shape.size[axis];
@@ -99,10 +104,10 @@ grid fr_find_grid(const script *s, const group *g)
     result.seconds = seconds + device->dispatch_seconds;
     if (last->kernel->raw)
         return result;
-    find_span(s, l, shape, &result);
+    find_span(s, l, shape, layers, &result);
     count_groups(l, shape, &result);
     /* Every chunk of a sweep must store its variables, even one beyond the length. */
-    result.indirect = l->shape.length && !l->sweep.active;
+    result.indirect = l->shape.length && !l->sweep.active && !layers;
 
     /* Cut along the slowest axes first, but leave a piece enough workgroups to fill the device. */
     double excess = seconds / (double)result.segments / fr_submit_seconds(s->plan);

@@ -7,22 +7,27 @@ typedef struct {
     script *script;
     LIST(buffer) free;
     const group **last_reader; /* by value id */
+    bool tight;                /* no value takes a larger buffer than it needs, which might not be bound */
 } placer;
 
 uint64_t fr_value_bytes(const script *s, const value *v)
 {
     const fr_shape shape = fr_sizes(s, v->shape);
-    const uint64_t bytes = fr_stream_bytes(v->type, shape), limit = s->plan->profile.limits.max_buffer_bytes;
-    if (bytes > limit)
-        fr_raise(s->arena, FR_ERROR_LIMIT,
-                 "\"%s\" is %s of %s, which is more than the %" PRIu64 " bytes that this device can bind",
-                 v->name, fr_shape_name(shape).text, fr_type_name(v->type), limit);
+    const uint64_t bytes = fr_stream_bytes(v->type, shape), limit = s->plan->profile.limits.max_stream_bytes;
+    /* A shader counts a row's words in an int. */
+    const bool wide = fr_row_bytes(v->type, shape) / sizeof(uint32_t) > INT32_MAX;
+    if (bytes > limit || wide)
+        fr_raise(s->arena, FR_ERROR_LIMIT, "\"%s\" is %s of %s, which is more than the %s", v->name,
+                 fr_shape_name(shape).text, fr_type_name(v->type),
+                 wide ? "8 GiB that a row can hold"
+                      : fr_format(s->arena, "%" PRIu64 " bytes of max_stream_bytes", limit));
     return bytes;
 }
 
 static buffer *new_buffer(script *s, buffer_role role, const value *v)
 {
-    buffer *b = NEW(s->arena, buffer, s->buffers.count, role, v, v ? fr_value_bytes(s, v) : 0);
+    buffer *b = NEW(s->arena, buffer, s->buffers.count, role, v, v ? fr_value_bytes(s, v) : 0,
+                    v && s->site.on_host && s->site.on_host[v->id]);
     PUSH(s->arena, s->buffers, b);
     return b;
 }
@@ -33,8 +38,9 @@ static buffer *take(placer *pl, const value *v)
     const uint64_t bytes = fr_value_bytes(pl->script, v);
     buffer *best = NULL;
     FOR_EACH (b, pl->free)
-        if (!best ||
-            (best->bytes < bytes ? b->bytes > best->bytes : b->bytes >= bytes && b->bytes < best->bytes))
+        if (pl->tight ? b->bytes == bytes
+                      : !best || (best->bytes < bytes ? b->bytes > best->bytes
+                                                      : b->bytes >= bytes && b->bytes < best->bytes))
             best = b;
     KEEP_IF(b, pl->free, b != best);
     best = best ? best : new_buffer(pl->script, BUFFER_SCRATCH, NULL);
@@ -107,9 +113,10 @@ static void place_block(placer *pl, const block *b)
         release(pl, s->buffer_of[b->stop->id]);
 }
 
-void fr_place_buffers(script *s)
+static void place_values(script *s, bool tight)
 {
     const ir *g = &s->plan->ir;
+    s->buffers.count = 0;
     s->buffer_of = NEW_ARRAY(s->arena, buffer *, g->values.count);
     s->spare_of = NEW_ARRAY(s->arena, buffer *, g->values.count);
     s->table = new_buffer(s, BUFFER_TABLE, NULL);
@@ -117,6 +124,63 @@ void fr_place_buffers(script *s)
     FOR_EACH (named, g->ports)
         if (named->kind != PORT_PARAM)
             s->buffer_of[named->value->id] = new_buffer(s, BUFFER_PORT, named->value);
-    placer pl = {.script = s, .last_reader = NEW_ARRAY(s->arena, const group *, g->values.count)};
+    placer pl = {
+        .script = s, .last_reader = NEW_ARRAY(s->arena, const group *, g->values.count), .tight = tight};
     place_block(&pl, g->root);
+    s->pool = new_buffer(s, BUFFER_SCRATCH, NULL);
+}
+
+/* Sends the largest scratch buffers to the host until the others fit, and gives slabs half of what is left.
+ */
+static void keep_to_budget(script *s)
+{
+    const device_limits *limits = &s->plan->profile.limits;
+    uint64_t kept = 0;
+    FOR_EACH (b, s->buffers)
+        kept += b->role == BUFFER_SCRATCH ? b->bytes : 0;
+    while (kept > fr_room_to_stay(limits, s->site.room)) {
+        buffer *largest = s->pool;
+        FOR_EACH (b, s->buffers)
+            if (b->role == BUFFER_SCRATCH && !b->on_host && b->bytes > largest->bytes)
+                largest = b;
+        largest->on_host = true;
+        kept -= largest->bytes;
+    }
+    const uint64_t left = s->site.room - kept;
+    s->slab_room = MAX(left / 2, MIN(left, limits->memory_budget / 4));
+}
+
+static void find_cuts(script *s)
+{
+    uint64_t narrowest = s->plan->profile.limits.max_buffer_bytes;
+    FOR_EACH (g, s->plan->shaders)
+        FOR_EACH (b, g->layout->bindings)
+            narrowest = MIN(narrowest, fr_binding_bytes(s->plan, b));
+    s->cut = s->travels = false;
+    FOR_EACH (b, s->buffers) {
+        s->travels |= b->on_host;
+        s->cut |= b->on_host || b->bytes > narrowest;
+    }
+}
+
+void fr_place_buffers(script *s)
+{
+    for (int tight = 0; tight <= s->cut; tight++) {
+        place_values(s, tight);
+        keep_to_budget(s);
+        find_cuts(s);
+    }
+}
+
+/* A value that lives only in slabs has no need of its own. */
+void fr_drop_unused_buffers(script *s)
+{
+    bool *used = NEW_ARRAY(s->arena, bool, s->buffers.count);
+    FOR_EACH (submission, s->submissions)
+        FOR_EACH (act, submission->actions)
+            FOR_EACH (b, act->buffers)
+                used[b->id] = true;
+    FOR_EACH (b, s->buffers)
+        if (s->cut && b->role == BUFFER_SCRATCH && !used[b->id])
+            b->bytes = 0;
 }

@@ -66,6 +66,9 @@ struct member {
 
 typedef enum { USE_TABLE, USE_CONTROL, USE_TEXELS, USE_LOAD, USE_STORE } binding_use;
 
+/* In a shader for slabs: the bindings that may start anywhere in their values, and the most of each kind. */
+enum { MOST_ORIGINS = 23, MOST_PAGES = 64 };
+
 typedef struct {
     int index;
     binding_use use;
@@ -202,6 +205,8 @@ int fr_tile_size(const layout *l, int axis);
 int fr_unit_words(fr_type type, int count);
 /* USE_LOAD also finds USE_TEXELS, and a `unit` of 0 finds any. */
 const binding *fr_find_binding(const layout *l, binding_use use, const value *v, int unit);
+/* The most that the device can bind in this way. */
+uint64_t fr_binding_bytes(const plan *p, const binding *b);
 /* Whether the shader must find out if the driver cut its loops short. */
 bool fr_probes_loops(const plan *p, const layout *l);
 

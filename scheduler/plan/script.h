@@ -10,8 +10,18 @@ typedef struct {
     int id;
     buffer_role role;
     const value *value; /* of a port or a constant */
-    uint64_t bytes;
+    uint64_t bytes;     /* 0 if nothing uses it */
+    bool on_host;
 } buffer;
+
+typedef struct {
+    uint64_t offset, bytes;
+} region;
+
+/* Positions along a slowest axis, without the last. */
+typedef struct {
+    int64_t first, end;
+} interval;
 
 /* The control buffer, in words, which the host reads and writes: the code of a reported fault, and then a
  * record for each loop with a stop condition and for each indirect dispatch's group counts. */
@@ -27,7 +37,11 @@ enum {
     PUSH_FROM,
     PUSH_SEGMENT,
     PUSH_RESUME,
-    PUSH_COUNT
+    /* In a shader for slabs: its layers, and where each binding starts, in units of ROW_ALIGNMENT. */
+    PUSH_FIRST,
+    PUSH_END,
+    PUSH_ORIGINS,
+    PUSH_COUNT = PUSH_ORIGINS + MOST_ORIGINS
 };
 enum { PUSH_LOOP, PUSH_LAUNCH, PUSH_SKIPPED, PUSH_PER_GROUP, PUSH_MOST };
 
@@ -44,6 +58,8 @@ typedef struct {
     action_kind kind;
     const group *group;
     LIST(buffer) buffers; /* a dispatch's, by binding; otherwise what is written, and then what is read */
+    region *regions;      /* of each buffer, or NULL; one of no bytes is all of it */
+    const int *pages;     /* of each binding, if the shader is one for slabs */
     uint32_t push[PUSH_COUNT];
     uint32_t groups[3];
     int launch;     /* the control word that holds the group counts, or 0 */
@@ -56,6 +72,8 @@ typedef enum {
     STEP_UNTIL,  /* the steps, until one that is a STEP_TEST finds the loop stopped */
     STEP_TEST,
     STEP_IF_ODD, /* the steps, if the loop took an odd number */
+    /* Waits for all earlier steps, and then starts its actions, which are copies, beside the later ones. */
+    STEP_ASIDE,
 } step_kind;
 
 typedef struct step {
@@ -68,8 +86,15 @@ typedef struct step {
     double seconds;     /* estimated, in all */
 } step;
 
+/* Where a script is to run. */
+typedef struct {
+    uint64_t room;       /* that is left of the device's budget */
+    const bool *on_host; /* by value id, for ports and constants */
+} site;
+
 typedef struct {
     arena *arena;
+    site site;
     const plan *plan;
     const int64_t *numbers; /* of the extents */
     bool *depends_on;       /* by extent: the script holds for any numbers that agree in these */
@@ -77,6 +102,10 @@ typedef struct {
     LIST(buffer) buffers;
     buffer **buffer_of, **spare_of; /* by value id; a loop's result has a spare */
     buffer *table, *control;
+    buffer *pool;       /* for slabs */
+    uint64_t slab_room; /* the most that it may take */
+    bool travels;       /* some buffer is on the host */
+    bool cut;           /* or is larger than a binding */
 
     step root;
     LIST(step) submissions;
@@ -84,13 +113,29 @@ typedef struct {
     int control_words;
 } script;
 
-script *fr_write_script(arena *a, const plan *p, const int64_t *numbers);
+script *fr_write_script(arena *a, const plan *p, const int64_t *numbers, site where);
 
 /* ---- Its passes, in order ---- */
 
 void fr_place_buffers(script *s);
 void fr_sequence(script *s);
+void fr_drop_unused_buffers(script *s);
 void fr_insert_barriers(script *s);
+
+/* ---- need.c ---- */
+
+interval fr_hull(interval a, interval b);
+interval fr_overlap(interval a, interval b);
+interval fr_all_layers(const script *s, domain shape);
+/* Whether variables are carried along the slowest axis, through whole chunks or lines. */
+bool fr_sweeps_layers(const layout *l);
+/* A slab of the group starts on a multiple of so many layers. */
+int64_t fr_grain(const script *s, const layout *l);
+/* How many of the group's layers make one of a value that it stores. */
+int64_t fr_layers_for_one(const script *s, const layout *l, const value *stored);
+/* A stage that may read or write any layer of the value, whichever it computes; or NULL. */
+const node *fr_stray_user(const layout *l, const value *v);
+interval fr_needed_layers(const script *s, const layout *l, interval computed, const value *v);
 
 /* ---- grid.c ---- */
 
@@ -100,11 +145,13 @@ typedef struct {
     int64_t span;    /* elements that an invocation walks */
     int64_t segment; /* and those of them in one dispatch */
     int64_t segments;
-    bool indirect; /* the device works out the count along x */
+    interval swept; /* the part of a span that they cover */
+    bool indirect;  /* the device works out the count along x */
     double seconds;
 } grid;
 
-grid fr_find_grid(const script *s, const group *g);
+/* For some of its layers, or for all if that is NULL. */
+grid fr_find_grid(const script *s, const group *g, const interval *layers);
 /* An extent's number and a shape's sizes, on which the script then depends. */
 int64_t fr_number(const script *s, const extent *e);
 fr_shape fr_sizes(const script *s, domain shape);

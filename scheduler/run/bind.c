@@ -185,14 +185,15 @@ static void check_output(fr_program *program, const slot *s, fr_shape shape)
                      "output \"%s\" is bound to the same stream as \"%s\"; give it one of its own", name,
                      fr_port_of(program, other)->name);
     if (!has_shape(s->stream, shape))
-        fr_raise(&program->scratch, FR_ERROR_SIZE, "output \"%s\" is %s, but its stream is %s", name,
-                 fr_shape_name(shape).text, fr_shape_name(fr_stream_shape(s->stream)).text);
+        fr_raise(&program->scratch, FR_ERROR_SIZE, "output \"%s\" has size %s, but its stream has size %s",
+                 name, fr_shape_name(shape).text, fr_shape_name(fr_stream_shape(s->stream)).text);
 }
 
 static void provide_state(fr_program *program, slot *s, fr_shape shape)
 {
     if (s->given && !has_shape(s->stream, shape))
-        fr_raise(&program->scratch, FR_ERROR_SIZE, "state \"%s\" is %s, but this run needs %s; call fr_reset",
+        fr_raise(&program->scratch, FR_ERROR_SIZE,
+                 "state \"%s\" has size %s, but this run needs size %s; call fr_reset",
                  fr_port_of(program, s)->name, fr_shape_name(fr_stream_shape(s->stream)).text,
                  fr_shape_name(shape).text);
     reshape(program, s, &s->stream, shape);

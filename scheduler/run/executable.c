@@ -31,37 +31,41 @@ static fr_status create_pipeline(executable *code, pipeline_desc desc, pipeline 
     return status;
 }
 
-static void build_shader(executable *code, const char *label, const char *glsl, const binding_kind *kinds,
-                         int count)
+/* `desc` lacks only the SPIR-V. */
+static void build_pipeline(executable *code, const char *glsl, pipeline_desc desc, pipeline **pipe)
 {
     arena *a = &code->arena;
-    shader *s = &code->shaders[code->shader_count++];
-    *s = (shader){.glsl = fr_copy_text(a, glsl), .timing.label = label};
     const compiled spirv = fr_compile_glsl(a, &code->compiler, glsl);
     if (spirv.errors)
         fr_raise(a, FR_ERROR_KERNEL,
-                 "the shader for \"%s\" does not compile, though its kernels do alone:\n%s", label,
+                 "the shader for \"%s\" does not compile, though its kernels do alone:\n%s", desc.label,
                  spirv.errors);
-    const pipeline_desc desc = {.label = label,
-                                .spirv = spirv.bytes,
-                                .spirv_bytes = spirv.size,
-                                .bindings = kinds,
-                                .binding_count = count};
-    fr_must(a, create_pipeline(code, desc, &s->pipe, &a->error));
+    desc.spirv = spirv.bytes;
+    desc.spirv_bytes = spirv.size;
+    fr_must(a, create_pipeline(code, desc, pipe, &a->error));
 }
 
-static void build_group(executable *code, arena *scratch, const group *g)
+static void build_shader(executable *code, const char *glsl, pipeline_desc desc)
 {
-    fr_arena_free(scratch);
-    binding_kind *kinds = NEW_ARRAY(scratch, binding_kind, g->layout->bindings.count);
+    shader *s = &code->shaders[code->shader_count++];
+    *s = (shader){.glsl = fr_copy_text(&code->arena, glsl), .timing.label = desc.label};
+    build_pipeline(code, glsl, desc, &s->pipe);
+}
+
+/* With `pages`, for slabs. A binding's further pages come after all the layout's own. */
+static pipeline_desc describe(arena *scratch, const group *g, const int *pages)
+{
+    int count = g->layout->bindings.count;
+    binding_kind *kinds = NEW_ARRAY(scratch, binding_kind, count + 2 * MOST_PAGES);
     FOR_EACH (b, g->layout->bindings) {
         const binding_kind texels = b->unit == 4   ? BIND_TEXELS_4
                                     : b->unit == 2 ? BIND_TEXELS_2
                                                    : BIND_TEXELS_1;
         kinds[b->index] = b->use == USE_TABLE ? BIND_UNIFORM : b->use == USE_TEXELS ? texels : BIND_STORAGE;
+        for (int page = 1; pages && page < pages[b->index]; page++)
+            kinds[count++] = kinds[b->index];
     }
-    const char *glsl = fr_emit_shader(scratch, &code->plan, g, &code->faults);
-    build_shader(code, g->label, glsl, kinds, g->layout->bindings.count);
+    return (pipeline_desc){.label = g->label, .bindings = kinds, .binding_count = count, .long_push = pages};
 }
 
 static bool needs_control(const block *b)
@@ -92,10 +96,14 @@ static void build(executable *code, arena *scratch, const ir *graph)
     plan *p = &code->plan;
     fr_make_plan(p, graph);
     code->shaders = NEW_ARRAY(a, shader, p->shaders.count + 1);
-    FOR_EACH (g, p->shaders)
-        build_group(code, scratch, g);
+    FOR_EACH (g, p->shaders) {
+        fr_arena_free(scratch);
+        build_shader(code, fr_emit_shader(scratch, p, g, NULL, &code->faults), describe(scratch, g, NULL));
+    }
+    static const binding_kind two_buffers[] = {BIND_STORAGE, BIND_STORAGE};
     if (needs_control(p->ir.root))
-        build_shader(code, "control", fr_control_shader(), (binding_kind[]){BIND_STORAGE, BIND_STORAGE}, 2);
+        build_shader(code, fr_control_shader(),
+                     (pipeline_desc){"control", .bindings = two_buffers, .binding_count = 2});
 
     code->table = NEW_ARRAY(a, uint32_t, p->table_words);
     code->constants = NEW_ARRAY(a, fr_stream *, p->ir.values.count);
@@ -104,14 +112,57 @@ static void build(executable *code, arena *scratch, const ir *graph)
             store_constant(code, v);
 }
 
-static fr_status try_build(executable *code, arena *scratch, const ir *graph, fr_error *error)
+static void build_variants(executable *code, arena *scratch, const script *written)
+{
+    arena *a = &code->arena;
+    FOR_EACH (submission, written->submissions) {
+        FOR_EACH (act, submission->actions) {
+            if (!act->pages || fr_pipeline_of(code, act))
+                continue;
+            const group *g = act->group;
+            const int *pages = fr_duplicate(a, act->pages, (size_t)g->layout->bindings.count * sizeof *pages);
+            variant *added = NEW(a, variant, g, pages, NULL);
+            PUSH(a, code->variants, added);
+            fr_arena_free(scratch);
+            build_pipeline(code, fr_emit_shader(scratch, &code->plan, g, pages, &code->faults),
+                           describe(scratch, g, pages), &added->pipe);
+        }
+    }
+}
+
+/* Builds for a graph, or else for a script. */
+static fr_status try_build(executable *code, arena *scratch, const ir *graph, const script *written,
+                           fr_error *error)
 {
     if (CATCH(scratch))
         return fr_caught(scratch, error);
     if (CATCH(&code->arena))
         return fr_caught(&code->arena, error);
-    build(code, scratch, graph);
+    if (graph)
+        build(code, scratch, graph);
+    else
+        build_variants(code, scratch, written);
     return FR_OK;
+}
+
+static fr_status compile(executable *code, const ir *graph, const script *written, fr_error *error)
+{
+    arena scratch = {0};
+    code->compiler = (compiler){.cache = fr_cache_of(code->device)};
+    const fr_status status = try_build(code, &scratch, graph, written, error);
+    fr_arena_free(&scratch);
+
+    code->compiler_calls += code->compiler.calls;
+    if (code->compiler.compiler)
+        fr_device_keep(code->device, code->compiler.compiler, fr_release_shaderc);
+    code->compiler.compiler = NULL;
+    fr_close_compiler(&code->compiler);
+    return status;
+}
+
+fr_status fr_build_variants(executable *code, const script *written, fr_error *error)
+{
+    return written->cut ? compile(code, NULL, written, error) : FR_OK;
 }
 
 cache fr_cache_of(const fr_device *device)
@@ -127,21 +178,12 @@ fr_status fr_build_executable(fr_device *device, const ir *graph, const fr_compi
     if (!code)
         return fr_fail(error, FR_ERROR_MEMORY, "out of host memory");
     code->device = device;
-    code->compiler.cache = fr_cache_of(device);
     code->plan = (plan){.arena = &code->arena,
                         .profile = fr_choose_profile(fr_device_limits(device), options->target),
                         .options = *options,
                         .front_end = fr_check_kernel,
                         .front_end_data = &code->compiler};
-    arena scratch = {0};
-    const fr_status status = try_build(code, &scratch, graph, error);
-    fr_arena_free(&scratch);
-
-    code->compiler_calls = code->compiler.calls;
-    if (code->compiler.compiler)
-        fr_device_keep(device, code->compiler.compiler, fr_release_shaderc);
-    code->compiler.compiler = NULL;
-    fr_close_compiler(&code->compiler);
+    const fr_status status = compile(code, graph, NULL, error);
     if (status != FR_OK) {
         fr_destroy_executable(code);
         *result = NULL;
@@ -158,8 +200,21 @@ void fr_destroy_executable(executable *code)
         fr_stream_destroy(code->constants[i]);
     for (int i = 0; i < code->shader_count; i++)
         fr_pipeline_destroy(code->shaders[i].pipe);
+    FOR_EACH (known, code->variants)
+        fr_pipeline_destroy(known->pipe);
     fr_arena_free(&code->arena);
     free(code);
+}
+
+pipeline *fr_pipeline_of(const executable *code, const action *act)
+{
+    if (!act->pages)
+        return fr_shader_of(code, act)->pipe;
+    FOR_EACH (known, code->variants)
+        if (known->pipe && known->group == act->group &&
+            !memcmp(known->pages, act->pages, (size_t)act->buffers.count * sizeof *act->pages))
+            return known->pipe;
+    return NULL;
 }
 
 shader *fr_shader_of(const executable *code, const action *act)

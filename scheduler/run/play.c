@@ -11,6 +11,8 @@ typedef struct {
     struct VkCommandBuffer_T *target; /* or NULL for the queue */
     int stride, unmarked;             /* submissions between markers, and since the last */
     int turn;                         /* of the markers */
+    recording *aside;                 /* that may still be running */
+    bool caught_up;                   /* earlier runs are known to be done */
     double done;                      /* estimated seconds */
 } player;
 
@@ -79,6 +81,21 @@ static void submit(player *p, const step *submission)
     fr_arena_rewind(&program->scratch, before);
 }
 
+static void start_aside(player *p, const step *aside)
+{
+    p->unmarked += !p->caught_up;
+    p->caught_up = true;
+    finish(p);
+    if (p->aside)
+        MUST(p->program, fr_recording_wait, p->aside);
+    p->aside = aside->actions.count ? p->take->recordings[aside->id] : NULL;
+    if (p->aside)
+        MUST(p->program, fr_recording_submit, p->aside);
+    p->done += aside->seconds;
+    FOR_EACH (act, aside->actions)
+        p->program->stats.bytes_staged += act->bytes;
+}
+
 static void reset_launches(const player *p, int first, int end)
 {
     FOR_EACH (act, p->script->launches)
@@ -101,8 +118,8 @@ static bool play_steps(player *p, const step *parent, int64_t count)
 static bool play(player *p, const step *s)
 {
     uint32_t *loop = p->control + s->loop;
-    if (s->kind == STEP_SUBMIT) {
-        submit(p, s);
+    if (s->kind == STEP_SUBMIT || s->kind == STEP_ASIDE) {
+        (s->kind == STEP_SUBMIT ? submit : start_aside)(p, s);
         return true;
     }
     if (s->kind == STEP_REPEAT)
@@ -134,9 +151,10 @@ static void start_stats(fr_program *program, const script *written)
     fr_stats *stats = &program->stats;
     stats->dispatches = stats->barriers = stats->submissions = 0;
     stats->bytes_moved = stats->device_bytes = stats->scratch_bytes = 0;
+    stats->host_bytes = stats->bytes_staged = 0;
     FOR_EACH (b, written->buffers) {
-        stats->device_bytes += b->bytes;
-        stats->scratch_bytes += b->role == BUFFER_PORT ? 0 : b->bytes;
+        *(b->on_host ? &stats->host_bytes : &stats->device_bytes) += b->bytes;
+        stats->scratch_bytes += b->role == BUFFER_PORT || b->on_host ? 0 : b->bytes;
     }
     for (shader *s = program->code->shaders; s < program->code->shaders + program->code->shader_count; s++)
         s->timing = (fr_timing){.label = s->timing.label};
@@ -157,7 +175,8 @@ void fr_play(fr_program *program, const int64_t *numbers, int stride, struct VkC
     player p = {program, t, t->session->script, fr_buffer_data(t->control), target, .stride = stride};
     if (target && needs_host(&p.script->root))
         fr_raise(&program->scratch, FR_ERROR_UNSUPPORTED,
-                 "program \"%s\" has a loop with a stop condition, which the host steers; use fr_submit",
+                 "program \"%s\" has a loop with a stop condition or slabs to copy, which the host steers; "
+                 "use fr_submit",
                  program->code->plan.ir.name);
     uint32_t *table = fr_buffer_data(t->table);
     FOR_EACH (e, program->code->plan.ir.extents)

@@ -19,6 +19,13 @@ typedef struct {
     fr_timing timing;
 } shader;
 
+/* A group's shader for slabs, with so many pages for each binding. */
+typedef struct {
+    const group *group;
+    const int *pages;
+    pipeline *pipe;
+} variant;
+
 typedef struct {
     fr_device *device;
     arena arena;
@@ -27,8 +34,9 @@ typedef struct {
     fault_list faults;
     shader *shaders; /* by group, and then the control shader if one is needed */
     int shader_count;
-    fr_stream **constants; /* by value id */
-    uint32_t *table;       /* with only the constants filled in */
+    LIST(variant) variants; /* made when a session first needs them */
+    fr_stream **constants;  /* by value id */
+    uint32_t *table;        /* with only the constants filled in */
     uint64_t compiler_calls;
     session *session; /* the latest, or NULL */
 } executable;
@@ -127,6 +135,10 @@ static inline const port *fr_port_of(const fr_program *program, const slot *s)
 fr_status fr_build_executable(fr_device *device, const ir *graph, const fr_compile_desc *options,
                               executable **result, fr_error *error);
 void fr_destroy_executable(executable *code);
+/* Compiles the shaders for slabs that a script needs and the executable lacks. */
+fr_status fr_build_variants(executable *code, const script *written, fr_error *error);
+/* NULL if it has not been built. */
+pipeline *fr_pipeline_of(const executable *code, const action *act);
 shader *fr_shader_of(const executable *code, const action *act);
 cache fr_cache_of(const fr_device *device);
 
@@ -152,8 +164,8 @@ void fr_write_parameters(const fr_program *program, uint32_t *table);
 
 /* ---- session.c ---- */
 
-/* Makes sure that the executable's session holds for these extents. */
-fr_status fr_provide_session(executable *code, const int64_t *numbers, fr_error *error);
+/* Makes sure that the executable's session holds for these extents and the present streams. */
+void fr_provide_session(fr_program *program, const int64_t *numbers);
 void fr_release_session(session *s);
 
 /* ---- take.c ---- */

@@ -53,7 +53,8 @@ fr_status fr_read(fr_program *program, const char *name, const fr_array *to, fr_
     fr_check_fit(program, s, array.type, array.shape);
     const fr_shape shape = result_shape(program, s);
     if (!fr_same_shape(array.shape, shape))
-        return fr_fail(error, FR_ERROR_SIZE, "%s \"%s\" is %s, but the array is %s; see fr_output_shape",
-                       noun, name, fr_shape_name(shape).text, fr_shape_name(array.shape).text);
+        return fr_fail(error, FR_ERROR_SIZE,
+                       "%s \"%s\" has size %s, but the array has size %s; see fr_output_shape", noun, name,
+                       fr_shape_name(shape).text, fr_shape_name(array.shape).text);
     return (shape.rank == 1 ? fr_stream_download_prefix : fr_stream_download)(result_of(s), to, error);
 }

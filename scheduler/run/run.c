@@ -19,7 +19,7 @@ static fr_status try_start(fr_program *program, int stride, VkCommandBuffer targ
     ENTER(program, error);
     const int64_t *numbers = fr_present_extents(program);
     fr_provide_streams(program, numbers);
-    TRY(fr_provide_session(program->code, numbers, error));
+    fr_provide_session(program, numbers);
     fr_start_take(program);
     drop_results(program);
     fr_play(program, numbers, stride, target);

@@ -2,49 +2,76 @@
 #include "scheduler/run/program.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* A parameter that is only read by kernels is an extent too, but needs no new script. */
-static bool fits(const session *s, const int64_t *numbers)
+/* Which of the ports and constants are in host memory, by value id. */
+static const bool *find_on_host(fr_program *program)
 {
-    FOR_EACH (e, s->code->plan.ir.extents)
-        if (s->script->depends_on[e->id] && s->script->numbers[e->id] != numbers[e->id])
-            return false;
-    return true;
+    const executable *code = program->code;
+    bool *on_host = NEW_ARRAY(&program->scratch, bool, code->plan.ir.values.count);
+    FOR_SLOTS (s, program)
+        on_host[fr_port_of(program, s)->value->id] =
+            s->stream && fr_buffer_is_on_host(fr_stream_buffer(s->stream));
+    for (int id = 0; id < code->plan.ir.values.count; id++)
+        on_host[id] |= code->constants[id] && fr_buffer_is_on_host(fr_stream_buffer(code->constants[id]));
+    return on_host;
 }
 
-static fr_status fill(session *s, const int64_t *numbers, fr_error *error)
+/* A parameter that is only read by kernels is an extent too, but needs no new script. */
+static bool fits(const session *s, const int64_t *numbers, site where)
+{
+    const ir *g = &s->code->plan.ir;
+    FOR_EACH (e, g->extents)
+        if (s->script->depends_on[e->id] && s->script->numbers[e->id] != numbers[e->id])
+            return false;
+    return !memcmp(s->script->site.on_host, where.on_host, (size_t)g->values.count);
+}
+
+static fr_status fill(session *s, const int64_t *numbers, site where, fr_error *error)
 {
     arena *a = &s->arena;
     if (CATCH(a))
         return fr_caught(a, error);
     const plan *p = &s->code->plan;
+    const site kept = {fr_device_room(s->code->device),
+                       fr_duplicate(a, where.on_host, (size_t)p->ir.values.count)};
     s->script =
-        fr_write_script(a, p, fr_duplicate(a, numbers, (size_t)p->ir.extents.count * sizeof *numbers));
+        fr_write_script(a, p, fr_duplicate(a, numbers, (size_t)p->ir.extents.count * sizeof *numbers), kept);
     s->scratch = NEW_ARRAY(a, device_buffer *, s->script->buffers.count);
     s->buffer_count = s->script->buffers.count;
     FOR_EACH (b, s->script->buffers)
-        if (b->role == BUFFER_SCRATCH)
-            TRY(fr_buffer_create(s->code->device, MEMORY_DEVICE, b->bytes, &s->scratch[b->id], error));
+        if (b->role == BUFFER_SCRATCH && b->bytes)
+            TRY(fr_buffer_create(s->code->device, b->on_host ? MEMORY_HOST : MEMORY_DEVICE, b->bytes,
+                                 &s->scratch[b->id], error));
     return FR_OK;
 }
 
-fr_status fr_provide_session(executable *code, const int64_t *numbers, fr_error *error)
+void fr_provide_session(fr_program *program, const int64_t *numbers)
 {
-    if (code->session && fits(code->session, numbers))
-        return FR_OK;
+    executable *code = program->code;
+    const site where = {.on_host = find_on_host(program)};
+    if (code->session && fits(code->session, numbers, where))
+        return;
     fr_release_session(code->session);
     code->session = NULL;
     session *s = calloc(1, sizeof *s);
     if (!s)
-        return fr_fail(error, FR_ERROR_MEMORY, "out of host memory");
+        fr_raise(&program->scratch, FR_ERROR_MEMORY, "out of host memory");
     s->references = 1;
     s->code = code;
-    const fr_status status = fill(s, numbers, error);
+
+    const int variants = code->variants.count;
+    const uint64_t calls = code->compiler_calls;
+    fr_status status = fill(s, numbers, where, &program->scratch.error);
+    if (status == FR_OK)
+        status = fr_build_variants(code, s->script, &program->scratch.error);
+    program->stats.shaders += (uint64_t)(code->variants.count - variants);
+    program->stats.compiler_calls += code->compiler_calls - calls;
     if (status == FR_OK)
         code->session = s;
     else
         fr_release_session(s);
-    return status;
+    fr_must(&program->scratch, status);
 }
 
 void fr_release_session(session *s)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert((int)PUSH_COUNT <= (int)PUSH_WORDS, "a script's push constants fit a command");
+_Static_assert((int)PUSH_COUNT <= (int)MOST_PUSH_WORDS, "a script's push constants fit a command");
 
 static int port_count(const take *t)
 {
@@ -25,6 +25,24 @@ static device_buffer *buffer_for(const take *t, const buffer *b)
     return t->session->scratch[b->id];
 }
 
+/* Narrows each binding to its region, and puts its further pages after them all. */
+static device_buffer **bind_regions(arena *a, const take *t, const action *act, device_buffer **wholes)
+{
+    int count = act->buffers.count;
+    device_buffer **slices = NEW_ARRAY(a, device_buffer *, count + 2 * MOST_PAGES);
+    for (int i = 0; i < act->buffers.count; i++) {
+        const region all = act->regions[i];
+        const uint64_t most =
+            fr_binding_bytes(&t->session->code->plan, act->group->layout->bindings.items[i]);
+        const uint64_t each = act->pages[i] > 1 ? fr_page_bytes(most) : all.bytes;
+        slices[i] = wholes[i];
+        for (uint64_t at = 0; at < all.bytes; at += each)
+            fr_must(a, fr_buffer_slice(wholes[i], all.offset + at, MIN(each, all.bytes - at),
+                                       &slices[at ? count++ : i], &a->error));
+    }
+    return slices;
+}
+
 static command translate(arena *a, const take *t, const action *act)
 {
     if (act->kind == ACTION_BARRIER || act->kind == ACTION_HOST_BARRIER)
@@ -36,10 +54,12 @@ static command translate(arena *a, const take *t, const action *act)
         return (command){.kind = buffers[1] ? COMMAND_COPY : COMMAND_FILL,
                          .to = buffers[0],
                          .from = buffers[1],
+                         .to_offset = act->regions[0].offset,
+                         .from_offset = act->regions[1].offset,
                          .bytes = act->bytes};
     command dispatch = {.kind = COMMAND_DISPATCH,
-                        .pipe = fr_shader_of(t->session->code, act)->pipe,
-                        .buffers = buffers,
+                        .pipe = fr_pipeline_of(t->session->code, act),
+                        .buffers = act->pages ? bind_regions(a, t, act, buffers) : buffers,
                         .indirect = act->launch ? t->control : NULL,
                         .indirect_offset = (uint64_t)act->launch * sizeof(uint32_t)};
     memcpy(dispatch.push, act->push, sizeof act->push);
@@ -92,7 +112,9 @@ static void record(fr_program *program, take *t)
     record_list(program, fr_edge_commands(program, t, false), RECORD_PLAIN, &t->exit);
     FOR_EACH (submission, written->submissions) {
         record_list(program, fr_step_commands(program, t, submission),
-                    program->options.flags & FR_TIMED ? RECORD_TIMED : RECORD_PLAIN,
+                    submission->kind == STEP_ASIDE      ? RECORD_TRANSFER
+                    : program->options.flags & FR_TIMED ? RECORD_TIMED
+                                                        : RECORD_PLAIN,
                     &t->recordings[submission->id]);
         fr_arena_rewind(&program->scratch, mark);
     }

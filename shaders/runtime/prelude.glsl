@@ -9,12 +9,25 @@ layout(push_constant) uniform Launch {
     int from;    // where a sweep's segment starts, within the span
     int segment; // and its length
     int resume;  // whether an earlier segment left its variables
+#ifdef FR_SLABS
+    int first, end;        // the layers to compute, along the slowest axis
+    int origins[FR_SLABS]; // where each binding starts within its value, in units of 16 bytes
+#endif
 } fr_launch;
 
 bool fr_outside(int p, int n) { return uint(p) >= uint(n); }
 bool fr_inside(ivec4 p, ivec4 size) { return all(lessThan(uvec4(p), uvec4(size))); }
 int fr_row(ivec4 p, ivec4 size) { return (p.w * size.z + p.z) * size.y + p.y; }
+#ifdef FR_SLABS
+// (x * bytes + more) >> shift, in a row whose bytes are too many for an int.
+int fr_long_index(int x, int bytes, int more, int shift)
+{
+    return (x >> shift) * bytes + ((x & (1 << shift) - 1) * bytes + more >> shift);
+}
+int fr_row_words(int n, uint bytes) { return fr_long_index(n, int(bytes), 15, 4) * 4; }
+#else
 int fr_row_words(int n, uint bytes) { return int((uint(n) * bytes + 15u) / 16u * 4u); }
+#endif
 // The word that starts 0 to 3 bytes into `low`.
 uint fr_slide(uint low, uint high, int bytes) { return low >> 8 * bytes | high << 1 << 31 - 8 * bytes; }
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     MAX_ADAPTERS = 64,
@@ -61,6 +62,24 @@ static uint64_t largest_local_heap(const VkPhysicalDeviceMemoryProperties *memor
     return largest;
 }
 
+/* What is left of the largest local heap by other processes, if the driver tells. */
+static uint64_t reported_budget(const adapter *found)
+{
+    const uint64_t size = largest_local_heap(&found->memory);
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT left = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+    VkPhysicalDeviceMemoryProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
+                                             .pNext = &left};
+    if (fr_has_extension(found->handle, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME))
+        vkGetPhysicalDeviceMemoryProperties2(found->handle, &all);
+    for (uint32_t i = 0; i < found->memory.memoryHeapCount; i++) {
+        const VkMemoryHeap heap = found->memory.memoryHeaps[i];
+        if (heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT && heap.size == size && left.heapBudget[i])
+            return left.heapBudget[i];
+    }
+    return size;
+}
+
 static fr_device_kind kind_of(VkPhysicalDeviceType type)
 {
     switch (type) {
@@ -87,8 +106,8 @@ static device_limits read_limits(const adapter *found, const VkPhysicalDevicePro
     const bool is_cpu = properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     /* Storage and texel bindings share one budget with the uniform block. */
     const uint32_t share = (given->maxPerStageResources - 1) / 2;
-    const uint64_t bytes =
-        lesser(given->maxStorageBufferRange, lesser(max_allocation, largest_local_heap(&found->memory)));
+    const uint64_t heap = largest_local_heap(&found->memory);
+    const uint64_t host = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     return (device_limits){
         .is_cpu = is_cpu,
         .is_discrete = properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU,
@@ -102,9 +121,30 @@ static device_limits read_limits(const adapter *found, const VkPhysicalDevicePro
         .texel_bindings = (uint32_t)lesser(given->maxPerStageDescriptorSampledImages, share),
         .max_texels = given->maxTexelBufferElements,
         .uniform_bytes = given->maxUniformBufferRange,
-        .max_buffer_bytes = bytes / ROW_ALIGNMENT * ROW_ALIGNMENT,
+        .max_buffer_bytes = given->maxStorageBufferRange,
+        .max_allocation_bytes = lesser(max_allocation, heap),
+        .max_stream_bytes = host > heap ? host : heap,
+        .memory_budget = reported_budget(found),
         .loop_cap = properties->vendorID == VK_VENDOR_ID_MESA ? LLVMPIPE_LOOP_CAP : 0,
     };
+}
+
+static uint64_t lowered(uint64_t limit, uint64_t wanted)
+{
+    return (wanted ? lesser(limit, wanted) : limit) / ROW_ALIGNMENT * ROW_ALIGNMENT;
+}
+
+void fr_limit_adapter(adapter *found, const fr_device_desc *desc)
+{
+    device_limits *limits = &found->limits;
+    limits->max_allocation_bytes = lowered(limits->max_allocation_bytes, desc->max_allocation_bytes);
+    limits->max_buffer_bytes =
+        lowered(lesser(limits->max_buffer_bytes, limits->max_allocation_bytes), desc->max_binding_bytes);
+    if (desc->memory_budget)
+        limits->memory_budget = desc->memory_budget;
+    found->info.memory_budget = limits->memory_budget;
+    found->info.max_binding_bytes = limits->max_buffer_bytes;
+    found->info.max_allocation_bytes = limits->max_allocation_bytes;
 }
 
 /* The names count too, since lavapipe's UUID is the same in every build. */
@@ -152,8 +192,9 @@ bool fr_describe_adapter(VkPhysicalDevice handle, uint32_t family, adapter *foun
                                    .name = found->name,
                                    .driver = found->driver,
                                    .memory = largest_local_heap(&found->memory),
-                                   .max_stream_bytes = found->limits.max_buffer_bytes,
+                                   .max_stream_bytes = found->limits.max_stream_bytes,
                                    .has_f64 = found->limits.has_f64};
+    fr_limit_adapter(found, &(fr_device_desc){0});
     return true;
 }
 

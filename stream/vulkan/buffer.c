@@ -46,18 +46,45 @@ device_buffer *fr_buffer_borrow(fr_device *device, VkBuffer handle, uint64_t off
 }
 
 static fr_status create(fr_device *device, memory_kind kind, void *host, uint64_t bytes,
+                        device_buffer **buffer, fr_error *error);
+
+static fr_status create_parts(device_buffer *buffer, fr_error *error)
+{
+    const uint64_t each = buffer->part_bytes;
+    buffer->parts = calloc(buffer->bytes / each + 2, sizeof(device_buffer *));
+    if (!buffer->parts)
+        return out_of_host_memory("create a buffer", error);
+    for (uint64_t at = 0; at < buffer->bytes; at += each)
+        TRY(create(buffer->device, buffer->kind, NULL, buffer->bytes - at < each ? buffer->bytes - at : each,
+                   &buffer->parts[at / each], error));
+    return FR_OK;
+}
+
+static fr_status create(fr_device *device, memory_kind kind, void *host, uint64_t bytes,
                         device_buffer **buffer, fr_error *error)
 {
     *buffer = NULL;
-    const uint64_t limit = device->physical.limits.max_buffer_bytes;
-    if (bytes > limit)
+    const device_limits *limits = &device->physical.limits;
+    if (host && bytes > limits->max_allocation_bytes)
         return fr_fail(error, FR_ERROR_LIMIT,
-                       "a buffer of %" PRIu64 " bytes is beyond the limit of %" PRIu64 " bytes on %s", bytes,
-                       limit, device->physical.name);
+                       "%" PRIu64 " bytes are more than the %" PRIu64
+                       " (max_allocation_bytes) that %s can import; use fr_stream_create",
+                       bytes, limits->max_allocation_bytes, device->physical.name);
+    /* A driver may promise memory that the host has not got, and the process would die on touching it. */
+    if (kind == MEMORY_HOST && bytes + device->used[kind] > limits->max_stream_bytes)
+        return fr_fail(error, FR_ERROR_MEMORY,
+                       "%" PRIu64
+                       " bytes fit neither the device's budget nor what is left of the host's %" PRIu64,
+                       bytes, limits->max_stream_bytes);
     device_buffer *made = fr_buffer_borrow(device, VK_NULL_HANDLE, 0, bytes);
     if (!made)
         return out_of_host_memory("create a buffer", error);
-    const fr_status status = back_buffer(made, kind, host, error);
+    made->kind = kind;
+    made->part_bytes =
+        kind == MEMORY_DEVICE || kind == MEMORY_HOST ? fr_allocation_bytes(limits, bytes) : bytes;
+    made->counted = made->part_bytes == bytes;
+    device->used[kind] += made->counted ? bytes : 0;
+    const fr_status status = made->counted ? back_buffer(made, kind, host, error) : create_parts(made, error);
     if (status == FR_OK)
         *buffer = made;
     else
@@ -81,12 +108,41 @@ void fr_buffer_destroy(device_buffer *buffer)
 {
     if (!buffer)
         return;
+    while (buffer->slices) {
+        device_buffer *slice = buffer->slices;
+        buffer->slices = slice->next_slice;
+        fr_buffer_destroy(slice);
+    }
+    for (device_buffer **part = buffer->parts; part && *part; part++)
+        fr_buffer_destroy(*part);
+    free(buffer->parts);
+    buffer->device->used[buffer->kind] -= buffer->counted ? buffer->bytes : 0;
     for (int i = 0; i < COUNT_OF(buffer->views); i++)
         vkDestroyBufferView(buffer->device->handle, buffer->views[i], NULL);
     if (!buffer->borrowed)
         vkDestroyBuffer(buffer->device->handle, buffer->handle, NULL);
     fr_memory_free(buffer->device, &buffer->place);
     free(buffer);
+}
+
+fr_status fr_buffer_slice(device_buffer *buffer, uint64_t offset, uint64_t bytes, device_buffer **slice,
+                          fr_error *error)
+{
+    const device_buffer *part = fr_buffer_part(buffer, &offset);
+    offset += part->offset;
+    pthread_mutex_lock(&buffer->device->memory_lock);
+    device_buffer **link = &buffer->slices;
+    while (*link &&
+           !((*link)->handle == part->handle && (*link)->offset == offset && (*link)->bytes == bytes))
+        link = &(*link)->next_slice;
+    *slice = *link = *link ? *link : fr_buffer_borrow(buffer->device, part->handle, offset, bytes);
+    pthread_mutex_unlock(&buffer->device->memory_lock);
+    return *slice ? FR_OK : out_of_host_memory("bind a slab", error);
+}
+
+bool fr_buffer_is_on_host(const device_buffer *buffer)
+{
+    return buffer->kind == MEMORY_HOST;
 }
 
 fr_status fr_buffer_refresh(const device_buffer *buffer, fr_error *error)

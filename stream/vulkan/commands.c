@@ -24,18 +24,60 @@ static void write_barrier(command_target target, bool for_host)
                          0, NULL, 0, NULL);
 }
 
+/* Copies that wait to go in one command, since they are between the same two buffers. */
+typedef struct {
+    VkCommandBuffer out;
+    VkBuffer from, to;
+    uint32_t count;
+    VkBufferCopy regions[REGIONS_AT_ONCE];
+} copy_batch;
+
+static void flush(copy_batch *batch)
+{
+    if (batch->count)
+        vkCmdCopyBuffer(batch->out, batch->from, batch->to, batch->count, batch->regions);
+    batch->count = 0;
+}
+
+/* Bytes that lie together in one allocation. */
+typedef struct {
+    VkBuffer handle;
+    uint64_t offset, bytes;
+} stretch;
+
+static stretch stretch_at(const device_buffer *buffer, uint64_t offset, uint64_t wanted)
+{
+    const device_buffer *part = fr_buffer_part(buffer, &offset);
+    const bool ends = buffer->parts && part->bytes - offset < wanted;
+    return (stretch){part->handle, part->offset + offset, ends ? part->bytes - offset : wanted};
+}
+
 static void write_copy(VkCommandBuffer out, const command *step)
 {
-    VkBufferCopy regions[REGIONS_AT_ONCE];
-    uint32_t count = 0;
+    copy_batch batch = {.out = out};
     for (uint64_t row = 0; row <= step->more_rows; row++) {
-        regions[count++] =
-            (VkBufferCopy){step->from->offset + step->from_offset + row * step->from_pitch,
-                           step->to->offset + step->to_offset + row * step->to_pitch, step->bytes};
-        if (count == REGIONS_AT_ONCE || row == step->more_rows) {
-            vkCmdCopyBuffer(out, step->from->handle, step->to->handle, count, regions);
-            count = 0;
+        for (uint64_t done = 0; done < step->bytes;) {
+            const stretch from =
+                stretch_at(step->from, step->from_offset + row * step->from_pitch + done, step->bytes - done);
+            const stretch to =
+                stretch_at(step->to, step->to_offset + row * step->to_pitch + done, from.bytes);
+            if (batch.count == REGIONS_AT_ONCE || batch.from != from.handle || batch.to != to.handle)
+                flush(&batch);
+            batch.from = from.handle;
+            batch.to = to.handle;
+            batch.regions[batch.count++] = (VkBufferCopy){from.offset, to.offset, to.bytes};
+            done += to.bytes;
         }
+    }
+    flush(&batch);
+}
+
+static void write_fill(VkCommandBuffer out, const command *step)
+{
+    for (uint64_t done = 0; done < step->bytes;) {
+        const stretch to = stretch_at(step->to, step->to_offset + done, step->bytes - done);
+        vkCmdFillBuffer(out, to.handle, to.offset, to.bytes, 0);
+        done += to.bytes;
     }
 }
 
@@ -55,8 +97,8 @@ static void bind(VkCommandBuffer out, const command *step, VkDescriptorSet set, 
         vkCmdBindPipeline(out, VK_PIPELINE_BIND_POINT_COMPUTE, pipe->handle);
     if (set)
         vkCmdBindDescriptorSets(out, VK_PIPELINE_BIND_POINT_COMPUTE, pipe->layout, 0, 1, &set, 0, NULL);
-    if (!same || memcmp(before->push, step->push, sizeof step->push) != 0)
-        vkCmdPushConstants(out, pipe->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof step->push, step->push);
+    if (!same || memcmp(before->push, step->push, pipe->push_bytes) != 0)
+        vkCmdPushConstants(out, pipe->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, pipe->push_bytes, step->push);
 }
 
 static void write_dispatch(command_target target, const command *step, uint32_t index)
@@ -80,10 +122,10 @@ void fr_write_commands(command_target target, const command *commands, const VkD
             latest = step;
         } else if (step->kind >= COMMAND_BARRIER) {
             write_barrier(target, step->kind == COMMAND_HOST_BARRIER);
-        } else if (step->kind == COMMAND_COPY && step->bytes) {
+        } else if (step->kind == COMMAND_COPY) {
             write_copy(target.out, step);
-        } else if (step->bytes) {
-            vkCmdFillBuffer(target.out, step->to->handle, step->to->offset + step->to_offset, step->bytes, 0);
+        } else {
+            write_fill(target.out, step);
         }
     }
 }

@@ -76,6 +76,7 @@ static fr_status open_device(fr_device *device, const fr_device_desc *desc, fr_e
     const adapter *physical = &device->physical;
     TRY(fr_instance_create(&device->instance, desc, error));
     TRY(fr_choose_adapter(device->instance.handle, desc->select, &device->physical, error));
+    fr_limit_adapter(&device->physical, desc);
 
     const bool staged = desc->flags & FR_DEVICE_STAGED, two_queues = physical->transfer_family >= 0;
     device->transfer.family = (uint32_t)physical->transfer_family;
@@ -118,6 +119,11 @@ fr_status fr_device_create(const fr_device_desc *desc, fr_device **device, fr_er
     TRY(fr_copy_desc(&wanted, sizeof wanted, desc, "fr_device_desc", error));
     if (wanted.flags & ~(fr_device_flags)(FR_DEVICE_VALIDATE | FR_DEVICE_STAGED))
         return fr_fail(error, FR_ERROR_ARGUMENT, "the device flags %#x include an unknown one", wanted.flags);
+    if ((wanted.max_binding_bytes && wanted.max_binding_bytes < BINDING_ALIGNMENT) ||
+        (wanted.max_allocation_bytes && wanted.max_allocation_bytes < BINDING_ALIGNMENT))
+        return fr_fail(error, FR_ERROR_ARGUMENT,
+                       "max_binding_bytes and max_allocation_bytes cannot be less than %d",
+                       BINDING_ALIGNMENT);
 
     fr_device *made = fr_device_new(wanted.cache_directory, wanted.cache_bytes);
     if (!made)
@@ -180,6 +186,12 @@ const fr_device_info *fr_device_get_info(const fr_device *device)
 const device_limits *fr_device_limits(const fr_device *device)
 {
     return &device->physical.limits;
+}
+
+uint64_t fr_device_room(const fr_device *device)
+{
+    const uint64_t budget = device->physical.limits.memory_budget, used = device->used[MEMORY_DEVICE];
+    return used < budget ? budget - used : 0;
 }
 
 staging_area *fr_device_staging(fr_device *device)

@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { LARGEST_OFFSET_ALIGNMENT = 256 }; /* that a device may ask of a binding */
-
 static bool is_enabled(const fr_adopt_desc *desc, const char *extension)
 {
     for (uint32_t i = 0; desc->extensions.items && i < desc->extensions.count; i++)
@@ -42,6 +40,7 @@ fr_status fr_device_adopt(const fr_adopt_desc *desc, fr_device **device, fr_erro
     }
     physical->info.has_f64 = physical->limits.has_f64 &= given.features && given.features->shaderFloat64;
     physical->limits.has_i64 &= given.features && given.features->shaderInt64;
+    fr_limit_adapter(physical, &(fr_device_desc){.memory_budget = given.memory_budget});
     made->handle = given.device;
     made->compute.handle = given.queue;
     made->compute.take = given.lock_queue;
@@ -88,7 +87,7 @@ fr_status fr_stream_wrap(fr_device *device, const fr_wrap_desc *desc, fr_stream 
     /* Shaders write a row's padding, which here would be bytes of the caller's. */
     const uint64_t packed = fr_packed_row_bytes(given.type, given.shape);
     const bool in_place = (given.usage & FR_BUFFER_USAGE) == FR_BUFFER_USAGE &&
-                          given.offset % LARGEST_OFFSET_ALIGNMENT == 0 && given.pitch == packed &&
+                          given.offset % BINDING_ALIGNMENT == 0 && given.pitch == packed &&
                           packed % ROW_ALIGNMENT == 0 && fr_row_count(given.type, given.shape);
     device_buffer *part =
         fr_buffer_borrow(device, given.buffer, given.offset, fr_stream_bytes(given.type, given.shape));

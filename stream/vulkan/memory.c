@@ -52,6 +52,8 @@ static int suitability(VkMemoryPropertyFlags flags, memory_kind kind, bool unifi
         return has(flags, MAPPABLE) && !has(flags, LOCAL) ? BEST : GOOD;
     if (kind != MEMORY_DEVICE && !has(flags, MAPPABLE))
         return UNSUITABLE;
+    if (kind == MEMORY_HOST)
+        return POOR + has(flags, CACHED) + 2 * !has(flags, LOCAL);
     /* Memory that is both local and mappable may be a small window, so it comes after the plain kinds. */
     if (kind == MEMORY_UPLOAD)
         return has(flags, LOCAL) ? FAIR : GOOD;

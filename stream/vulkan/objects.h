@@ -57,6 +57,8 @@ typedef struct {
 /* False if the device lacks Vulkan 1.1, or a compute queue in `family`, which may be ANY_FAMILY. */
 bool fr_describe_adapter(VkPhysicalDevice handle, uint32_t family, adapter *found);
 #define ANY_FAMILY VK_QUEUE_FAMILY_IGNORED
+/* Takes on the limits and the budget that `desc` gives. */
+void fr_limit_adapter(adapter *found, const fr_device_desc *desc);
 
 fr_status fr_choose_adapter(VkInstance instance, const char *select, adapter *chosen, fr_error *error);
 
@@ -96,7 +98,8 @@ struct fr_device {
     atomic_int references;
     atomic_bool lost;
     atomic_uint_least64_t serials;
-    vulkan_instance instance; /* zero if the device is adopted */
+    atomic_uint_least64_t used[MEMORY_KINDS]; /* bytes in buffers */
+    vulkan_instance instance;                 /* zero if the device is adopted */
     adapter physical;
     VkDevice handle;
     bool unified;
@@ -133,7 +136,23 @@ struct device_buffer {
     uint64_t offset, bytes;
     allocation place;
     VkBufferView views[BIND_TEXELS_4 - BIND_TEXELS_1 + 1];
+    memory_kind kind;
+    bool counted; /* in what the device has used */
+    /* A buffer beyond one allocation has no handle, but parts, all of one size except the last. */
+    device_buffer **parts;
+    uint64_t part_bytes;
+    device_buffer *slices, *next_slice;
 };
+
+/* The part that holds a byte of the buffer, whose `offset` becomes one within that part. */
+static inline const device_buffer *fr_buffer_part(const device_buffer *buffer, uint64_t *offset)
+{
+    if (!buffer->parts)
+        return buffer;
+    const device_buffer *part = buffer->parts[*offset / buffer->part_bytes];
+    *offset %= buffer->part_bytes;
+    return part;
+}
 
 /* Part of a buffer of the caller's, or NULL if there is no memory. */
 device_buffer *fr_buffer_borrow(fr_device *device, VkBuffer handle, uint64_t offset, uint64_t bytes);
@@ -147,6 +166,7 @@ struct pipeline {
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout layout;
     VkPipeline handle;
+    uint32_t push_bytes;
     int binding_count;
     binding_kind bindings[];
 };

@@ -40,8 +40,7 @@ static VkResult create_layout(pipeline *pipe)
         .setLayoutCount = 1,
         .pSetLayouts = &pipe->set_layout,
         .pushConstantRangeCount = 1,
-        .pPushConstantRanges =
-            &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, PUSH_WORDS * sizeof(uint32_t)},
+        .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, pipe->push_bytes},
     };
     return CREATE(vkCreatePipelineLayout, pipe->device->handle, &info, &pipe->layout);
 }
@@ -120,6 +119,7 @@ fr_status fr_pipeline_create(fr_device *device, const pipeline_desc *desc, pipel
     if (!pipe)
         return out_of_host_memory("build a shader", error);
     pipe->device = device;
+    pipe->push_bytes = (desc->long_push ? MOST_PUSH_WORDS : PUSH_WORDS) * sizeof(uint32_t);
     pipe->binding_count = desc->binding_count;
     for (int i = 0; i < desc->binding_count; i++)
         pipe->bindings[i] = desc->bindings[i];

@@ -43,4 +43,6 @@ void fr_queue_drain(fr_device *device, device_queue *queue)
 void fr_device_drain(fr_device *device)
 {
     fr_queue_drain(device, &device->compute);
+    if (device->transfer.handle)
+        fr_queue_drain(device, &device->transfer);
 }

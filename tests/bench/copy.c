@@ -64,7 +64,7 @@ contestant *enter_copy(rival kind, size_t bytes)
     if (!settings.wanted[kind])
         return NULL;
     const char *name = kind == CEILING ? "ceiling" : "best copy";
-    if (bytes + GRAIN > fr_device_get_info(settings.device)->max_stream_bytes)
+    if (bytes + GRAIN > fr_device_get_info(settings.device)->max_binding_bytes)
         return enter_absent(name, "that many bytes exceed the device's largest stream");
     if (!best.quads)
         best = fastest_shape();

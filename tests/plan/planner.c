@@ -17,6 +17,9 @@ const device_limits roomy_device = {
     .max_texels = 1U << 30,
     .uniform_bytes = 64 << 10,
     .max_buffer_bytes = 1U << 31,
+    .max_allocation_bytes = 1U << 31,
+    .max_stream_bytes = UINT64_C(64) << 30,
+    .memory_budget = UINT64_C(16) << 30,
 };
 
 const device_limits least_device = {
@@ -29,6 +32,9 @@ const device_limits least_device = {
     .max_texels = 65536,
     .uniform_bytes = 16 << 10,
     .max_buffer_bytes = 128 << 20,
+    .max_allocation_bytes = 1 << 30,
+    .max_stream_bytes = UINT64_C(16) << 30,
+    .memory_budget = 1 << 30,
 };
 
 static arena memory;
@@ -67,11 +73,27 @@ plan *plan_on(const device_limits *limits, const fr_compile_desc *desc)
     return p;
 }
 
+/* Ports take the device's memory in turn, as their streams would. */
+static site place_ports(const plan *p, const int64_t *numbers)
+{
+    bool *on_host = NEW_ARRAY(&memory, bool, p->ir.values.count);
+    uint64_t room = p->profile.limits.memory_budget;
+    FOR_EACH (named, p->ir.ports) {
+        const value *v = named->value;
+        const uint64_t bytes =
+            named->kind == PORT_PARAM ? 0 : fr_stream_bytes(v->type, fr_evaluate_shape(numbers, v->shape));
+        on_host[v->id] = bytes > fr_room_to_stay(&p->profile.limits, room);
+        room -= on_host[v->id] ? 0 : bytes;
+    }
+    return (site){.room = room, .on_host = on_host};
+}
+
 fr_status try_script(const plan *p, const port_facts *facts, script **result)
 {
     if (CATCH(&memory))
         return fr_caught(&memory, &error);
-    *result = fr_write_script(&memory, p, fr_evaluate_extents(&memory, &p->ir, facts));
+    const int64_t *numbers = fr_evaluate_extents(&memory, &p->ir, facts);
+    *result = fr_write_script(&memory, p, numbers, place_ports(p, numbers));
     check_script(*result);
     return FR_OK;
 }

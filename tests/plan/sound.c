@@ -18,6 +18,28 @@ static void check_barriers(const script *s, const step *submission)
                     submission->id, INDEX_OF(submission->actions, act));
 }
 
+static uint64_t bound_bytes(const script *s, const action *act, const binding *b)
+{
+    if (act->pages && act->pages[b->index] > 1)
+        return fr_page_bytes(fr_binding_bytes(s->plan, b));
+    return act->pages && b->value ? act->regions[b->index].bytes : act->buffers.items[b->index]->bytes;
+}
+
+/* A slab lies within its buffer, and within one of that buffer's allocations. */
+static void check_regions(const script *s, const action *act)
+{
+    for (int i = 0; act->regions && i < act->buffers.count; i++) {
+        const region r = act->regions[i];
+        const uint64_t size = act->buffers.items[i]->bytes;
+        require(s, r.offset + r.bytes <= size, "an action overruns buffer %d", act->buffers.items[i]->id);
+        if (!act->pages || act->pages[i] > 1 || !r.bytes)
+            continue;
+        const uint64_t part = fr_allocation_bytes(&s->plan->profile.limits, size);
+        require(s, r.offset % BINDING_ALIGNMENT == 0 && r.offset / part == (r.offset + r.bytes - 1) / part,
+                "a slab of \"%s\" cannot be bound", act->group->label);
+    }
+}
+
 static void check_limits(const script *s, const action *act)
 {
     const device_limits *limits = &s->plan->profile.limits;
@@ -25,9 +47,10 @@ static void check_limits(const script *s, const action *act)
     const char *label = act->group->label;
     uint32_t storage = 0, texels = 0, invocations = 1;
     FOR_EACH (b, l->bindings) {
-        texels += b->use == USE_TEXELS;
-        storage += b->use != USE_TEXELS && b->use != USE_TABLE;
-        const uint64_t bytes = act->buffers.items[b->index]->bytes;
+        if (b->use != USE_TABLE)
+            *(b->use == USE_TEXELS ? &texels : &storage) += act->pages ? (uint32_t)act->pages[b->index] : 1;
+        const uint64_t bytes = bound_bytes(s, act, b);
+        require(s, bytes <= limits->max_buffer_bytes, "\"%s\" binds too much", label);
         require(s, b->use != USE_TEXELS || bytes / 4 / (uint64_t)b->unit <= limits->max_texels,
                 "\"%s\" has too many texels", label);
     }
@@ -58,7 +81,7 @@ static void check_buffers(const script *s, const action *act, const value **hold
     FOR_EACH (b, l->bindings) {
         const value *v = b->value;
         const buffer *in = act->buffers.items[b->index];
-        if (!v)
+        if (!v || in == s->pool)
             continue;
         require(s, in->bytes >= fr_value_bytes(s, v), "\"%s\" does not fit its buffer", v->name);
         FOR_EACH (other, l->bindings)
@@ -79,13 +102,56 @@ static void check_action(const script *s, const action *act, const value **holds
         require(s, !action_writes(act, i) || !v || v->kind == VALUE_COMPUTED, "\"%s\" is overwritten",
                 v->name);
     }
+    check_regions(s, act);
     if (act->kind == ACTION_DISPATCH) {
         check_limits(s, act);
         check_buffers(s, act, holds);
     } else if (act->kind == ACTION_COPY || act->kind == ACTION_CLEAR) {
-        FOR_EACH (b, act->buffers)
-            require(s, act->bytes <= b->bytes, "a transfer overruns buffer %d", b->id);
         holds[act->buffers.items[0]->id] = NULL;
+    }
+}
+
+static const step *parent_of(const step *outer, const step *wanted)
+{
+    FOR_EACH (inner, outer->steps) {
+        const step *found = inner == wanted ? outer : parent_of(inner, wanted);
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+static bool clash(const script *s, const action *copy, const action *other)
+{
+    for (int i = 0; i < copy->buffers.count; i++) {
+        for (int j = 0; j < other->buffers.count; j++) {
+            if (copy->buffers.items[i] != other->buffers.items[j] ||
+                !(action_writes(copy, i) || action_writes(other, j)))
+                continue;
+            if (!other->regions)
+                return true;
+            const region a = copy->regions[i], b = other->regions[j];
+            /* A binding that is in place starts early, to be aligned. */
+            const uint64_t slack = other->buffers.items[j] == s->pool ? 0 : BINDING_ALIGNMENT;
+            if (a.offset < b.offset + b.bytes && b.offset + slack < a.offset + a.bytes)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Its copies have nothing in common with the submissions that run beside them. */
+static void check_aside(const script *s, const step *aside)
+{
+    require(s, !find_hazard(s, aside, NULL), "submission %d lacks a barrier", aside->id);
+    const step *parent = parent_of(&s->root, aside);
+    for (step **later = parent->steps.items + INDEX_OF(parent->steps, aside) + 1;; later++) {
+        require(s, *later, "nothing waits for submission %d", aside->id);
+        if ((*later)->kind == STEP_ASIDE)
+            return;
+        FOR_EACH (copy, aside->actions)
+            FOR_EACH (other, (*later)->actions)
+                require(s, !clash(s, copy, other), "submission %d races with %d", aside->id, (*later)->id);
     }
 }
 
@@ -93,7 +159,10 @@ void check_script(const script *s)
 {
     const value **holds = scratch((size_t)s->buffers.count * sizeof(void *));
     FOR_EACH (submission, s->submissions) {
-        check_barriers(s, submission);
+        if (submission->kind == STEP_ASIDE)
+            check_aside(s, submission);
+        else
+            check_barriers(s, submission);
         FOR_EACH (act, submission->actions)
             check_action(s, act, holds);
     }

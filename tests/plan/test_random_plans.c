@@ -33,10 +33,16 @@ static void has_sound_scripts(void **fixture)
     const fr_status status = try_plan(&least_device, fr_compile_desc(.target = 1 + seed % 2), &cramped);
     if (status != FR_OK)
         assert_fails(status, FR_ERROR_LIMIT, "buffers");
+    device_limits tight = roomy_device;
+    tight.max_buffer_bytes = 20000;
+    tight.max_allocation_bytes = seed % 2 ? 40000 : tight.max_allocation_bytes;
+    tight.memory_budget = seed % 3 ? UINT64_C(4096) << seed % 5 : tight.memory_budget;
+    const plan *in_slabs = plan_on(&tight, fr_compile_desc(.target = 1 + seed / 2 % 2));
     for (int run_number = 2; run_number < 5; run_number++) {
         draw_run(run_number);
         for (int i = 0; i < LENGTH(plans); i++)
             check_run(plans[i]);
+        check_run(in_slabs);
         if (status == FR_OK)
             check_run(cramped);
     }

@@ -1,12 +1,14 @@
 /* Seeded random graphs give plain C's answer under every schedule, at awkward sizes. */
 #include "model.h"
 
+#include "base/element.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 static const char *dump_directory;
-static bool one_schedule;
+static bool one_schedule, tight;
 
 static void compile_schedules(uint32_t seed)
 {
@@ -22,9 +24,27 @@ static void compile_schedules(uint32_t seed)
             compile(schedules[i]);
 }
 
+/* Lowers the device's limits, its budget or both to a part of what the graph's largest run needs. */
+static void tighten(uint32_t seed)
+{
+    draw_graph(seed, fr_device_get_info(test_device())->has_f64);
+    draw_run(0);
+    uint64_t largest = 4096;
+    for (const value *each = m.values; each < m.values + m.value_count; each++) {
+        const uint64_t bytes = fr_stream_bytes(fr_widened(each->type), each->data.shape);
+        largest = bytes > largest ? bytes : largest;
+    }
+    const uint64_t binding = largest / (uint64_t)between(2, 5), budget = largest / 2 << between(0, 3);
+    const int way = between(0, 2);
+    limit_test_device(way ? binding : 0, way ? binding * (uint64_t)between(0, 2) : 0, way == 1 ? 0 : budget);
+    new_graph();
+}
+
 static void agrees_with_plain_c(void **fixture)
 {
     const uint32_t seed = *(const uint32_t *)*fixture;
+    if (tight)
+        tighten(seed);
     draw_graph(seed, fr_device_get_info(test_device())->has_f64);
     if (dump_directory)
         dump_programs_to(format("%s/%u-", dump_directory, seed));
@@ -49,9 +69,10 @@ static bool parse(const char *text, uint32_t *number)
 static int usage(const char *name)
 {
     fprintf(stderr,
-            "usage: %s [-1] [-d DIRECTORY] FIRST_SEED COUNT\n"
+            "usage: %s [-1] [-t] [-d DIRECTORY] FIRST_SEED COUNT\n"
             "Seeds below %d draw kernels and counted loops, and the rest every kind of node.\n"
             "  -1  tries one of the five schedules on each graph, chosen by its seed\n"
+            "  -t  forces limits and a budget so tight that the data goes in slabs\n"
             "  -d  dumps each program into a directory that exists\n",
             name, EVERYTHING);
     return 2;
@@ -59,9 +80,11 @@ static int usage(const char *name)
 
 int main(int argc, char **argv)
 {
-    for (int option; (option = getopt(argc, argv, "1d:")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "1td:")) != -1;) {
         if (option == '1')
             one_schedule = true;
+        else if (option == 't')
+            tight = true;
         else if (option == 'd')
             dump_directory = optarg;
         else

@@ -47,7 +47,7 @@ TEST(a_new_size_needs_a_reset)
     build_sum();
     run();
     put("x", grid_list(FR_I32, 7));
-    run_fails(FR_ERROR_SIZE, "state \"sum\" is 3, but this run needs 1; call fr_reset");
+    run_fails(FR_ERROR_SIZE, "state \"sum\" has size 3, but this run needs size 1; call fr_reset");
     assert_output("sum", grid_list(FR_I32, 11, 22, 33));
     assert_ok(fr_reset(program, NULL, &error));
     assert_ok(fr_run(program, &error));

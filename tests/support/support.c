@@ -21,13 +21,29 @@ void fail_on_message(void *user, const char *message)
     messages++;
 }
 
-fr_device *new_test_device(fr_device_flags flags)
+static fr_device *open_device(fr_device_desc *desc)
 {
     fr_device *device = NULL;
-    assert_ok(fr_device_create(fr_device_desc(.flags = flags | FR_DEVICE_VALIDATE, .log = fail_on_message,
-                                              .cache_directory = "", .select = getenv("FRESHET_TEST_DEVICE")),
-                               &device, &error));
+    desc->flags |= FR_DEVICE_VALIDATE;
+    desc->log = fail_on_message;
+    desc->cache_directory = "";
+    desc->select = getenv("FRESHET_TEST_DEVICE");
+    assert_ok(fr_device_create(desc, &device, &error));
     return device;
+}
+
+fr_device *new_test_device(fr_device_flags flags)
+{
+    return open_device(fr_device_desc(.flags = flags));
+}
+
+void limit_test_device(uint64_t binding_bytes, uint64_t allocation_bytes, uint64_t budget)
+{
+    fr_device *before = shared_device;
+    shared_device =
+        open_device(fr_device_desc(.max_binding_bytes = binding_bytes,
+                                   .max_allocation_bytes = allocation_bytes, .memory_budget = budget));
+    fr_device_destroy(before);
 }
 
 fr_device *test_device(void)

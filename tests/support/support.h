@@ -18,6 +18,8 @@ extern fr_error error;
 fr_device *test_device(void);
 /* Another such device with more flags, which the caller destroys. */
 fr_device *new_test_device(fr_device_flags flags);
+/* Replaces test_device() by one with these limits and this budget, where 0 leaves the device's own. */
+void limit_test_device(uint64_t binding_bytes, uint64_t allocation_bytes, uint64_t budget);
 /* The `log` of those devices: prints a message and makes RUN_TESTS fail. */
 void fail_on_message(void *user, const char *message);
 

@@ -172,8 +172,10 @@ static value *scan_level(ir *g, value *source, const collective *how, int axis, 
         code.body = fr_format(g->arena, "fold_before = fold;\n%s", fold_glsl);
     node *stage = add_sweep(g, "scan", source, how, code);
     stage->inputs.items[0]->again = carries;
+    const int slowest = source->shape.rank - 1;
     if (carries)
-        fr_add_input(g, stage, "fold_carry", carries, FR_GATHER);
+        fr_add_input(g, stage, "fold_carry", carries, FR_GATHER)->track =
+            (track){true, slowest, .divisor = axis == slowest ? order.chunk : NULL};
     value *result =
         how->exclusive ? fr_add_result(g, stage, "fold_before", how->type) : stage->outputs.items[0]->value;
     fr_make_sweep(g, stage, order);

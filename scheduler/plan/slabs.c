@@ -1,0 +1,162 @@
+/* Writes a visit's steps. While one slab is computed, the one before it goes home and the next one comes.
+ * What cannot be cut is bound as it lies, in pages. */
+#include "scheduler/plan/visit.h"
+
+#include <inttypes.h>
+
+static uint64_t berth_offset(const item *it, int64_t slab)
+{
+    return it->berth->offset + (uint64_t)(slab % it->berth->sides) * it->berth->bytes;
+}
+
+static int count_pages(const script *s, const group *g, const binding *b, int *spare)
+{
+    const device_limits *limits = &s->plan->profile.limits;
+    const uint64_t bytes = fr_value_bytes(s, b->value), most = fr_binding_bytes(s->plan, b);
+    if (bytes <= most)
+        return 1;
+    /* A shader counts units in 32 bits. */
+    const uint64_t pages = CEIL_DIV(bytes, fr_page_bytes(most)), unit = sizeof(uint32_t) * (uint64_t)b->unit;
+    if (pages - 1 <= (uint64_t)*spare && bytes / unit <= UINT32_MAX) {
+        *spare -= (int)pages - 1;
+        return (int)pages;
+    }
+    const node *stray = fr_stray_user(g->layout, b->value), *stage = stray ? stray : g->stages.items[0];
+    const char *why = stray ? "reaches anywhere in it"
+                            : fr_format(s->arena,
+                                        "has no slab that fits a binding and what is left of the %" PRIu64
+                                        " bytes of memory_budget",
+                                        limits->memory_budget);
+    fr_raise(s->arena, FR_ERROR_LIMIT,
+             "%s: \"%s\" is %s of %s, and \"%s\" %s, so it needs %" PRIu64 " bindings of at most %" PRIu64
+             " bytes (%s); the shader can have %d",
+             stage->where, b->value->name, fr_shape_name(fr_sizes(s, b->value->shape)).text,
+             fr_type_name(b->value->type), stage->name, why, pages, most,
+             most < limits->max_buffer_bytes ? "a texel buffer" : "max_binding_bytes",
+             (int)MIN((uint64_t)*spare + 1, (unit << 32) / fr_page_bytes(most)));
+}
+
+static const int *find_pages(const script *s, const call *c)
+{
+    const layout *l = c->group->layout;
+    const device_limits *limits = &s->plan->profile.limits;
+    int *pages = NEW_ARRAY(s->arena, int, l->bindings.count);
+    int spare[] = {(int)MIN(limits->storage_bindings, (uint32_t)MOST_PAGES),
+                   (int)MIN(limits->texel_bindings, (uint32_t)MOST_PAGES)};
+    FOR_EACH (b, l->bindings)
+        spare[b->use == USE_TEXELS] = MAX(spare[b->use == USE_TEXELS] - (b->use != USE_TABLE), 0);
+    FOR_EACH (b, l->bindings)
+        pages[b->index] = b->value && c->items[b->index]->whole
+                              ? count_pages(s, c->group, b, &spare[b->use == USE_TEXELS])
+                              : 1;
+    return pages;
+}
+
+static void bind_item(const visit *v, const item *it, int64_t slab, action *act, int index)
+{
+    const script *s = v->script;
+    region bytes =
+        it->whole ? (region){0, fr_value_bytes(s, it->value)} : fr_layer_region(s, it->value, it->held);
+    uint64_t origin = bytes.offset;
+    if (fr_is_staged(v, it)) {
+        act->buffers.items[index] = s->pool;
+        bytes.offset = berth_offset(it, slab);
+    } else {
+        const uint64_t slack = bytes.offset % BINDING_ALIGNMENT;
+        act->buffers.items[index] = it->home;
+        bytes = (region){bytes.offset - slack, bytes.bytes + slack};
+        origin -= slack;
+    }
+    act->regions[index] = bytes;
+    if (index < MOST_ORIGINS)
+        act->push[PUSH_ORIGINS + index] = (uint32_t)(origin / ROW_ALIGNMENT);
+    act->bytes += bytes.bytes;
+}
+
+/* Without slabs, the call computes everything. */
+static void write_call(writer *w, const visit *v, const call *c, int64_t slab)
+{
+    script *s = w->script;
+    const layout *l = c->group->layout;
+    action act = {.kind = ACTION_DISPATCH, .group = c->group, .pages = find_pages(s, c)};
+    act.regions = NEW_ARRAY(s->arena, region, l->bindings.count);
+    FOR_EACH (b, l->bindings) {
+        PUSH(s->arena, act.buffers, b->use == USE_TABLE ? s->table : s->control);
+        if (b->value)
+            bind_item(v, c->items[b->index], slab, &act, b->index);
+    }
+    /* A sweep through all the layers goes from slab to slab as it does from segment to segment. */
+    const bool placed = v->slabs && !(fr_sweeps_layers(l) && !l->sweep.chunk);
+    act.push[PUSH_FIRST] = placed ? (uint32_t)c->computed.first : 0;
+    act.push[PUSH_END] = placed ? (uint32_t)c->computed.end : INT32_MAX;
+    fr_write_pieces(w, &act, fr_find_grid(s, c->group, v->slabs ? &c->computed : NULL));
+}
+
+static void write_transfers(writer *w, visit *v, int64_t slab, bool homeward)
+{
+    script *s = w->script;
+    if (slab < 0 || slab >= v->slabs)
+        return;
+    fr_enter_slab(v, slab);
+    FOR_EACH (it, v->items) {
+        if (!it->home || it->made != homeward || !fr_is_staged(v, it))
+            continue;
+        const interval layers = homeward ? it->share : it->held;
+        const uint64_t each = fr_layer_bytes(s, it->value), first = (uint64_t)layers.first * each;
+        const uint64_t bytes = (uint64_t)(layers.end - layers.first) * each;
+        const uint64_t staged =
+            berth_offset(it, slab) + first - fr_layer_region(s, it->value, it->held).offset;
+        if (homeward)
+            fr_write_copy(w, it->home, first, s->pool, staged, bytes);
+        else
+            fr_write_copy(w, s->pool, staged, it->home, first, bytes);
+    }
+}
+
+static bool is_ever_copied(visit *v)
+{
+    for (int64_t slab = 0; slab < v->slabs; slab++) {
+        fr_enter_slab(v, slab);
+        FOR_EACH (it, v->items)
+            if (it->home && fr_is_staged(v, it))
+                return true;
+    }
+    return false;
+}
+
+static void write_slabs(writer *w, visit *v)
+{
+    const layout *l = v->calls.items[0]->group->layout;
+    const bool copies = is_ever_copied(v);
+    const int64_t way = fr_sweeps_layers(l) && l->sweep.reverse ? -1 : 1, start = way < 0 ? v->slabs - 1 : 0;
+    for (int64_t turn = -1; turn <= v->slabs + 1; turn++) {
+        const int64_t slab = start + way * turn;
+        if (copies) {
+            fr_open_aside(w);
+            write_transfers(w, v, slab - way, true);
+            write_transfers(w, v, slab + way, false);
+            w->open = NULL;
+        }
+        if (slab < 0 || slab >= v->slabs)
+            continue;
+        fr_enter_slab(v, slab);
+        FOR_EACH (c, v->calls)
+            if (c->computed.first < c->computed.end)
+                write_call(w, v, c, slab);
+    }
+}
+
+void fr_write_visit(writer *w, visit *v)
+{
+    script *s = w->script;
+    if (v->slabs) {
+        s->pool->bytes = MAX(s->pool->bytes, v->pool_bytes);
+        write_slabs(w, v);
+        return;
+    }
+    FOR_EACH (it, v->items) {
+        it->whole = true;
+        it->berth = NULL;
+    }
+    write_call(w, v, v->calls.items[0], 0);
+}

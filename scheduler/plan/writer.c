@@ -1,0 +1,116 @@
+/* Adds actions to a script, gathering them into submissions. */
+#include "scheduler/plan/writer.h"
+
+step *fr_add_step(writer *w, step wanted)
+{
+    step *added = CLONE(w->script->arena, &wanted);
+    PUSH(w->script->arena, w->parent->steps, added);
+    w->open = NULL;
+    return added;
+}
+
+void fr_open_aside(writer *w)
+{
+    step *aside = fr_add_step(w, (step){.kind = STEP_ASIDE});
+    w->open = aside;
+}
+
+static bool is_full(const script *s, const step *open)
+{
+    return open->kind == STEP_SUBMIT &&
+           (open->actions.count >= MOST_ACTIONS || open->seconds > fr_submit_seconds(s->plan));
+}
+
+static action *add_action(writer *w, const action *wanted, double seconds)
+{
+    script *s = w->script;
+    step *open = w->open && !is_full(s, w->open) ? w->open : fr_add_step(w, (step){.kind = STEP_SUBMIT});
+    if (!open->actions.count) {
+        open->id = s->submissions.count;
+        PUSH(s->arena, s->submissions, open);
+    }
+    action *added = CLONE(s->arena, wanted);
+    PUSH(s->arena, open->actions, added);
+    open->seconds += seconds;
+    w->open = open;
+    return added;
+}
+
+void fr_write_copy(writer *w, buffer *to, uint64_t to_offset, buffer *from, uint64_t from_offset,
+                   uint64_t bytes)
+{
+    arena *a = w->script->arena;
+    const region regions[] = {{to_offset, bytes}, {from_offset, bytes}};
+    action copy = {from ? ACTION_COPY : ACTION_CLEAR, .regions = fr_duplicate(a, regions, sizeof regions),
+                   .bytes = bytes};
+    PUSH(a, copy.buffers, to);
+    if (from)
+        PUSH(a, copy.buffers, from);
+    if (bytes)
+        add_action(w, &copy, (double)bytes * w->script->plan->profile.op_seconds);
+}
+
+action *fr_write_control(writer *w, const value *v, int loop)
+{
+    script *s = w->script;
+    action control = {ACTION_CONTROL, .groups = {1, 1, 1}, .push[PUSH_LOOP] = (uint32_t)loop};
+    PUSH(s->arena, control.buffers, s->control);
+    PUSH(s->arena, control.buffers, s->buffer_of[v->id]);
+    return add_action(w, &control, s->plan->profile.dispatch_seconds);
+}
+
+int fr_add_record(script *s)
+{
+    s->control_words += CONTROL_RECORD;
+    return s->control_words - CONTROL_RECORD;
+}
+
+static void push_segment(uint32_t *push, const layout *l, const grid *cover, int64_t segment)
+{
+    const int64_t from =
+        cover->swept.first + (l->sweep.reverse ? cover->segments - 1 - segment : segment) * cover->segment;
+    const int64_t end = MIN(from + cover->segment, cover->swept.end);
+    push[PUSH_SPAN] = (uint32_t)cover->span;
+    push[PUSH_FROM] = (uint32_t)from;
+    push[PUSH_SEGMENT] = (uint32_t)(end - from);
+    push[PUSH_RESUME] = fr_may_resume(l->sweep) && (l->sweep.reverse ? end < cover->span : from > 0);
+}
+
+static action *add_piece(writer *w, action piece, const grid *cover, const int64_t first[3], int64_t segment)
+{
+    script *s = w->script;
+    const layout *l = piece.group->layout;
+    piece.launch = cover->indirect || w->gate ? fr_add_record(s) : 0;
+    piece.bytes = 0;
+    double seconds = cover->seconds / (double)cover->segments;
+    FOR_AXES (axis, 3) {
+        piece.groups[axis] = (uint32_t)MIN(cover->piece[axis], cover->groups[axis] - first[axis]);
+        piece.push[PUSH_GROUP_X + axis] = (uint32_t)first[axis];
+        seconds *= piece.groups[axis] / (double)cover->groups[axis];
+    }
+    push_segment(piece.push, l, cover, segment);
+    if (cover->indirect) {
+        uint32_t *push = fr_write_control(w, l->shape.length, w->gate)->push;
+        push[PUSH_LAUNCH] = (uint32_t)piece.launch;
+        push[PUSH_SKIPPED] = (uint32_t)first[0];
+        push[PUSH_PER_GROUP] = (uint32_t)fr_tile_size(l, 0);
+        push[PUSH_MOST] = piece.groups[0];
+    }
+    action *added = add_action(w, &piece, seconds);
+    if (added->launch)
+        PUSH(s->arena, s->launches, added);
+    return added;
+}
+
+void fr_write_pieces(writer *w, const action *bound, grid cover)
+{
+    action *last = NULL;
+    int64_t at[3];
+    for (int64_t segment = 0; segment < cover.segments; segment++)
+        for (at[2] = 0; at[2] < cover.groups[2]; at[2] += cover.piece[2])
+            for (at[1] = 0; at[1] < cover.groups[1]; at[1] += cover.piece[1])
+                for (at[0] = 0; at[0] < cover.groups[0]; at[0] += cover.piece[0])
+                    last = add_piece(w, *bound, &cover, at, segment);
+    if (last)
+        last->bytes = bound->bytes;
+}
