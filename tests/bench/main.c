@@ -29,7 +29,7 @@ static const char usage[] =
     "  --json FILE        save every time and target\n"
     "  --rounds N         time each contestant N times, up to 101; by default as its speed allows\n"
     "  --scale S          multiply the number of elements by S\n"
-    "  --explain          print each plan, and its time by shader\n"
+    "  --explain          print each plan with its time by shader, and the schedules that peers tried\n"
     "  --dump DIR         write each plan and its shaders into DIR/CASE-N/\n"
     "  --compile-only     build each case's pipelines and run nothing\n\n"
     "Freshet's rivals. The default is those of the first two lines:\n"

@@ -2,7 +2,7 @@ cases = [
   'harris', 'pmlseg', 'volume', 'denoise', 'blur', 'varconv', 'stereo', 'corners',
   'sum', 'scan', 'compact', 'sort',
   'unsharp', 'chain', 'jacobi',
-  'memory', 'small', 'streaming', 'start', 'planning',
+  'until', 'memory', 'small', 'streaming', 'endless', 'start', 'planning',
   'gpu_harris', 'gpu_pmlseg',
 ]
 
@@ -36,5 +36,8 @@ bench = executable(
   override_options: ['optimization=3'],
 )
 
-# Only a wrong result fails this, whatever the times.
-test('bench', bench, args: ['--with', 'none', '--rounds', '1', '--scale', '0.01', 'harris', 'jacobi'], suite: 'bench', timeout: 300)
+# Only a wrong result fails these, whatever the times.
+foreach name, args : {'pictures': ['harris', 'blur', 'corners', 'jacobi'], 'collectives': ['sum', 'scan', 'compact']}
+  test(name, bench, args: ['--with', 'none', '--rounds', '1', '--scale', '0.01', args], suite: 'bench', timeout: 300)
+endforeach
+test('report', find_program('check_report.sh'), args: bench, suite: 'bench', timeout: 120)

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,19 @@ from matplotlib import pyplot, ticker
 
 Record = dict[str, Any]
 
+# The table's columns, and the names of the rivals that go in each.
+COLUMNS = {
+    "unfused": "unfused",
+    "tuned": "tuned",
+    "yardstick": "yardstick",
+    "copy": "ceiling|best copy",
+    "Halide-Vulkan": "Halide-Vulkan",
+    "Taichi-Vulkan": "Taichi-Vulkan",
+    "native Halide": r"Halide \(native\)",
+    "native OpenCV": r"OpenCV \(native\)",
+    "at 10x": r"Freshet at \d+x",
+    "unfused at 10x": r"unfused at \d+x",
+}
 # The rivals in the chart. Those on the host are hollow.
 MARKS = {
     "unfused": ("s", "#999999"),
@@ -31,35 +45,74 @@ def cell(text: str) -> str:
     return re.sub(r"([\\|*_<`])", r"\\\1", text)
 
 
-def time_of(contestant: Record) -> str:
-    name = cell(contestant["contestant"])
-    if "absent" in contestant:
-        return f"{name} cannot run: {cell(contestant['absent'])}"
-    return f"{name}: {number(contestant['median_ms'])} ({number(contestant['least_ms'])}–{number(contestant['most_ms'])})"
+def column_of(figure: Record) -> tuple[str, float] | None:
+    """The column that a figure belongs in, if any, and its value as a multiple of Freshet's time."""
+    above, _, below = figure["figure"].removesuffix(", for equal work").partition(" / ")
+    for column, rival in COLUMNS.items():
+        if re.fullmatch(rival, above) and below == "Freshet":
+            return column, figure["value"]
+        if re.fullmatch(rival, below) and above.startswith("Freshet"):
+            return column, 1 / figure["value"]
+    return None
 
 
-def figure_of(figure: Record) -> str:
-    text = f"{cell(figure['figure'])}: {number(figure['value'])}"
-    if "target" not in figure:
-        return text
-    return f"{text} ({figure['target']})" if figure["met"] else f"**{text} ({figure['target']}: missed)**"
+def marked(value: float, figure: Record) -> str:
+    return number(value) if figure.get("met", True) else f"**{number(value)}**"
 
 
-def table(report: Record, cases: dict[str, list[Record]]) -> str:
-    met = [record["met"] for record in report["results"] if "met" in record]
-    lines = [
-        f"Freshet {report['version']} on {cell(report['device'])}, {cell(report['driver'])}, "
-        f"with {report['host_cores']} host cores. {sum(met)} of {len(met)} targets are met.",
-        "",
-        "| case | milliseconds: median (least–most) | ratio (target) |",
-        "|---|---|---|",
-    ]
+def markdown(header: list[str], alignment: str, rows: list[list[str]]) -> str:
+    rule = ["--:" if side == ">" else "---" for side in alignment]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
+
+
+def rivals_table(cases: dict[str, list[Record]]) -> str:
+    rows = []
     for name, (heading, *records) in cases.items():
-        about = ", ".join(filter(None, (heading["summary"], heading["size"])))
-        times = "<br>".join(time_of(record) for record in records if "contestant" in record)
-        figures = "<br>".join(figure_of(record) for record in records if "figure" in record)
-        lines.append(f"| `{name}`: {cell(about)} | {times} | {figures} |")
-    return "\n".join(lines)
+        cells = {at[0]: marked(at[1], r) for r in records if "figure" in r and (at := column_of(r))}
+        if cells:
+            ours = next(record for record in records if record.get("contestant") == "Freshet")
+            time = f"{number(ours['median_ms'])} ({number(ours['least_ms'])}–{number(ours['most_ms'])})"
+            rows.append(
+                [f"`{name}`", heading["size"].replace(" ", ""), time, *(cells.get(c, "") for c in COLUMNS)]
+            )
+    return markdown(["case", "size", "Freshet, ms", *COLUMNS], "<<>" + ">" * len(COLUMNS), rows)
+
+
+def targets_table(cases: dict[str, list[Record]]) -> str:
+    rows = [
+        [f"`{name}`", cell(r["figure"]), marked(r["value"], r), r["target"]]
+        for name, records in cases.items()
+        for r in records
+        if "target" in r and not (r["met"] and column_of(r))
+    ]
+    return markdown(["case", "figure", "value", "target"], "<<><", rows)
+
+
+def absences(cases: dict[str, list[Record]]) -> str:
+    where = defaultdict(list)
+    for name, records in cases.items():
+        for record in records:
+            if "absent" in record:
+                where[record["contestant"], record["absent"]].append(f"`{name}`")
+    return "\n".join(
+        f"- {cell(who)} did not run {', '.join(names)}: {cell(why)}." for (who, why), names in where.items()
+    )
+
+
+def results(report: Record, cases: dict[str, list[Record]]) -> str:
+    met = [record["met"] for record in report["results"] if "met" in record]
+    parts = [
+        f"Freshet {report['version']} on {cell(report['device'])}, {cell(report['driver'])}, with "
+        f"{report['host_cores']} host cores.\n{sum(met)} of {len(met)} targets are met, and misses are in bold.",
+        "Freshet's time is a median, with the least and the most. The other columns are multiples of it: "
+        'above 1, Freshet\nis faster. "At 10x" is for equal work, and "unfused at 10x" is against Freshet at '
+        "that size.",
+        rivals_table(cases),
+        "The targets that were missed, and those that have no column above:",
+        targets_table(cases),
+        absences(cases),
+    ]
+    return "\n\n".join(filter(None, parts))
 
 
 def draw(cases: dict[str, list[Record]], path: Path) -> None:
@@ -98,7 +151,7 @@ def main(json_path: Path, docs: Path) -> None:
     before, rest = page.read_text().split("<!-- table -->")
     _, after = rest.split("<!-- end of table -->")
     draw(cases, docs / "performance.svg")
-    page.write_text(f"{before}<!-- table -->\n{table(report, cases)}\n\n<!-- end of table -->{after}")
+    page.write_text(f"{before}<!-- table -->\n{results(report, cases)}\n\n<!-- end of table -->{after}")
 
 
 if __name__ == "__main__":

@@ -32,6 +32,7 @@ static const struct {
 };
 
 typedef struct {
+    const char *name;
     pid_t pid;
     int socket;
     FILE *log;
@@ -43,6 +44,9 @@ static void release_peer(void *subject)
     close(who->socket);
     if (who->pid)
         waitpid(who->pid, NULL, 0);
+    char line[512];
+    for (rewind(who->log); settings.explain && fgets(line, sizeof line, who->log);)
+        printf("  %s: %s", who->name, line);
     fclose(who->log);
 }
 
@@ -140,6 +144,7 @@ contestant *enter_peer(rival kind, const problem *p, peer_judge judge)
     if (is_python(kind) && !settings.python)
         return enter_absent(peers[kind].name, "there is no --python interpreter");
     peer *who = new_memory(1, sizeof *who);
+    who->name = peers[kind].name;
     const char *why = start(who, command_line(kind, p));
     why = why ? why : try_out(who, p, judge);
     return enter((contestant){peers[kind].name, run_peer, who, .absent = why});

@@ -23,6 +23,7 @@ static void compete_within_3_copies(const problem *p)
 {
     const contestant *freshet = enter_collective(p);
     at_most(freshet, enter_copy(COPY, plane_bytes(p, p->inputs)), 3);
+    enter_compilers(p, freshet, 1, NULL);
 }
 
 static void sum_graph(fr_graph *g, const problem *p)

@@ -2,9 +2,11 @@
 #include "answers.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { FRAMES = 8 };
+enum { FRAMES = 8, MANY_FRAMES = 10000, SETTLING_FRAMES = 200 };
 
 static fr_value smoothed(fr_graph *g, fr_type type)
 {
@@ -103,12 +105,18 @@ static double play(void *subject)
     return now_ms() - start;
 }
 
-static contestant *enter_player(const char *name, const problem *p, const void *in, const void *out)
+static player *new_player(const problem *p, const void *in, const void *out)
 {
     player *video = new_memory(1, sizeof *video);
     *video = (player){new_program(p, &settings.schedule),
                       {sizeof(fr_array), FR_U8, in, p->shape},
                       {sizeof(fr_array), FR_U8, out, p->shape}};
+    return video;
+}
+
+static contestant *enter_player(const char *name, const problem *p, const void *in, const void *out)
+{
+    player *video = new_player(p, in, out);
     play(video);
     check_program(p, video->program);
     return enter((contestant){name, play, video});
@@ -121,12 +129,44 @@ static void compete_streaming(const problem *p)
     at_least(enter_player("frames on the device", p, NULL, NULL), streaming, 0.9);
 }
 
+static double resident_megabytes(void)
+{
+    char line[256];
+    FILE *file = fopen("/proc/self/statm", "r");
+    if (!file || !fgets(line, sizeof line, file))
+        die("cannot read /proc/self/statm");
+    fclose(file);
+    return strtod(strchr(line, ' '), NULL) * (double)sysconf(_SC_PAGESIZE) * 1e-6;
+}
+
+static void measure_growth(const problem *p)
+{
+    player *video = new_player(p, p->inputs->data, new_memory(elements_in(p->shape), 1));
+    for (int frame = 0; frame < SETTLING_FRAMES; frame += FRAMES)
+        play(video);
+    const fr_stats *stats = fr_program_stats(video->program);
+    const double host = resident_megabytes(), device = (double)stats->device_bytes;
+    for (int frame = 0; frame < MANY_FRAMES; frame += FRAMES)
+        play(video);
+    report_figure("growth of resident host memory, MB", resident_megabytes() - host, AT_MOST, 0.1);
+    report_figure("growth of device memory, bytes", (double)stats->device_bytes - device, AT_MOST, 0);
+    check_program(p, video->program);
+}
+
+/* A half may round either way. */
+#define VIDEO                                                                                                \
+    .parameters = {{"steps", 10}, {"kappa", 128}, {"rate", 0.2}}, .leeway = {.misses = 0.001},               \
+    .graph = frame_graph, .solve = solve_frame
+
 const problem streaming_case = {
     "8 frames of bytes through 10 steps of denoise, from the host and back",
     {2, {1920, 1080}},
-    .parameters = {{"steps", 10}, {"kappa", 128}, {"rate", 0.2}},
-    .leeway = {.misses = 0.001}, /* a half may round either way */
-    .graph = frame_graph,
-    .solve = solve_frame,
+    VIDEO,
     .compete = compete_streaming,
+};
+const problem endless_case = {
+    "memory over 10,000 frames of denoise",
+    {2, {64, 64}},
+    VIDEO,
+    .compete = measure_growth,
 };

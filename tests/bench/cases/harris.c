@@ -52,6 +52,7 @@ static void compete(const problem *p)
     at_least(enter_naive(p), freshet, 5);
     at_least(enter_peer(OPENCV, p, judge_inside), freshet, 4);
     enter_compilers(p, freshet, 2, judge_inside);
+    report_figure("dispatches", (double)fr_program_stats(freshet->subject)->dispatches, AT_MOST, 1);
 }
 
 static void compete_on_gpu(const problem *p)

@@ -6,15 +6,26 @@
 
 enum { YARDSTICK_STEPS = 4, EMPTY_DISPATCHES = 1000 };
 
-static void graph(fr_graph *g, const problem *p)
+static void build(fr_graph *g, const problem *p, fr_value until)
 {
     const int rank = (int)p->shape.rank;
     const fr_value image = fr_input(g, "image", FR_F32, rank), seeds = fr_input(g, "seeds", FR_F32, rank);
     const fr_diffusion_desc *diffusion =
         fr_diffusion_desc(.steps = fr_param(g, "steps", FR_U32), .kappa = fr_param(g, "kappa", FR_F32),
                           .rate = fr_param(g, "rate", FR_F32), .low = fr_param(g, "low", FR_F32),
-                          .high = fr_param(g, "high", FR_F32));
+                          .high = fr_param(g, "high", FR_F32), .until = until);
     fr_output(g, "field", fr_spread(g, image, seeds, diffusion));
+}
+
+static void graph(fr_graph *g, const problem *p)
+{
+    build(g, p, (fr_value){0});
+}
+
+/* Its condition is tested at every step, and never holds. */
+static void stopping_graph(fr_graph *g, const problem *p)
+{
+    build(g, p, fr_float(g, 1e-9));
 }
 
 /* The seeds are noise, so that every element matters from the first step. */
@@ -101,6 +112,16 @@ static void compete_in_volume(const problem *p)
     at_most(freshet, enter_variant("a picture", scaled(pmlseg_case, settings.scale)), 3);
 }
 
+static void compete_with_counting(const problem *p)
+{
+    problem counted = *p;
+    counted.graph = graph;
+    fr_compile_desc single = settings.schedule;
+    single.steps_per_dispatch = 1;
+    const contestant *stopping = enter_program("Freshet", p, &single);
+    at_most(stopping, enter_program("no condition", &counted, &single), 1.25);
+}
+
 static void compete_with_dispatches(const problem *p)
 {
     const contestant *freshet = enter_alone(p);
@@ -139,36 +160,38 @@ static void measure_memory(const problem *p)
                    {"rate", speed},                                                                          \
                    {"low", 0.02},                                                                            \
                    {"high", 0.98}},                                                                          \
-    .leeway = {1e-4}, .graph = graph, .solve = solve
+    .leeway = {1e-4}, .solve = solve
 
 const problem pmlseg_case = {
-    "100 steps of seeded diffusion",
-    {2, {2048, 2048}},
-    SPREAD(100, 0.2),
-    .compete = compete,
+    "100 steps of seeded diffusion", {2, {2048, 2048}}, SPREAD(100, 0.2), .graph = graph, .compete = compete,
 };
 const problem gpu_pmlseg_case = {
     "pmlseg against one step a pass at the copy's bandwidth",
     {2, {8192, 8192}},
     SPREAD(48, 0.2),
+    .graph = graph,
     .for_gpu = true,
     .compete = compete_on_gpu,
 };
 const problem volume_case = {
-    "12 steps of pmlseg in a volume",
-    {3, {256, 256, 256}},
-    SPREAD(12, 0.15),
+    "12 steps of pmlseg in a volume", {3, {256, 256, 256}}, SPREAD(12, 0.15), .graph = graph,
     .compete = compete_in_volume,
 };
 const problem small_case = {
-    "10,000 steps of pmlseg",
-    {2, {64, 64}},
-    SPREAD(10000, 0.2),
+    "10,000 steps of pmlseg",           {2, {64, 64}}, SPREAD(10000, 0.2), .graph = graph,
     .compete = compete_with_dispatches,
 };
 const problem memory_case = {
     "pmlseg's device memory from 100 to 10,000 steps",
     {2, {128, 128}},
     SPREAD(100, 0.2),
+    .graph = graph,
     .compete = measure_memory,
+};
+const problem until_case = {
+    "20 steps of pmlseg with a stop condition, one step a dispatch",
+    {2, {2048, 2048}},
+    SPREAD(20, 0.2),
+    .graph = stopping_graph,
+    .compete = compete_with_counting,
 };

@@ -20,6 +20,7 @@ class Algorithm:
     stages: list[hl.Func] = field(default_factory=list)  # worth keeping for a tile
     roots: list[hl.Func] = field(default_factory=list)  # worth keeping whole
     passes: int = 1
+    down: "Algorithm | None" = None  # the first half of a wide separable filter
     # A reduction for each pixel, its outer variable, and what is worth keeping for one value of that.
     fold: tuple[hl.Func, hl.RVar, list[hl.Func]] | None = None
 
@@ -141,12 +142,13 @@ def blur(p: Problem, inputs: list[Any], _: int) -> Algorithm:
         for at, size in ((x, p.width), (y, p.height))
     )
     mean = hl.u8((hl.f32(across[-1][x, y]) + real(0.5)) / hl.f32(wide * high))
-    return Algorithm(func(mean), [image, *down, columns, *across[:-1]])
+    return Algorithm(func(mean), [columns, *across[:-1]], down=Algorithm(down[-1], [image, *down[:-1]]))
 
 
 def varconv(p: Problem, inputs: list[Any], _: int) -> Algorithm:
     bases, coefficients = varying_kernel()
-    basis, r, u, v = hl.Buffer(bases), hl.RDom([(0, 11)]), hl.f32(x), hl.f32(y)
+    basis, r, u, v = hl.Buffer(bases).copy(), hl.RDom([(0, 11)]), hl.f32(x), hl.f32(y)
+    basis.set_host_dirty()
     terms = 1, u, v, u * u, u * v, v * v, u * u * u, u * u * v, u * v * v, v * v * v
     raw = [reduce(add, (real(c) * term for c, term in zip(row, terms))) for row in coefficients]
     total = reduce(add, (weight * real(each.sum()) for weight, each in zip(raw, bases)))
@@ -190,6 +192,19 @@ def total(p: Problem, inputs: list[Any], _: int) -> Algorithm:
     return Algorithm(func(sums[x, y]), fold=(sums, r.x, []))
 
 
+def scan(p: Problem, inputs: list[Any], _: int) -> Algorithm:
+    """The stream as rows of 1,024: the running sum of the rows' sums, and then each row's own."""
+    along, rest, rows = hl.RDom([(0, 1024)]), hl.RDom([(1, 1023)]), hl.RDom([(1, p.width // 1024 - 1)])
+    value = func(inputs[0][y * 1024 + x, 0])
+    ends, running = func(real(0)), func(hl.undef(hl.Float(32)))
+    ends[x, y] += value[along.x, y]
+    ends[x, rows.x] += ends[x, rows.x - 1]
+    running[0, y] = hl.select(y > 0, ends[0, hl.max(y - 1, 0)], real(0)) + value[0, y]
+    running[rest.x, y] = running[rest.x - 1, y] + value[rest.x, y]
+    return Algorithm(running, roots=[ends])
+
+
 ALGORITHMS: dict[str, Callable[[Problem, list[Any], int], Algorithm]] = {
-    each.__name__: each for each in (harris, pmlseg, denoise, jacobi, unsharp, chain, blur, varconv, stereo)
+    each.__name__: each
+    for each in (harris, pmlseg, denoise, jacobi, unsharp, chain, blur, varconv, stereo, scan)
 } | {"sum": total}

@@ -7,10 +7,14 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 TYPES = {"u8": np.uint8, "i32": np.int32, "f32": np.float32}
+TRIALS, TRIAL_SECONDS = 5, 1
+
+Schedule = TypeVar("Schedule")
 
 
 @dataclass
@@ -36,24 +40,38 @@ class Solver:
         return 1e3 * (time.perf_counter() - start)
 
 
-def serve(candidates: Callable[[Problem], Sequence[Solver]]) -> None:
-    """Answers with the fastest of the candidates."""
+def fastest(schedules: Sequence[Schedule], make: Callable[[Schedule], Solver]) -> Solver:
+    """Races a solver for each schedule, and prints how each did."""
+    solvers = []
+    for schedule in schedules:
+        start = time.perf_counter()
+        solvers.append(make(schedule))
+        solvers[-1].run()
+        print(f"{schedule}: ready in {time.perf_counter() - start:.1f} s", flush=True)
+    times = [math.inf] * len(solvers)
+    start = time.perf_counter()
+    for _ in range(TRIALS if len(solvers) > 1 else 1):
+        times = [min(least, solver.milliseconds()) for least, solver in zip(times, solvers)]
+        if time.perf_counter() - start > TRIAL_SECONDS:
+            break
+    for schedule, least in zip(schedules, times):
+        print(f"{schedule}: {least:.2f} ms", flush=True)
+    return solvers[times.index(min(times))]
+
+
+def serve(solve: Callable[[Problem], Solver]) -> None:
     device, case, width, height, types, *settings = sys.argv[1:]
     channel = socket.socket(fileno=0)
     inputs = [np.empty((int(height), int(width)), TYPES[name]) for name in types.split(",")]
     for plane in inputs:
         channel.recv_into(plane, plane.nbytes, socket.MSG_WAITALL)
     parameters = {name: float(value) for name, value in (each.split("=") for each in settings)}
-    solvers = candidates(
-        Problem(device, case.removeprefix("gpu_"), int(width), int(height), inputs, parameters)
-    )
+    solver = solve(Problem(device, case.removeprefix("gpu_"), int(width), int(height), inputs, parameters))
 
-    for solver in solvers:
-        solver.run()
-    best = min(solvers, key=Solver.milliseconds) if len(solvers) > 1 else solvers[0]
-    channel.sendall(b"".join(result.tobytes() for result in best.results()))
+    solver.run()
+    channel.sendall(b"".join(result.tobytes() for result in solver.results()))
     while channel.recv(1):
-        channel.sendall(struct.pack("d", best.milliseconds()))
+        channel.sendall(struct.pack("d", solver.milliseconds()))
 
 
 def gaussian_taps(sigma: float, count: int) -> list[float]:

@@ -44,4 +44,4 @@ def stereo(p: Problem) -> Solver:
 CASES = {"harris": harris, "corners": corners, "blur": blur, "stereo": stereo}
 
 if __name__ == "__main__":
-    serve(lambda p: [CASES[p.case](p)])
+    serve(lambda p: CASES[p.case](p))

@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from serve import Problem, Solver, gaussian_taps, serve, varying_kernel
+from serve import Problem, Solver, fastest, gaussian_taps, serve, varying_kernel
 
 os.environ["TI_SKIP_VERSION_CHECK"] = "ON"  # or importing it contacts its makers
 os.environ["ENABLE_TAICHI_HEADER_PRINT"] = "False"
@@ -37,7 +37,8 @@ class Job:
     def __init__(self, p: Problem, s: Schedule) -> None:
         vars(self).update(p.parameters, **vars(s))
         self.width, self.height = p.width, p.height
-        self.block, self.walk = 1024 if p.case == "sum" else s.block, 1 if p.case == "varconv" else s.walk
+        self.block = 1024 if p.height == 1 else s.block
+        self.walk = 1 if p.case == "varconv" else s.walk
         self.across = self.width // self.block
         self.tiles = self.across * -(-self.height // self.walk)
         self.radius = int(p.parameters.get("radius", p.parameters.get("window", 0) // 2))
@@ -337,13 +338,52 @@ def varconv(
 
 @ti.kernel
 def total(j: Known, values: Plane, out: Plane):
-    """The sum of each block, which the host adds up."""
+    """The sum of each block, after a zero."""
     ti.loop_config(block_dim=j.threads)
     for tile in range(j.tiles):
         subtotal = 0.0
         for i in range(j.block):
             subtotal += values[tile * j.block + i]
-        out[tile] = subtotal
+        out[tile + 1] = subtotal
+
+
+@ti.kernel
+def count_kept(j: Known, values: Plane, out: Plane):
+    ti.loop_config(block_dim=j.threads)
+    for tile in range(j.tiles):
+        count = 0
+        for i in range(j.block):
+            count += ti.select(values[tile * j.block + i] < 0.5, 1, 0)
+        out[tile + 1] = count
+
+
+@ti.kernel
+def accumulate(j: Known, totals: Plane):
+    ti.loop_config(serialize=True)
+    for i in range(1, j.tiles + 1):
+        totals[i] += totals[i - 1]
+
+
+@ti.kernel
+def scan(j: Known, values: Plane, starts: Plane, out: Plane):
+    ti.loop_config(block_dim=j.threads)
+    for tile in range(j.tiles):
+        before, subtotal = starts[tile], 0.0
+        for i in range(tile * j.block, (tile + 1) * j.block):
+            subtotal += values[i]
+            out[i] = before + subtotal
+
+
+@ti.kernel
+def compact(j: Known, values: Plane, starts: Plane, out: Plane):
+    ti.loop_config(block_dim=j.threads)
+    for tile in range(j.tiles):
+        at = starts[tile]
+        for i in range(tile * j.block, (tile + 1) * j.block):
+            value = values[i]
+            if value < 0.5:
+                out[at] = value
+                at += 1
 
 
 def on_device(array: np.ndarray) -> Any:
@@ -360,8 +400,12 @@ def solver(p: Problem, s: Schedule) -> Solver:
     if p.case == "varconv":
         calls = [(varconv, *inputs, on_device(BASES), *outputs)]
     elif p.case == "sum":
-        outputs = [ti.ndarray(ti.f32, j.tiles)]
+        outputs = [ti.ndarray(ti.f32, j.tiles + 1)]
         calls = [(total, *inputs, *outputs)]
+    elif p.case in ("scan", "compact"):
+        first, last, kind = (total, scan, ti.f32) if p.case == "scan" else (count_kept, compact, ti.i32)
+        starts = ti.ndarray(kind, j.tiles + 1)
+        calls = [(first, *inputs, starts), (accumulate, starts), (last, *inputs, starts, *outputs)]
     elif p.case == "stereo":
         left, right, *outputs = (ti.ndarray(ti.i32, j.width * j.height) for _ in range(3))
         calls = [(texture, inputs[0], left), (texture, inputs[1], right), (stereo, left, right, *outputs)]
@@ -377,20 +421,34 @@ def solver(p: Problem, s: Schedule) -> Solver:
         ti.sync()
 
     def fetch() -> list[np.ndarray]:
-        return [np.array(out.to_numpy().sum()) if p.case == "sum" else out.to_numpy() for out in outputs]
+        planes = [out.to_numpy() for out in outputs]
+        if p.case == "compact":
+            return [planes[0][: starts[j.tiles]]]
+        return [np.array(planes[0].sum())] if p.case == "sum" else planes
 
     return Solver(run, fetch)
 
 
 KERNELS = {each.__name__: each for each in (harris, pmlseg, denoise, jacobi, unsharp, chain, blur)}
-BEST: dict[str, Schedule] = {}
+# Wider blocks and more fused steps take minutes to compile.
+FOR_LAVAPIPE = {
+    "harris": [Schedule(8, 32), Schedule(16, 64)],
+    "pmlseg": [Schedule(8, 64, fused=4)],
+    "denoise": [Schedule(16, 60, fused=4)],
+    "jacobi": [Schedule(16, 64, fused=4)],
+    "unsharp": [Schedule(8, 32), Schedule(16, 64)],
+    "chain": [Schedule(8, 32), Schedule(16, 64)],
+    "blur": [Schedule(32, 128)],
+    "stereo": [Schedule(8, 16)],
+    "varconv": [Schedule(4, 1, 16)],
+} | dict.fromkeys(("sum", "scan", "compact"), [Schedule(1024, 1)])
 FOR_GPUS = [Schedule(1, 16, 128), Schedule(4, 8, 128)]
 
 
-def candidates(p: Problem) -> list[Solver]:
+def best(p: Problem) -> Solver:
     ti.init(arch=ti.vulkan, enable_fallback=False)
-    return [solver(p, s) for s in ([BEST[p.case]] if p.device == "cpu" else FOR_GPUS)]
+    return fastest(FOR_LAVAPIPE[p.case] if p.device == "cpu" else FOR_GPUS, lambda s: solver(p, s))
 
 
 if __name__ == "__main__":
-    serve(candidates)
+    serve(best)
