@@ -40,7 +40,8 @@ static const char usage[] =
     "  --yardsticks DIR   where the yardstick shaders are\n"
     "  --python FILE      an interpreter that has OpenCV, Halide and Taichi\n\n"
     "Overrides of the scheduler's choices:\n"
-    "  --target cpu|gpu   --block X[,Y[,Z]]   --walk N   --workgroup X[,Y]   --steps N\n\n"
+    "  --target cpu|gpu|integrated|minimal\n"
+    "  --block X[,Y[,Z]]   --walk N   --workgroup X[,Y]   --steps N\n\n"
     "Cases, by default all that suit the device:\n";
 
 static const struct option options[] = {
@@ -128,7 +129,12 @@ static void want_named(char *list)
 static void take_option(int option)
 {
     static const char *const targets[] = {
-        [FR_TARGET_DEVICE] = "device", [FR_TARGET_CPU] = "cpu", [FR_TARGET_GPU] = "gpu"};
+        [FR_TARGET_DEVICE] = "device",
+        [FR_TARGET_CPU] = "cpu",
+        [FR_TARGET_GPU] = "gpu",
+        [FR_TARGET_INTEGRATED_GPU] = "integrated",
+        [FR_TARGET_MINIMAL_GPU] = "minimal",
+    };
     fr_compile_desc *schedule = &settings.schedule;
     char *end;
     /* clang-format off */

@@ -41,3 +41,4 @@ foreach name, args : {'pictures': ['harris', 'blur', 'corners', 'jacobi'], 'coll
   test(name, bench, args: ['--with', 'none', '--rounds', '1', '--scale', '0.01', args], suite: 'bench', timeout: 300)
 endforeach
 test('report', find_program('check_report.sh'), args: bench, suite: 'bench', timeout: 120)
+test('occupancy', find_program('occupancy.sh'), args: bench, suite: 'bench', timeout: 300)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Compiles every benchmark pipeline for Radeons that need not be there, with RADV's null device. Fails if a
-# shader spills, or leaves room for less than half of the waves that a SIMD can hold.
+# Compiles every benchmark pipeline for a Radeon that need not be there, with RADV's null device. Fails if
+# a shader spills, or leaves room for less than half of the waves that a SIMD can hold.
 set -euo pipefail
 bench=${1:?usage: occupancy.sh BENCH [CASE...]}
 shift
@@ -30,12 +30,12 @@ judge() {
         END { exit failures || !built || named != built }'
 }
 
+family=navi21
+most_waves=32
 status=0
-while read -r target family most_waves; do
+for target in gpu integrated minimal; do
     echo "==== the $target profile on $family"
     VK_ICD_FILENAMES=$driver RADV_FORCE_FAMILY=$family RADV_DEBUG=shaderstats,nocache \
-        "$bench" --compile-only --target "$target" "$@" 2>&1 </dev/null | judge "$most_waves" || status=1
-done <<'END'
-gpu navi21 32
-END
+        "$bench" --compile-only --target $target "$@" 2>&1 | judge $most_waves || status=1
+done
 exit $status

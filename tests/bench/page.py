@@ -101,18 +101,20 @@ def absences(cases: dict[str, list[Record]]) -> str:
 
 def results(report: Record, cases: dict[str, list[Record]]) -> str:
     met = [record["met"] for record in report["results"] if "met" in record]
-    parts = [
-        f"Freshet {report['version']} on {cell(report['device'])}, {cell(report['driver'])}, with "
-        f"{report['host_cores']} host cores.\n{sum(met)} of {len(met)} targets are met, and misses are in bold.",
-        "Freshet's time is a median, with the least and the most. The other columns are multiples of it: "
-        'above 1, Freshet\nis faster. "At 10x" is for equal work, and "unfused at 10x" is against Freshet at '
-        "that size.",
-        rivals_table(cases),
-        "The targets that were missed, and those that have no column above:",
-        targets_table(cases),
-        absences(cases),
-    ]
-    return "\n\n".join(filter(None, parts))
+    return f"""\
+Freshet {report["version"]} on {cell(report["device"])}, {cell(report["driver"])}, with {report["host_cores"]} host cores.
+{sum(met)} of {len(met)} targets are met, and misses are in bold.
+
+Freshet's time is a median, with the least and the most. The other columns are multiples of it: above 1, Freshet
+is faster. "At 10x" is for equal work, and "unfused at 10x" is against Freshet at that size.
+
+{rivals_table(cases)}
+
+The targets that were missed, and those that have no column above:
+
+{targets_table(cases)}
+
+{absences(cases)}""".rstrip()
 
 
 def draw(cases: dict[str, list[Record]], path: Path) -> None:

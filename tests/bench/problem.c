@@ -7,8 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* A scaled size is a multiple of this, so that no row is padded and the rivals' tiles are whole. */
-enum { GRAIN = 32 };
+/* A scaled size is a multiple of these, so that no row is padded and the rivals' tiles are whole. */
+enum { GRAIN = 32, LINEAR_GRAIN = 1024 };
 
 size_t elements_in(fr_shape shape)
 {
@@ -43,9 +43,10 @@ problem scaled(problem p, double factor)
 {
     const double most_bytes = (double)fr_device_get_info(settings.device)->max_stream_bytes;
     factor = fmin(factor, most_bytes / (double)(elements_in(p.shape) * sizeof(float)));
+    const int grain = p.shape.rank == 1 ? LINEAR_GRAIN : GRAIN;
     for (int axis = 0; axis < p.shape.rank && factor != 1; axis++) {
         const double size = (double)p.shape.size[axis] * pow(factor, 1.0 / (double)p.shape.rank);
-        p.shape.size[axis] = GRAIN * (int64_t)fmax(1, size / GRAIN);
+        p.shape.size[axis] = grain * (int64_t)fmax(1, size / grain);
     }
     return p;
 }

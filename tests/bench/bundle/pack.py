@@ -66,15 +66,18 @@ def add(word: str) -> str:
 
 
 def add_tests() -> None:
-    """Takes the tests that are compiled programs: the scripts need a compiler or other tools."""
+    """Takes the tests that are compiled programs: the scripts need a compiler or other tools, and the
+    emulated devices need lavapipe."""
     lines = []
     for test in json.loads(output_of("meson", "introspect", "--tests", BUILD)):
-        if Path(test["cmd"][0]).is_relative_to(BUILD):
-            name = f"{test['suite'][0].removeprefix('freshet:')}/{test['name']}"
+        suite = test["suite"][0].removeprefix("freshet:")
+        if Path(test["cmd"][0]).is_relative_to(BUILD) and suite != "emulated":
             settings = [
                 f"{key}={add(value)}" for key, value in test["env"].items() if key != "LD_LIBRARY_PATH"
             ]
-            lines.append(shlex.join(["check", name, *settings, *map(add, test["cmd"])]) + "\n")
+            lines.append(
+                shlex.join(["check", f"{suite}/{test['name']}", *settings, *map(add, test["cmd"])]) + "\n"
+            )
     (BUNDLE / "tests.sh").write_text("".join(lines))
 
 

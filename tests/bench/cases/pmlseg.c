@@ -35,9 +35,10 @@ static void solve(problem *p)
     const float *image = random_floats(count, 1), *seeds = random_floats(count, 2);
     const float kappa = (float)parameter_of(p, "kappa"), rate = (float)parameter_of(p, "rate");
     const float low = (float)parameter_of(p, "low"), high = (float)parameter_of(p, "high");
+    const int rank = (int)p->shape.rank;
     size_t stride[FR_MAX_RANK + 1] = {1};
     float *weights[FR_MAX_RANK] = {0}; /* of the edge to the next element along each axis */
-    for (int axis = 0; axis < p->shape.rank; axis++) {
+    for (int axis = 0; axis < rank; axis++) {
         const size_t next = stride[axis], line = stride[axis + 1] = next * (size_t)p->shape.size[axis];
         weights[axis] = new_memory(count, sizeof(float));
         for (size_t i = 0; i < count; i++)
@@ -47,7 +48,7 @@ static void solve(problem *p)
     float *field = memcpy(new_memory(count, sizeof *field), seeds, count * sizeof *field);
     float *flow = new_memory(count, sizeof *flow);
     for (int step = (int)parameter_of(p, "steps"); step > 0; step--) {
-        for (int axis = 0; axis < p->shape.rank; axis++) {
+        for (int axis = 0; axis < rank; axis++) {
             const size_t next = stride[axis];
             for (size_t i = 0; i + next < count; i++)
                 flow[i] += weights[axis][i] * (field[i + next] - field[i]);

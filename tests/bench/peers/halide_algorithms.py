@@ -150,8 +150,8 @@ def varconv(p: Problem, inputs: list[Any], _: int) -> Algorithm:
     basis, r, u, v = hl.Buffer(bases).copy(), hl.RDom([(0, 11)]), hl.f32(x), hl.f32(y)
     basis.set_host_dirty()
     terms = 1, u, v, u * u, u * v, v * v, u * u * u, u * u * v, u * v * v, v * v * v
-    raw = [reduce(add, (real(c) * term for c, term in zip(row, terms))) for row in coefficients]
-    total = reduce(add, (weight * real(each.sum()) for weight, each in zip(raw, bases)))
+    raw = [reduce(add, (real(c) * term for c, term in zip(row, terms, strict=True))) for row in coefficients]
+    total = reduce(add, (weight * real(each.sum()) for weight, each in zip(raw, bases, strict=True)))
     weights = [func(weight / total) for weight in raw]
     image, mask, variance = planes = [func(clamped(p, plane)[x, y]) for plane in inputs]
     sums = func((real(0), 0, real(0)))

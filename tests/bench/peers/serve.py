@@ -51,10 +51,10 @@ def fastest(schedules: Sequence[Schedule], make: Callable[[Schedule], Solver]) -
     times = [math.inf] * len(solvers)
     start = time.perf_counter()
     for _ in range(TRIALS if len(solvers) > 1 else 1):
-        times = [min(least, solver.milliseconds()) for least, solver in zip(times, solvers)]
+        times = [min(least, solver.milliseconds()) for least, solver in zip(times, solvers, strict=True)]
         if time.perf_counter() - start > TRIAL_SECONDS:
             break
-    for schedule, least in zip(schedules, times):
+    for schedule, least in zip(schedules, times, strict=True):
         print(f"{schedule}: {least:.2f} ms", flush=True)
     return solvers[times.index(min(times))]
 
@@ -64,7 +64,7 @@ def serve(solve: Callable[[Problem], Solver]) -> None:
     channel = socket.socket(fileno=0)
     inputs = [np.empty((int(height), int(width)), TYPES[name]) for name in types.split(",")]
     for plane in inputs:
-        channel.recv_into(plane, plane.nbytes, socket.MSG_WAITALL)
+        channel.recv_into(plane.data, plane.nbytes, socket.MSG_WAITALL)
     parameters = {name: float(value) for name, value in (each.split("=") for each in settings)}
     solver = solve(Problem(device, case.removeprefix("gpu_"), int(width), int(height), inputs, parameters))
 

@@ -16,7 +16,7 @@ from serve import Problem, Solver, fastest, gaussian_taps, serve, varying_kernel
 
 os.environ["TI_SKIP_VERSION_CHECK"] = "ON"  # or importing it contacts its makers
 os.environ["ENABLE_TAICHI_HEADER_PRINT"] = "False"
-import taichi as ti  # noqa: E402
+import taichi as ti
 
 Plane: Any = ti.types.ndarray(ndim=1)
 Known: Any = ti.template()
@@ -259,7 +259,7 @@ def texture(j: Known, image: Plane, out: Plane):
         x, top = corner(j, tile)
         for y in range(top, top + j.walk):
             down = (
-                int(row(j, image, x, y - 1, 1))
+                ti.cast(row(j, image, x, y - 1, 1), int)
                 + 2 * int(row(j, image, x, y, 1))
                 + int(row(j, image, x, y + 1, 1))
             )
@@ -441,7 +441,10 @@ FOR_LAVAPIPE = {
     "blur": [Schedule(32, 128)],
     "stereo": [Schedule(8, 16)],
     "varconv": [Schedule(4, 1, 16)],
-} | dict.fromkeys(("sum", "scan", "compact"), [Schedule(1024, 1)])
+    "sum": [Schedule(1024, 1)],
+    "scan": [Schedule(1024, 1)],
+    "compact": [Schedule(1024, 1)],
+}
 FOR_GPUS = [Schedule(1, 16, 128), Schedule(4, 8, 128)]
 
 
