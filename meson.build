@@ -66,6 +66,8 @@ meson.override_dependency('freshet', freshet_dep)
 install_subdir('include/freshet', install_dir: get_option('includedir'))
 import('pkgconfig').generate(freshet, description: 'Stream processing on Vulkan')
 
+subdir('mpi')
+
 # A project that embeds this one gets the library alone.
 if not meson.is_subproject()
   subdir('examples')

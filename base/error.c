@@ -9,11 +9,6 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Freshet needs a littl
 
 enum { LARGEST_DESCRIPTOR = 4096 };
 
-const char *fr_version(void)
-{
-    return FRESHET_VERSION;
-}
-
 void fr_set_error(fr_error *error, fr_status status, const char *format, ...)
 {
     if (!error)

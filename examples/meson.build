@@ -73,12 +73,15 @@ endif
 if cfitsio.found() and zlib.found()
   tools += {'varconv': {'sources': ['common/fits_read.c', 'common/fits_write.c'], 'needs': [cfitsio, zlib]}}
 endif
+if mpi.found()
+  tools += {'pmlseg-mpi': {'needs': freshet_mpi_dep}}
+endif
 lessons = {'canny': {}, 'poisson': {}, 'spectrum': {}, 'wave': {}}
 
 foreach name, more : tools + lessons
   program = executable(
     name,
-    [name + '.c', more.get('sources', [])],
+    [name.underscorify() + '.c', more.get('sources', [])],
     c_args: tool_args,
     link_with: tool_common,
     dependencies: [tool_deps, more.get('needs', [])],

@@ -23,6 +23,7 @@ typedef struct extent {
     struct extent *a, *b;
     struct extent *same; /* leads to the representative of all that are required to be equal */
     const char *where;
+    bool split; /* it follows from the size that a team's ranks share out */
 } extent;
 
 typedef struct {
@@ -55,6 +56,7 @@ struct value {
     value *replacement;
     bool live;
     bool pinned; /* stored whatever reads it */
+    bool split;  /* each rank of a team has a part of it */
     LIST(struct group) readers;
     const char *why_stored;
     int table_word; /* where it lies in the table of uniform data, or -1 */

@@ -54,6 +54,7 @@ library_sources += files(
   'plan/copy.c',
   'plan/cost.c',
   'plan/cut.c',
+  'plan/exchange.c',
   'plan/explain.c',
   'plan/fuse.c',
   'plan/grid.c',
@@ -73,6 +74,7 @@ library_sources += files(
   'plan/sequence.c',
   'plan/simplify.c',
   'plan/slabs.c',
+  'plan/split.c',
   'plan/steps.c',
   'plan/tile.c',
   'plan/visit.c',
@@ -86,5 +88,6 @@ library_sources += files(
   'run/run.c',
   'run/session.c',
   'run/take.c',
+  'run/team.c',
   'run/tune.c',
 )

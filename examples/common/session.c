@@ -55,11 +55,20 @@ void check_size(const char *what, fr_shape shape)
              elements / 1e6, info->name, most / 1e6);
 }
 
+void use_device(fr_device *given)
+{
+    device = given;
+}
+
+fr_compile_flags compile_flags(void)
+{
+    return (common.no_fuse ? FR_NO_FUSE : 0) | (common.time ? FR_TIMED : 0);
+}
+
 fr_program *compile(fr_graph *graph)
 {
-    const fr_compile_flags flags = (common.no_fuse ? FR_NO_FUSE : 0) | (common.time ? FR_TIMED : 0);
     fr_program *program = NULL;
-    check(fr_compile(chosen_device(), graph, fr_compile_desc(.flags = flags), &program, &error));
+    check(fr_compile(chosen_device(), graph, fr_compile_desc(.flags = compile_flags()), &program, &error));
     fr_graph_destroy(graph);
     if (common.dump)
         check(fr_program_dump(program, common.dump, &error));

@@ -6,6 +6,9 @@
 /* Refuses a size of which the device cannot hold one float an element. `what` names its source. */
 void check_size(const char *what, fr_shape shape);
 
+/* Makes this the chosen device, in place of the one that --device names. `finish` destroys it. */
+void use_device(fr_device *given);
+fr_compile_flags compile_flags(void);
 /* Compiles the graph for the chosen device, and destroys it. */
 fr_program *compile(fr_graph *graph);
 /* Runs one of `parts` equal parts of the work, with progress on a terminal, and returns the seconds that it

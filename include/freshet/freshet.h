@@ -7,6 +7,7 @@
 #include <freshet/device.h>
 #include <freshet/graph.h>
 #include <freshet/program.h>
+#include <freshet/team.h>
 #include <freshet/view.h>
 
 #endif

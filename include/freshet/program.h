@@ -142,6 +142,9 @@ typedef struct fr_stats {
     /* Of the last run, if it was beyond the device's budget or one allocation: */
     uint64_t host_bytes;   /* of inputs, outputs and scratch that stayed in host memory */
     uint64_t bytes_staged; /* copied into slabs and out of them */
+    /* Of the last run, on this rank of a team: */
+    uint64_t exchanges;      /* of halos */
+    uint64_t bytes_received; /* in them */
 } fr_stats;
 FR_API const fr_stats *fr_program_stats(const fr_program *program);
 

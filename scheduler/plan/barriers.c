@@ -51,7 +51,8 @@ void fr_insert_barriers(script *s)
             note(&t, act);
             PUSH(s->arena, submission->actions, act);
         }
-        if (t.written[s->control->id] >= first_epoch || submission->kind == STEP_ASIDE)
+        if (t.written[s->control->id] >= first_epoch || t.written[s->mail->id] >= first_epoch ||
+            submission->kind == STEP_ASIDE)
             PUSH(s->arena, submission->actions, NEW(s->arena, action, .kind = ACTION_HOST_BARRIER));
     }
 }

@@ -22,6 +22,33 @@ region fr_layer_region(const script *s, const value *v, interval layers)
     return (region){first, CEIL_DIV((uint64_t)layers.end * each, ROW_ALIGNMENT) * ROW_ALIGNMENT - first};
 }
 
+region fr_home_region(const visit *v, const item *it)
+{
+    region bytes = fr_layer_region(v->script, it->value, it->held);
+    bytes.offset -= (uint64_t)it->own.first * fr_layer_bytes(v->script, it->value);
+    return bytes;
+}
+
+void fr_assign_visit(visit *v, int rank)
+{
+    const script *s = v->script;
+    FOR_EACH (it, v->items)
+        it->own = fr_own_layers(s, it->value->shape, it->value->split, rank);
+    FOR_EACH (c, v->calls) {
+        const layout *l = c->group->layout;
+        c->duty = (interval){0};
+        FOR_EACH (b, l->bindings) {
+            const item *it = c->items[b->index];
+            if (b->use != USE_STORE || !it->home)
+                continue;
+            const int64_t each = fr_layers_for_one(s, l, b->value);
+            c->duty = fr_hull(c->duty, it->whole ? fr_own_layers(s, l->shape, fr_is_split(l->shape), rank)
+                                                 : (interval){it->own.first * each, it->own.end * each});
+        }
+        c->duty = fr_overlap(c->duty, fr_all_layers(s, l->shape));
+    }
+}
+
 static interval in_grains(const script *s, const layout *l, interval layers)
 {
     const int64_t grain = fr_grain(s, l);
@@ -69,7 +96,7 @@ static void enter_call(const visit *v, call *c, interval share)
             continue;
         }
         it->held = stored_layers(c->computed, fr_layers_for_one(s, l, b->value));
-        it->share = stored_layers(share, fr_layers_for_one(s, l, b->value));
+        it->share = fr_overlap(stored_layers(share, fr_layers_for_one(s, l, b->value)), it->own);
     }
 }
 
@@ -85,11 +112,11 @@ bool fr_is_staged(const visit *v, const item *it)
 {
     if (!it->berth || it->held.first == it->held.end)
         return false;
-    if (!it->home || it->home->on_host)
+    if (!it->home || it->home->on_host || it->held.first < it->own.first || it->held.end > it->own.end)
         return true;
-    const region bytes = fr_layer_region(v->script, it->value, it->held);
+    const region bytes = fr_home_region(v, it);
     const uint64_t part = fr_allocation_bytes(&v->script->plan->profile.limits, it->home->bytes);
-    return bytes.offset / part != (bytes.offset + bytes.bytes - 1) / part ||
+    return bytes.offset % ROW_ALIGNMENT || bytes.offset / part != (bytes.offset + bytes.bytes - 1) / part ||
            (it->made && (it->held.first != it->share.first || it->held.end != it->share.end));
 }
 
@@ -120,7 +147,7 @@ static bool fits(visit *v)
     for (int64_t slab = 0; slab < v->slabs; slab++) {
         fr_enter_slab(v, slab);
         FOR_EACH (it, v->items) {
-            const region bytes = fr_layer_region(s, it->value, it->held);
+            const region bytes = fr_home_region(v, it);
             if (bytes.offset % BINDING_ALIGNMENT + bytes.bytes > it->most_bytes)
                 return false;
             if (it->berth)
@@ -145,6 +172,8 @@ void fr_cut_visit(visit *v)
     FOR_EACH (c, v->calls) {
         const int64_t grain = fr_grain(v->script, c->group->layout);
         most = MAX(most, CEIL_DIV(c->duty.end, grain) - c->duty.first / grain);
+        /* A rank with nothing to do has one empty slab. */
+        most = MAX(most, fr_all_layers(v->script, c->group->layout->shape).end > 0);
     }
     most = MIN(most, MOST_SLABS);
     for (int64_t slabs = 1; most; slabs += 1 + slabs / 8) {

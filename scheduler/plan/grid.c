@@ -69,8 +69,7 @@ static void find_span(const script *s, const layout *l, fr_shape shape, const in
     if (l->sweep.active && !l->sweep.lead) {
         result->span =
             l->sweep.chunk ? fr_number(s, l->sweep.chunk) : MAX(fr_number(s, l->shape.size[l->axis]), 1);
-        result->swept =
-            layers && fr_sweeps_layers(l) && !l->sweep.chunk ? *layers : (interval){0, result->span};
+        result->swept = layers && fr_carries_layers(l) ? *layers : (interval){0, result->span};
         result->segment = block_size * (loops ? LOOPING_SEGMENT_BLOCKS : SEGMENT_BLOCKS);
         if (fr_may_resume(l->sweep))
             result->segments = CEIL_DIV(result->swept.end - result->swept.first, result->segment);

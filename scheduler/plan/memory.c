@@ -12,10 +12,15 @@ typedef struct {
 
 uint64_t fr_value_bytes(const script *s, const value *v)
 {
-    const fr_shape shape = fr_sizes(s, v->shape);
+    fr_shape shape = fr_sizes(s, v->shape);
+    const uint64_t row_bytes = fr_row_bytes(v->type, shape);
+    if (v->split) {
+        const interval own = fr_own_layers(s, v->shape, true, s->site.parts.rank);
+        shape.size[shape.rank - 1] = own.end - own.first;
+    }
     const uint64_t bytes = fr_stream_bytes(v->type, shape), limit = s->plan->profile.limits.max_stream_bytes;
     /* A shader counts a row's words in an int. */
-    const bool wide = fr_row_bytes(v->type, shape) / sizeof(uint32_t) > INT32_MAX;
+    const bool wide = row_bytes / sizeof(uint32_t) > INT32_MAX;
     if (bytes > limit || wide)
         fr_raise(s->arena, FR_ERROR_LIMIT, "\"%s\" is %s of %s, which is more than the %s", v->name,
                  fr_shape_name(shape).text, fr_type_name(v->type),
@@ -128,6 +133,8 @@ static void place_values(script *s, bool tight)
         .script = s, .last_reader = NEW_ARRAY(s->arena, const group *, g->values.count), .tight = tight};
     place_block(&pl, g->root);
     s->pool = new_buffer(s, BUFFER_SCRATCH, NULL);
+    s->mail = new_buffer(s, BUFFER_SCRATCH, NULL);
+    s->mail->on_host = true;
 }
 
 /* Sends the largest scratch buffers to the host until the others fit, and gives slabs half of what is left.
@@ -148,6 +155,9 @@ static void keep_to_budget(script *s)
     }
     const uint64_t left = s->site.room - kept;
     s->slab_room = MAX(left / 2, MIN(left, limits->memory_budget / 4));
+    /* All ranks must take the same passes on a visit. */
+    if (s->plan->team)
+        s->slab_room = s->site.parts.least_budget / 4;
 }
 
 static void find_cuts(script *s)
@@ -156,10 +166,10 @@ static void find_cuts(script *s)
     FOR_EACH (g, s->plan->shaders)
         FOR_EACH (b, g->layout->bindings)
             narrowest = MIN(narrowest, fr_binding_bytes(s->plan, b));
-    s->cut = s->travels = false;
+    s->cut = s->travels = s->plan->team;
     FOR_EACH (b, s->buffers) {
-        s->travels |= b->on_host;
-        s->cut |= b->on_host || b->bytes > narrowest;
+        s->travels |= b->on_host && b != s->mail;
+        s->cut |= s->travels || b->bytes > narrowest;
     }
 }
 
@@ -181,6 +191,6 @@ void fr_drop_unused_buffers(script *s)
             FOR_EACH (b, act->buffers)
                 used[b->id] = true;
     FOR_EACH (b, s->buffers)
-        if (s->cut && b->role == BUFFER_SCRATCH && !used[b->id])
+        if (s->cut && b->role == BUFFER_SCRATCH && !used[b->id] && b != s->mail)
             b->bytes = 0;
 }

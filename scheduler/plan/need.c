@@ -25,6 +25,11 @@ bool fr_sweeps_layers(const layout *l)
     return l->sweep.active && !l->sweep.lead && l->axis == l->shape.rank - 1;
 }
 
+bool fr_carries_layers(const layout *l)
+{
+    return fr_sweeps_layers(l) && !l->sweep.chunk;
+}
+
 int64_t fr_grain(const script *s, const layout *l)
 {
     if (fr_sweeps_layers(l) && l->sweep.chunk)
@@ -45,6 +50,8 @@ static bool follows(const node *reader, const input *in)
         return axis < 0;
     if (fr_is_aligned(in))
         return in->border[axis] != FR_WRAP || (!in->lo[axis] && !in->hi[axis]);
+    if (in->source->split && !fr_is_split(reader->shape) && in->track.along >= 0)
+        return false;
     return in->track.known && in->border[axis] != FR_WRAP &&
            (in->track.along < 0 || in->track.along == reader->shape.rank - 1);
 }
@@ -63,12 +70,11 @@ static bool reads_anywhere(const member *m, const value *v, bool astray)
 
 const node *fr_stray_user(const layout *l, const value *v)
 {
-    const bool carried = fr_sweeps_layers(l) && !l->sweep.chunk;
     FOR_EACH (m, l->members) {
         if (m->borrowed)
             continue;
         FOR_EACH (out, m->stage->outputs)
-            if ((out->value == v && out->mode != WRITE_EACH) || (out->last == v && carried))
+            if ((out->value == v && out->mode != WRITE_EACH) || (out->last == v && fr_carries_layers(l)))
                 return m->stage;
         if (v->shape.rank && reads_anywhere(m, v, false))
             return m->stage;

@@ -5,6 +5,8 @@
 #include "base/profile.h"
 #include "graph/ir.h"
 
+#include <freshet/team.h>
+
 /* Offsets along each axis, both ends included. */
 typedef struct {
     int lo[FR_MAX_RANK], hi[FR_MAX_RANK];
@@ -118,6 +120,7 @@ struct plan {
     arena *arena;
     profile profile;
     fr_compile_desc options;
+    const fr_team_desc *team; /* or NULL */
 
     /* Sets a new kernel's tokens, having checked it. Without one, the text is lexed as it stands. */
     void (*front_end)(plan *p, const node *stage);
@@ -139,6 +142,7 @@ void fr_hoist(plan *p);
 void fr_mark_inline(plan *p);
 void fr_block_steps(plan *p);
 void fr_fuse(plan *p);
+void fr_split(plan *p);
 
 /* ---- Their parts that other passes use ---- */
 
@@ -157,6 +161,8 @@ group *fr_host_group(group *g);
 bool fr_is_uniform(const value *v);
 /* Whether a read evaluates its source's stage again. `nested` says that the reader is itself recomputed. */
 bool fr_is_recomputed(const input *in, bool nested);
+/* Whether a team's ranks each have a part of that shape. */
+bool fr_is_split(domain shape);
 /* A number that depends only on the plan's shuffle seed and the two keys. */
 unsigned fr_shuffled(const plan *p, int key, int choice);
 

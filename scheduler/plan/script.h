@@ -74,22 +74,41 @@ typedef enum {
     STEP_IF_ODD, /* the steps, if the loop took an odd number */
     /* Waits for all earlier steps, and then starts its actions, which are copies, beside the later ones. */
     STEP_ASIDE,
+    STEP_EXCHANGE,  /* the letters */
+    STEP_BROADCAST, /* the one letter, from its peer */
 } step_kind;
+
+/* Part of the mail buffer, which goes to another rank or comes from it. */
+typedef struct {
+    int peer;
+    bool incoming;
+    region place;
+    interval layers;
+} letter;
 
 typedef struct step {
     step_kind kind;
     int id; /* among the submissions */
     LIST(action) actions;
     LIST(struct step) steps;
+    LIST(letter) letters;
     int64_t count;
     int loop, loop_end; /* control words */
     double seconds;     /* estimated, in all */
 } step;
 
+/* How a team shares out the layers of its inputs. */
+typedef struct {
+    int rank, ranks; /* 0 without a team */
+    int64_t *bounds; /* where each rank's part starts, and then where the last ends */
+    uint64_t least_budget;
+} parts;
+
 /* Where a script is to run. */
 typedef struct {
     uint64_t room;       /* that is left of the device's budget */
     const bool *on_host; /* by value id, for ports and constants */
+    parts parts;
 } site;
 
 typedef struct {
@@ -103,8 +122,9 @@ typedef struct {
     buffer **buffer_of, **spare_of; /* by value id; a loop's result has a spare */
     buffer *table, *control;
     buffer *pool;       /* for slabs */
+    buffer *mail;       /* for letters */
     uint64_t slab_room; /* the most that it may take */
-    bool travels;       /* some buffer is on the host */
+    bool travels;       /* some value is on the host, or on other ranks */
     bool cut;           /* or is larger than a binding */
 
     step root;
@@ -129,6 +149,8 @@ interval fr_overlap(interval a, interval b);
 interval fr_all_layers(const script *s, domain shape);
 /* Whether variables are carried along the slowest axis, through whole chunks or lines. */
 bool fr_sweeps_layers(const layout *l);
+/* Whether they are carried through all of it, and so from slab to slab. */
+bool fr_carries_layers(const layout *l);
 /* A slab of the group starts on a multiple of so many layers. */
 int64_t fr_grain(const script *s, const layout *l);
 /* How many of the group's layers make one of a value that it stores. */
@@ -136,6 +158,13 @@ int64_t fr_layers_for_one(const script *s, const layout *l, const value *stored)
 /* A stage that may read or write any layer of the value, whichever it computes; or NULL. */
 const node *fr_stray_user(const layout *l, const value *v);
 interval fr_needed_layers(const script *s, const layout *l, interval computed, const value *v);
+
+/* ---- exchange.c ---- */
+
+/* A rank's share of so many layers. */
+interval fr_part_of(const parts *split, int64_t layers, int rank);
+/* The layers that a rank has of a shape: all of them, unless it is `split`. */
+interval fr_own_layers(const script *s, domain shape, bool split, int rank);
 
 /* ---- grid.c ---- */
 
@@ -157,4 +186,5 @@ int64_t fr_number(const script *s, const extent *e);
 fr_shape fr_sizes(const script *s, domain shape);
 /* The estimated time that one submission may take. */
 double fr_submit_seconds(const plan *p);
+/* Of this rank's part. */
 uint64_t fr_value_bytes(const script *s, const value *v);

@@ -7,14 +7,23 @@ enum { TESTS_PER_SUBMISSION = 4 };
 /* Copies, or clears if `from` is NULL. */
 static void fill(writer *w, const value *like, buffer *to, buffer *from)
 {
-    fr_write_copy(w, to, 0, from, 0, fr_value_bytes(w->script, like));
+    const script *s = w->script;
+    region bytes = {0, fr_value_bytes(s, like)};
+    /* A split state may start as an input that every rank has whole. */
+    if (like->split && from && from->value && !from->value->split) {
+        const interval own = fr_own_layers(s, like->shape, true, s->site.parts.rank);
+        const uint64_t each = fr_layer_bytes(s, like);
+        bytes = (region){(uint64_t)own.first * each, (uint64_t)(own.end - own.first) * each};
+    }
+    fr_write_copy(w, to, 0, from, bytes.offset, bytes.bytes);
 }
 
 /* A single element is read where it lies. */
 static bool binds_whole(const script *s, const binding *b)
 {
     const buffer *home = s->buffer_of[b->value->id];
-    return home->bytes <= fr_binding_bytes(s->plan, b) && !(home->on_host && b->value->shape.rank);
+    return !b->value->split && home->bytes <= fr_binding_bytes(s->plan, b) &&
+           !(home->on_host && b->value->shape.rank);
 }
 
 static void write_dispatch(writer *w, const group *g)
@@ -27,7 +36,7 @@ static void write_dispatch(writer *w, const group *g)
                      out->base ? s->buffer_of[out->base->id] : NULL);
     action whole = {.kind = ACTION_DISPATCH, .group = g};
     FOR_EACH (b, g->layout->bindings) {
-        if (b->value && !binds_whole(s, b)) {
+        if (b->value && (fr_is_split(g->layout->shape) || !binds_whole(s, b))) {
             fr_write_visit(w, fr_visit_group(s, g));
             return;
         }
@@ -89,6 +98,9 @@ static void write_pass(writer *w, leg way, run *r)
         fr_write_visit(w, fr_visit_passes(w->script, way.body, way.depth));
     else
         write_block(w, way.body);
+    /* Devices may round differently, and the ranks must stop together. */
+    if (r->control && w->script->plan->team)
+        fr_write_broadcast(w, way.body->stop, 0, 0);
     if (r->control)
         fr_write_control(w, way.body->stop, r->control);
     /* An inner loop's steps are the host's to take, so the host must know of a stop at once. */

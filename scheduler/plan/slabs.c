@@ -62,6 +62,7 @@ static void bind_item(const visit *v, const item *it, int64_t slab, action *act,
         act->buffers.items[index] = s->pool;
         bytes.offset = berth_offset(it, slab);
     } else {
+        bytes.offset = it->whole ? 0 : fr_home_region(v, it).offset;
         const uint64_t slack = bytes.offset % BINDING_ALIGNMENT;
         act->buffers.items[index] = it->home;
         bytes = (region){bytes.offset - slack, bytes.bytes + slack};
@@ -86,30 +87,38 @@ static void write_call(writer *w, const visit *v, const call *c, int64_t slab)
             bind_item(v, c->items[b->index], slab, &act, b->index);
     }
     /* A sweep through all the layers goes from slab to slab as it does from segment to segment. */
-    const bool placed = v->slabs && !(fr_sweeps_layers(l) && !l->sweep.chunk);
+    const bool placed = v->slabs && !fr_carries_layers(l);
     act.push[PUSH_FIRST] = placed ? (uint32_t)c->computed.first : 0;
     act.push[PUSH_END] = placed ? (uint32_t)c->computed.end : INT32_MAX;
     fr_write_pieces(w, &act, fr_find_grid(s, c->group, v->slabs ? &c->computed : NULL));
 }
 
-static void write_transfers(writer *w, visit *v, int64_t slab, bool homeward)
+/* Copies what the berth shares with `layers`, which lie in `other` from `offset` on. */
+static void move(writer *w, const item *it, int64_t slab, buffer *other, uint64_t offset, interval layers)
 {
     script *s = w->script;
+    const interval moved = fr_overlap(layers, it->made ? it->share : it->held);
+    const uint64_t each = fr_layer_bytes(s, it->value), bytes = (uint64_t)(moved.end - moved.first) * each;
+    const uint64_t there = offset + (uint64_t)(moved.first - layers.first) * each;
+    const uint64_t here = berth_offset(it, slab) + (uint64_t)moved.first * each -
+                          fr_layer_region(s, it->value, it->held).offset;
+    if (it->made)
+        fr_write_copy(w, other, there, s->pool, here, bytes);
+    else
+        fr_write_copy(w, s->pool, here, other, there, bytes);
+}
+
+static void write_transfers(writer *w, visit *v, int64_t slab, bool homeward)
+{
     if (slab < 0 || slab >= v->slabs)
         return;
     fr_enter_slab(v, slab);
     FOR_EACH (it, v->items) {
         if (!it->home || it->made != homeward || !fr_is_staged(v, it))
             continue;
-        const interval layers = homeward ? it->share : it->held;
-        const uint64_t each = fr_layer_bytes(s, it->value), first = (uint64_t)layers.first * each;
-        const uint64_t bytes = (uint64_t)(layers.end - layers.first) * each;
-        const uint64_t staged =
-            berth_offset(it, slab) + first - fr_layer_region(s, it->value, it->held).offset;
-        if (homeward)
-            fr_write_copy(w, it->home, first, s->pool, staged, bytes);
-        else
-            fr_write_copy(w, s->pool, staged, it->home, first, bytes);
+        move(w, it, slab, it->home, 0, it->own);
+        FOR_EACH (halo, it->halos)
+            move(w, it, slab, w->script->mail, halo->place.offset, halo->layers);
     }
 }
 
@@ -146,17 +155,50 @@ static void write_slabs(writer *w, visit *v)
     }
 }
 
-void fr_write_visit(writer *w, visit *v)
+/* The ranks of a team carry a sweep's variables through their parts in turn. */
+static void write_relay(writer *w, visit *v, const layout *l)
 {
-    script *s = w->script;
-    if (v->slabs) {
-        s->pool->bytes = MAX(s->pool->bytes, v->pool_bytes);
-        write_slabs(w, v);
-        return;
+    const parts *split = &w->script->site.parts;
+    for (int turn = 0; turn < split->ranks; turn++) {
+        const int rank = l->sweep.reverse ? split->ranks - 1 - turn : turn;
+        const interval own = fr_own_layers(w->script, l->shape, true, rank);
+        if (rank == split->rank)
+            write_slabs(w, v);
+        FOR_EACH (it, v->items)
+            if (it->made && it->whole && !it->value->split && own.first < own.end)
+                fr_write_broadcast(w, it->value, rank, v->mail_bytes);
     }
+}
+
+static void write_uncut(writer *w, visit *v)
+{
+    const script *s = w->script;
+    const call *only = v->calls.items[0];
+    const bool has_work = fr_all_layers(s, only->group->layout->shape).end;
     FOR_EACH (it, v->items) {
+        if (it->value->split && !it->whole && (has_work || it->made))
+            fr_raise(s->arena, FR_ERROR_LIMIT,
+                     "\"%s\" has no slab that fits a binding (max_binding_bytes) and a quarter of the least "
+                     "memory_budget among the ranks",
+                     only->group->label);
         it->whole = true;
         it->berth = NULL;
     }
-    write_call(w, v, v->calls.items[0], 0);
+    write_call(w, v, only, 0);
+}
+
+void fr_write_visit(writer *w, visit *v)
+{
+    const layout *l = v->calls.items[0]->group->layout;
+    if (!v->slabs) {
+        write_uncut(w, v);
+        return;
+    }
+    w->script->pool->bytes = MAX(w->script->pool->bytes, v->pool_bytes);
+    if (w->script->plan->team)
+        fr_write_exchange(w, v);
+    if (fr_carries_layers(l) && fr_is_split(l->shape))
+        write_relay(w, v, l);
+    else
+        write_slabs(w, v);
 }

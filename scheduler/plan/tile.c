@@ -47,7 +47,7 @@ static int fewest_lanes(const layout *l)
     return lanes;
 }
 
-static const char *fit_block(const group *g, const tiling *style, layout *l)
+static const char *fit_block(const plan *p, const group *g, const tiling *style, layout *l)
 {
     bool loops = false;
     FOR_EACH (stage, g->stages)
@@ -62,6 +62,12 @@ static const char *fit_block(const group *g, const tiling *style, layout *l)
     const int lanes = fewest_lanes(l);
     if (chunk && (chunk->kind != EXTENT_LITERAL || chunk->number % l->block[l->axis]))
         l->block[l->axis] = 1;
+    /* A rank takes up a line wherever its part starts. */
+    if (p->team && fr_sweeps_whole_lines(l) && l->axis == l->shape.rank - 1) {
+        if (!l->axis && lanes > 1 && g->stages.count > 1)
+            return "a rank's part may start inside a word";
+        l->block[l->axis] = 1;
+    }
     l->block[0] = CEIL_DIV(l->block[0], lanes) * lanes;
     if (chunk && l->block[l->axis] > 1 &&
         (chunk->kind != EXTENT_LITERAL || chunk->number % l->block[l->axis]))
@@ -113,7 +119,7 @@ static const char *try_tiling(const plan *p, const group *g, const tiling *style
     const char *why = find_stores_and_sweep(p->arena, g, l);
     if (!why && style->for_rows && (!l->sweep.active || l->sweep.axis))
         why = "it does not sweep along x";
-    why = why ? why : fit_block(g, style, l);
+    why = why ? why : fit_block(p, g, style, l);
     if (last->kernel->raw)
         why = why ? why : take_raw_workgroup(p, last, l);
     else

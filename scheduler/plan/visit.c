@@ -48,7 +48,8 @@ static bool must_be_whole(const script *s, const layout *l, const binding *b)
            !fr_all_layers(s, b->value->shape).end || fr_stray_user(l, b->value);
 }
 
-/* A loop's buffers change places from visit to visit, so `any_home` allows for the worst of them. */
+/* A loop's buffers change places from visit to visit, and ranks differ, so `any_home` allows for the worst.
+ */
 static void complete(visit *v, bool any_home)
 {
     script *s = v->script;
@@ -56,15 +57,12 @@ static void complete(visit *v, bool any_home)
         FOR_EACH (b, c->group->layout->bindings)
             if (b->value && c->items[b->index]->home)
                 c->items[b->index]->whole |= must_be_whole(s, c->group->layout, b);
-        bool goes_home = false;
-        FOR_EACH (b, c->group->layout->bindings)
-            goes_home |= b->use == USE_STORE && c->items[b->index]->home;
-        c->duty = goes_home ? fr_all_layers(s, c->group->layout->shape) : (interval){0};
     }
     FOR_EACH (it, v->items)
         if (it->home && !it->whole &&
             (any_home || it->home->on_host || it->home->bytes > s->plan->profile.limits.max_allocation_bytes))
             it->berth = find_berth(v, it->value, 0, 2);
+    fr_assign_visit(v, s->site.parts.rank);
     fr_cut_visit(v);
 }
 
@@ -74,7 +72,7 @@ visit *fr_visit_group(script *s, const group *g)
     add_call(v, g, NEW_ARRAY(s->arena, item *, s->plan->ir.values.count));
     FOR_EACH (it, v->items)
         it->home = s->buffer_of[it->value->id];
-    complete(v, false);
+    complete(v, s->plan->team);
     return v;
 }
 
@@ -112,12 +110,24 @@ static bool can_be_repeated(const script *s, const block *body)
     return !body->stop;
 }
 
+/* On the slowest rank, so that all choose alike. */
+static double team_cost(visit *v)
+{
+    double cost = v->cost;
+    for (int rank = 0; rank < v->script->site.parts.ranks; rank++) {
+        fr_assign_visit(v, rank);
+        fr_cut_visit(v);
+        cost = MAX(cost, v->cost);
+    }
+    return cost;
+}
+
 /* What a pass costs when each of its groups is a visit. */
 static double cost_apart(script *s, const block *body)
 {
     double cost = 0;
     FOR_EACH (g, body->groups)
-        cost += fr_visit_group(s, g)->cost;
+        cost += team_cost(fr_visit_group(s, g));
     return cost;
 }
 
@@ -130,9 +140,9 @@ int fr_passes_per_visit(script *s, const block *body, int64_t count)
     int best = 0;
     for (int passes = 1; passes / 2 < count && passes <= MOST_PASSES; passes *= 2) {
         const int taken = (int)MIN(passes, count);
-        const visit *v = fr_visit_passes(s, body, taken);
-        if (v->slabs && v->cost / taken < least) {
-            least = v->cost / taken;
+        const double cost = team_cost(fr_visit_passes(s, body, taken)) / taken;
+        if (cost < least) {
+            least = cost;
             best = taken;
         }
     }

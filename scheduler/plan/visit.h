@@ -20,6 +20,8 @@ typedef struct {
     bool whole;          /* it is bound as it lies, in pages if need be */
     berth *berth;        /* NULL if it is never staged */
     uint64_t most_bytes; /* that its bindings can hold */
+    interval own;        /* the layers that its home holds */
+    LIST(letter) halos;  /* and those that other ranks sent */
     /* In the present slab: */
     interval held, share; /* the layers that are bound, and those of them that go home */
 } item;
@@ -36,8 +38,9 @@ typedef struct {
     LIST(call) calls;
     LIST(item) items;
     LIST(berth) berths;
+    LIST(letter) letters;
     int64_t slabs; /* 0 if no number of them fits */
-    uint64_t pool_bytes;
+    uint64_t pool_bytes, mail_bytes;
     double cost; /* estimated seconds */
 } visit;
 
@@ -48,6 +51,8 @@ visit *fr_visit_passes(script *s, const block *body, int passes);
 
 /* ---- cut.c ---- */
 
+/* Sets the calls' duties and the items' own layers to a rank's. */
+void fr_assign_visit(visit *v, int rank);
 /* Finds the fewest slabs that fit the device's bindings and the pool, and gives out the berths. */
 void fr_cut_visit(visit *v);
 /* Sets what each call computes and each item holds. */
@@ -57,6 +62,16 @@ region fr_layer_region(const script *s, const value *v, interval layers);
 uint64_t fr_layer_bytes(const script *s, const value *v);
 /* Whether the present slab binds the item's berth, and not its home. */
 bool fr_is_staged(const visit *v, const item *it);
+
+/* Where the layers that the present slab holds would be in the item's home. */
+region fr_home_region(const visit *v, const item *it);
+
+/* ---- exchange.c ---- */
+
+/* Brings the layers that this rank's part of the visit needs of the others' into the mail buffer. */
+void fr_write_exchange(writer *w, visit *v);
+/* Gives every rank the root's copy of a value that is not split, through the mail buffer from `offset`. */
+void fr_write_broadcast(writer *w, const value *v, int root, uint64_t offset);
 
 /* ---- slabs.c ---- */
 

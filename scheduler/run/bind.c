@@ -173,7 +173,8 @@ int64_t *fr_present_extents(fr_program *program)
         else if (s->kind == SLOT_PARAM && p->value->extent)
             facts[s - program->slots].number = (int64_t)s->number[0];
     }
-    return fr_evaluate_extents(a, &program->code->plan.ir, facts);
+    return program->team.ranks ? fr_team_extents(program, facts)
+                               : fr_evaluate_extents(a, &program->code->plan.ir, facts);
 }
 
 static void check_output(fr_program *program, const slot *s, fr_shape shape)
@@ -205,7 +206,13 @@ void fr_provide_streams(fr_program *program, const int64_t *numbers)
 {
     FOR_SLOTS (s, program) {
         const port *p = fr_port_of(program, s);
-        const fr_shape shape = fr_evaluate_shape(numbers, p->value->shape);
+        fr_shape shape = fr_evaluate_shape(numbers, p->value->shape);
+        s->layers = shape.rank ? shape.size[shape.rank - 1] : 1;
+        if (p->value->split) {
+            const interval own = fr_part_of(&program->parts, s->layers, program->team.rank);
+            s->first_layer = own.first;
+            shape.size[shape.rank - 1] = own.end - own.first;
+        }
         if (s->kind == SLOT_STATE)
             provide_state(program, s, shape);
         else if (s->kind == SLOT_OUTPUT && s->given)

@@ -39,14 +39,17 @@ static fr_status set_up(fr_program *program, const ir *graph, fr_error *error)
     if (graph->open == graph->root) {
         program->graph_text = fr_print_ir(a, graph);
         program->graph_key = fr_graph_key(graph, program->graph_text);
-        program->stats.tuned = fr_recall_tuning(program, &options);
+        program->stats.tuned = !program->team.ranks && fr_recall_tuning(program, &options);
     }
     executable *code;
-    TRY(fr_build_executable(program->device, graph, &options, &code, error));
+    TRY(fr_build_executable(program->device, graph, &options, program->team.ranks ? &program->team : NULL,
+                            &code, error));
     fr_swap_executable(program, code);
     program->stats.shaders = (uint64_t)code->shader_count;
     program->stats.compiler_calls = code->compiler_calls;
 
+    program->parts = (parts){program->team.rank, program->team.ranks,
+                             .bounds = NEW_ARRAY(a, int64_t, program->team.ranks + 1)};
     program->slots = NEW_ARRAY(a, slot, code->plan.ir.ports.count);
     program->slot_count = code->plan.ir.ports.count;
     for (int i = 0; i < program->slot_count; i++)
@@ -54,8 +57,8 @@ static fr_status set_up(fr_program *program, const ir *graph, fr_error *error)
     return FR_OK;
 }
 
-fr_status fr_compile(fr_device *device, const fr_graph *graph, const fr_compile_desc *desc,
-                     fr_program **result, fr_error *error)
+static fr_status create(fr_device *device, const fr_graph *graph, const fr_compile_desc *desc,
+                        fr_team_desc team, fr_program **result, fr_error *error)
 {
     if (result)
         *result = NULL;
@@ -73,12 +76,45 @@ fr_status fr_compile(fr_device *device, const fr_graph *graph, const fr_compile_
         return fr_fail(error, FR_ERROR_MEMORY, "out of host memory");
     program->device = fr_device_retain(device);
     program->options = options;
+    program->team = team;
+    program->team.release = NULL;
     const fr_status status = set_up(program, &graph->ir, error);
     if (status == FR_OK)
         *result = program;
     else
         fr_program_destroy(program);
     return status;
+}
+
+fr_status fr_compile(fr_device *device, const fr_graph *graph, const fr_compile_desc *desc,
+                     fr_program **result, fr_error *error)
+{
+    return create(device, graph, desc, (fr_team_desc){0}, result, error);
+}
+
+fr_status fr_compile_team(fr_device *device, const fr_graph *graph, const fr_compile_desc *desc,
+                          const fr_team_desc *given, fr_program **result, fr_error *error)
+{
+    if (result)
+        *result = NULL;
+    fr_team_desc team;
+    TRY(fr_copy_desc(&team, sizeof team, given, "fr_team_desc", error));
+    if (team.rank < 0 || team.rank >= team.ranks || !team.minimum || !team.broadcast || !team.exchange)
+        return fr_fail(error, FR_ERROR_ARGUMENT,
+                       "fr_team_desc needs a rank below `ranks`, and three callbacks");
+    fr_error cause = {0};
+    fr_program *program = NULL;
+    fr_status status =
+        fr_vote(&team, create(device, graph, desc, team, result ? &program : NULL, &cause), &cause);
+    if (status == FR_OK && program && (status = fr_join_team(program, &cause)) == FR_OK) {
+        program->team.release = team.release;
+        *result = program;
+        return FR_OK;
+    }
+    fr_program_destroy(program);
+    if (team.release)
+        team.release(team.user);
+    return fr_fail(error, status, "%s", cause.message);
 }
 
 void fr_program_destroy(fr_program *program)
@@ -97,6 +133,8 @@ void fr_program_destroy(fr_program *program)
         for (int turn = 0; turn < MOST_RUNS; turn++)
             fr_stream_destroy(s->own[turn]);
     }
+    if (program->team.release)
+        program->team.release(program->team.user);
     fr_device_destroy(program->device);
     fr_arena_free(&program->scratch);
     fr_arena_free(&program->arena);

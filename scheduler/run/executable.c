@@ -165,6 +165,16 @@ fr_status fr_build_variants(executable *code, const script *written, fr_error *e
     return written->cut ? compile(code, NULL, written, error) : FR_OK;
 }
 
+cache_key fr_fingerprint(const executable *code)
+{
+    cache_key key = {0};
+    for (int i = 0; i < code->shader_count; i++)
+        key = fr_key_with_text(key, code->shaders[i].glsl);
+    FOR_EACH (g, code->plan.shaders)
+        key = fr_key_with(key, &g->layout->walk, sizeof g->layout->walk);
+    return key;
+}
+
 cache fr_cache_of(const fr_device *device)
 {
     const fr_device_info *info = fr_device_get_info(device);
@@ -172,7 +182,7 @@ cache fr_cache_of(const fr_device *device)
 }
 
 fr_status fr_build_executable(fr_device *device, const ir *graph, const fr_compile_desc *options,
-                              executable **result, fr_error *error)
+                              const fr_team_desc *team, executable **result, fr_error *error)
 {
     executable *code = *result = calloc(1, sizeof *code);
     if (!code)
@@ -181,6 +191,7 @@ fr_status fr_build_executable(fr_device *device, const ir *graph, const fr_compi
     code->plan = (plan){.arena = &code->arena,
                         .profile = fr_choose_profile(fr_device_limits(device), options->target),
                         .options = *options,
+                        .team = team,
                         .front_end = fr_check_kernel,
                         .front_end_data = &code->compiler};
     const fr_status status = compile(code, graph, NULL, error);

@@ -125,6 +125,11 @@ static bool play(player *p, const step *s)
     if (s->kind == STEP_REPEAT)
         return play_steps(p, s, s->count);
     finish(p);
+    if (s->kind == STEP_EXCHANGE || s->kind == STEP_BROADCAST) {
+        const device_buffer *mail = p->take->session->scratch[p->script->mail->id];
+        fr_play_letters(p->program, s, mail ? fr_buffer_data(mail) : NULL);
+        return true;
+    }
     if (s->kind == STEP_TEST)
         return !loop[LOOP_STOPPED];
     if (s->kind == STEP_IF_ODD)
@@ -151,7 +156,7 @@ static void start_stats(fr_program *program, const script *written)
     fr_stats *stats = &program->stats;
     stats->dispatches = stats->barriers = stats->submissions = 0;
     stats->bytes_moved = stats->device_bytes = stats->scratch_bytes = 0;
-    stats->host_bytes = stats->bytes_staged = 0;
+    stats->host_bytes = stats->bytes_staged = stats->exchanges = stats->bytes_received = 0;
     FOR_EACH (b, written->buffers) {
         *(b->on_host ? &stats->host_bytes : &stats->device_bytes) += b->bytes;
         stats->scratch_bytes += b->role == BUFFER_PORT || b->on_host ? 0 : b->bytes;

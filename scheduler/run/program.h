@@ -74,6 +74,7 @@ typedef struct {
     fr_stream *own[MOST_RUNS]; /* the program's, which take turns */
     fr_stream *result;         /* of the run that was last awaited */
     double number[4];
+    int64_t first_layer, layers; /* where a rank's part starts, and the size of the whole */
 } slot;
 
 struct fr_program {
@@ -93,6 +94,10 @@ struct fr_program {
     fr_ticket submitted, closed; /* the latest of each */
     bool results_of_ticket;
     recording *markers[2]; /* which tell the host that the device has got so far */
+
+    fr_team_desc team; /* with no ranks if there is none */
+    parts parts;
+    bool team_failed; /* all ranks know that the present run has */
 
     fr_progress progress;
     void *progress_user;
@@ -133,13 +138,15 @@ static inline const port *fr_port_of(const fr_program *program, const slot *s)
 /* ---- executable.c ---- */
 
 fr_status fr_build_executable(fr_device *device, const ir *graph, const fr_compile_desc *options,
-                              executable **result, fr_error *error);
+                              const fr_team_desc *team, executable **result, fr_error *error);
 void fr_destroy_executable(executable *code);
 /* Compiles the shaders for slabs that a script needs and the executable lacks. */
 fr_status fr_build_variants(executable *code, const script *written, fr_error *error);
 /* NULL if it has not been built. */
 pipeline *fr_pipeline_of(const executable *code, const action *act);
 shader *fr_shader_of(const executable *code, const action *act);
+/* Equal for executables with the same shaders. */
+cache_key fr_fingerprint(const executable *code);
 cache fr_cache_of(const fr_device *device);
 
 /* ---- compile.c ---- */
@@ -196,6 +203,16 @@ void fr_play(fr_program *program, const int64_t *numbers, int stride, struct VkC
 /* Like fr_run, but leaves the states as they were. */
 fr_status fr_rehearse(fr_program *program, fr_error *error);
 double fr_seconds_now(void);
+
+/* ---- team.c ---- Every rank calls these together. */
+
+/* Returns the failure of the first rank that has one. `error` is not NULL. */
+fr_status fr_vote(const fr_team_desc *team, fr_status status, fr_error *error);
+/* Checks that the ranks have compiled the same plan. */
+fr_status fr_join_team(fr_program *program, fr_error *error);
+/* Sets the program's parts, and returns the extents of the whole, given this rank's facts. */
+int64_t *fr_team_extents(fr_program *program, port_facts *facts);
+void fr_play_letters(fr_program *program, const step *s, char *mail);
 
 /* ---- tune.c ---- */
 

@@ -30,12 +30,28 @@ fr_status fr_output_shape(fr_program *program, const char *name, fr_shape *shape
     if (!shape)
         return fr_fail(error, FR_ERROR_ARGUMENT, "fr_output_shape needs a place for the shape");
     const fr_stream *result = result_of(s);
+    if (program->team.ranks && !result)
+        return fr_fail(error, FR_ERROR_ARGUMENT, "a rank's part of \"%s\" is known only after fr_run", name);
     /* The present inputs may be those of a later frame. */
     const fr_shape present =
-        result && (program->results_of_ticket || s->kind == SLOT_STATE)
+        result && (program->results_of_ticket || program->team.ranks || s->kind == SLOT_STATE)
             ? fr_stream_shape(result)
             : fr_evaluate_shape(fr_present_extents(program), fr_port_of(program, s)->value->shape);
     *shape = result && fr_same_shape(present, fr_stream_shape(result)) ? result_shape(program, s) : present;
+    return FR_OK;
+}
+
+fr_status fr_output_part(fr_program *program, const char *name, int64_t *first, int64_t *layers,
+                         fr_error *error)
+{
+    ENTER(program, error);
+    const slot *s = find_output(program, name);
+    if (!first || !layers)
+        return fr_fail(error, FR_ERROR_ARGUMENT, "fr_output_part needs places for its answers");
+    if (!result_of(s))
+        return fr_fail(error, FR_ERROR_ARGUMENT, "a rank's part of \"%s\" is known only after fr_run", name);
+    *first = s->first_layer;
+    *layers = s->layers;
     return FR_OK;
 }
 

@@ -79,10 +79,23 @@ fr_status fr_rehearse(fr_program *program, fr_error *error)
     return run(program, &complete, error);
 }
 
+/* States move on only if they do on every rank. */
+static fr_status run_in_team(fr_program *program, bool *complete, fr_error *error)
+{
+    fr_error cause = {0};
+    program->team_failed = false;
+    fr_status status = run(program, complete, &cause);
+    if (!program->team_failed)
+        status = fr_vote(&program->team, status, &cause);
+    *complete = status == FR_OK;
+    return status == FR_OK ? FR_OK : fr_fail(error, status, "%s", cause.message);
+}
+
 fr_status fr_run(fr_program *program, fr_error *error)
 {
+    TRY(fr_check_program(program, error));
     bool complete = false;
-    const fr_status status = run(program, &complete, error);
+    const fr_status status = (program->team.ranks ? run_in_team : run)(program, &complete, error);
     if (complete)
         advance_states(program);
     return status;
@@ -91,6 +104,8 @@ fr_status fr_run(fr_program *program, fr_error *error)
 static fr_status open_ticket(fr_program *program, VkCommandBuffer target, fr_ticket *ticket, fr_error *error)
 {
     TRY(fr_check_program(program, error));
+    if (program->team.ranks)
+        return fr_fail(error, FR_ERROR_UNSUPPORTED, "a team's ranks wait for each other; use fr_run");
     if (!ticket)
         return fr_fail(error, FR_ERROR_ARGUMENT, "the place for the ticket is NULL");
     if (program->submitted - program->closed == FR_MAX_TICKETS)

@@ -17,6 +17,11 @@ static const bool *find_on_host(fr_program *program)
     return on_host;
 }
 
+static size_t bounds_bytes(site where)
+{
+    return ((size_t)where.parts.ranks + 1) * sizeof *where.parts.bounds;
+}
+
 /* A parameter that is only read by kernels is an extent too, but needs no new script. */
 static bool fits(const session *s, const int64_t *numbers, site where)
 {
@@ -24,7 +29,9 @@ static bool fits(const session *s, const int64_t *numbers, site where)
     FOR_EACH (e, g->extents)
         if (s->script->depends_on[e->id] && s->script->numbers[e->id] != numbers[e->id])
             return false;
-    return !memcmp(s->script->site.on_host, where.on_host, (size_t)g->values.count);
+    const site *known = &s->script->site;
+    return !memcmp(known->on_host, where.on_host, (size_t)g->values.count) &&
+           !memcmp(known->parts.bounds, where.parts.bounds, bounds_bytes(where));
 }
 
 static fr_status fill(session *s, const int64_t *numbers, site where, fr_error *error)
@@ -33,10 +40,11 @@ static fr_status fill(session *s, const int64_t *numbers, site where, fr_error *
     if (CATCH(a))
         return fr_caught(a, error);
     const plan *p = &s->code->plan;
-    const site kept = {fr_device_room(s->code->device),
-                       fr_duplicate(a, where.on_host, (size_t)p->ir.values.count)};
+    where.room = fr_device_room(s->code->device);
+    where.on_host = fr_duplicate(a, where.on_host, (size_t)p->ir.values.count);
+    where.parts.bounds = fr_duplicate(a, where.parts.bounds, bounds_bytes(where));
     s->script =
-        fr_write_script(a, p, fr_duplicate(a, numbers, (size_t)p->ir.extents.count * sizeof *numbers), kept);
+        fr_write_script(a, p, fr_duplicate(a, numbers, (size_t)p->ir.extents.count * sizeof *numbers), where);
     s->scratch = NEW_ARRAY(a, device_buffer *, s->script->buffers.count);
     s->buffer_count = s->script->buffers.count;
     FOR_EACH (b, s->script->buffers)
@@ -49,7 +57,7 @@ static fr_status fill(session *s, const int64_t *numbers, site where, fr_error *
 void fr_provide_session(fr_program *program, const int64_t *numbers)
 {
     executable *code = program->code;
-    const site where = {.on_host = find_on_host(program)};
+    const site where = {.on_host = find_on_host(program), .parts = program->parts};
     if (code->session && fits(code->session, numbers, where))
         return;
     fr_release_session(code->session);

@@ -115,19 +115,9 @@ static fr_status duel(tuner *t, fr_error *error)
 }
 
 /* Overrides are followed only as far as the graph allows, so many come to the same shaders. */
-static cache_key fingerprint(const executable *code)
-{
-    cache_key key = {0};
-    for (int i = 0; i < code->shader_count; i++)
-        key = fr_key_with_text(key, code->shaders[i].glsl);
-    FOR_EACH (g, code->plan.shaders)
-        key = fr_key_with(key, &g->layout->walk, sizeof g->layout->walk);
-    return key;
-}
-
 static bool is_new(tuner *t, const executable *code)
 {
-    const cache_key key = fingerprint(code);
+    const cache_key key = fr_fingerprint(code);
     for (int i = 0; i < t->tried_count; i++)
         if (!memcmp(&t->tried[i], &key, sizeof key))
             return false;
@@ -145,7 +135,7 @@ static fr_status challenge(tuner *t, fr_compile_desc options, fr_error *error)
     if (t->program->progress && !t->program->progress(t->program->progress_user, 0))
         return fr_fail(error, FR_ERROR_CANCELLED, "the tuning of \"%s\" was cancelled", t->graph->name);
     fr_error cause;
-    fr_status status = fr_build_executable(t->program->device, t->graph, &options, &t->rival, &cause);
+    fr_status status = fr_build_executable(t->program->device, t->graph, &options, NULL, &t->rival, &cause);
     if (status == FR_OK) {
         t->program->stats.shaders += (uint64_t)t->rival->shader_count;
         t->program->stats.compiler_calls += t->rival->compiler_calls;
@@ -226,6 +216,8 @@ static fr_status check_tunable(fr_program *program, const fr_graph *graph, fr_er
 {
     ENTER(program, error);
     TRY(fr_graph_status(graph, error));
+    if (program->team.ranks)
+        return fr_fail(error, FR_ERROR_UNSUPPORTED, "fr_tune cannot tune a team's program");
     const ir *g = &graph->ir;
     const cache_key key =
         g->open == g->root ? fr_graph_key(g, fr_print_ir(&program->scratch, g)) : (cache_key){0};

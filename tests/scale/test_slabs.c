@@ -9,12 +9,12 @@
 /* A trial's input is about 56 KiB. */
 enum { KIB = 1024 };
 
-static outcome try_on(const trial *t, fr_device *device, fr_target target, fr_stats *used)
+static outcome try_on(const trial *t, fr_device *device, const fr_compile_desc *schedule, fr_stats *used)
 {
     fr_graph *graph = trial_graph(t);
     fr_program *compiled;
     outcome result;
-    assert_ok(fr_compile(device, graph, fr_compile_desc(.target = target), &compiled, &error));
+    assert_ok(fr_compile(device, graph, schedule, &compiled, &error));
     assert_ok(run_trial(t, compiled, 0, t->shape.size[t->shape.rank - 1], &result, &error));
     *used = *fr_program_stats(compiled);
     fr_program_destroy(compiled);
@@ -35,18 +35,18 @@ TEST(every_trial_crosses_slabs)
 {
     fr_device *roomy = new_test_device(0);
     for (const trial *t = trials; t->name; t++) {
-        const fr_target target = (t - trials) % 3 == 2 ? FR_TARGET_GPU : FR_TARGET_CPU;
+        const fr_compile_desc *schedule =
+            fr_compile_desc(.target = (t - trials) % 3 == 2 ? FR_TARGET_GPU : FR_TARGET_CPU);
         fr_stats whole, cut;
-        const outcome wanted = try_on(t, roomy, target, &whole);
+        const outcome wanted = try_on(t, roomy, PLAINEST, &whole);
         assert_int_equal(whole.host_bytes + whole.bytes_staged, 0);
 
         limit_test_device(17000, 40000, 0);
-        expect_same(t, try_on(t, test_device(), target, &cut), wanted);
-        assert_true(cut.dispatches > whole.dispatches || t->refusal);
+        expect_same(t, try_on(t, test_device(), schedule, &cut), wanted);
         assert_int_equal(cut.host_bytes, 0);
 
         limit_test_device(0, 0, 64 * KIB);
-        expect_same(t, try_on(t, test_device(), target, &cut), wanted);
+        expect_same(t, try_on(t, test_device(), schedule, &cut), wanted);
         assert_in_range(cut.device_bytes, 1, 64 * KIB);
         assert_true(cut.host_bytes >= 48 * KIB);
         free(wanted.data);

@@ -19,6 +19,9 @@ fr_graph *trial_graph(const trial *t);
 uint32_t trial_element(int64_t number);
 int64_t count_elements(fr_shape shape);
 
+/* One stage a dispatch and one element an invocation, which is the oracle and compiles quickly. */
+#define PLAINEST fr_compile_desc(.flags = FR_NO_FUSE, .block = {1, 1, 1}, .walk = 1)
+
 typedef struct {
     fr_shape shape;
     uint32_t *data; /* the caller frees it */

@@ -1,0 +1,7 @@
+/* The library's version. */
+#include <freshet/core.h>
+
+const char *fr_version(void)
+{
+    return FRESHET_VERSION;
+}
