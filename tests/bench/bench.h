@@ -68,6 +68,7 @@ typedef enum {
     OPENMP,
     PLAIN_CUDA,
     TILED_CUDA,
+    HUGE_PICTURE,
     TUNED,
     LARGE,
     HALIDE,

@@ -17,8 +17,8 @@ static const struct {
 } cases[] = {CASES};
 
 static const char *const rival_names[RIVALS] = {
-    "yardstick",  "copy",       "variant", "naive", "unfused", "ceiling", "opencv",        "openmp",
-    "plain-cuda", "tiled-cuda", "tuned",   "large", "halide",  "taichi",  "native-halide",
+    "yardstick",  "copy",       "variant", "naive", "unfused", "ceiling", "opencv", "openmp",
+    "plain-cuda", "tiled-cuda", "huge",    "tuned", "large",   "halide",  "taichi", "native-halide",
 };
 
 static const char usage[] =
@@ -34,7 +34,7 @@ static const char usage[] =
     "  --compile-only     build each case's pipelines and run nothing\n\n"
     "Freshet's rivals. The default is those of the first two lines:\n"
     "  --quick            yardstick, copy, variant\n"
-    "                     naive, unfused, ceiling, opencv, openmp, plain-cuda, tiled-cuda\n"
+    "                     naive, unfused, ceiling, opencv, openmp, plain-cuda, tiled-cuda, huge\n"
     "  --full             those, and tuned, large, halide, taichi, native-halide\n"
     "  --with A,B...      only these; --with none times Freshet alone\n"
     "  --yardsticks DIR   where the yardstick shaders are\n"

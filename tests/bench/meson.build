@@ -3,6 +3,7 @@ cases = [
   'sum', 'scan', 'compact', 'sort',
   'unsharp', 'chain', 'jacobi',
   'until', 'memory', 'small', 'streaming', 'endless', 'start', 'planning',
+  'huge_harris', 'huge_pmlseg', 'budget',
   'gpu_harris', 'gpu_pmlseg',
 ]
 
@@ -17,6 +18,7 @@ bench = executable(
   'cases/harris.c',
   'cases/planning.c',
   'cases/pmlseg.c',
+  'cases/scale.c',
   'cases/stereo.c',
   'cases/untuned.c',
   'cases/varconv.c',
