@@ -70,9 +70,6 @@ void write_exposure(const char *path, const fits_exposure *e)
     LONGLONG end = 0;
     fits_get_hduaddrll(file, NULL, NULL, &end, &status);
     check_fits(fits_close_file(file, &status), "write", path);
-
-    FILE *out = open_stream(path);
-    fwrite(bytes, 1, (size_t)end, out);
-    close_stream(out, path);
+    write_output(path, bytes, (size_t)end);
     free(bytes);
 }

@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_OUTPUTS = 8, LONGEST_EXTENSION = 8 };
+enum { MOST_OUTPUTS = 8 };
 
 typedef struct {
     const char *path; /* as the user gave it */
@@ -90,11 +90,8 @@ static char *resolve(const char *path)
 
 static void create_draft(output *o)
 {
-    const size_t length = strlen(o->path);
-    const char *tail = o->path + (length > LONGEST_EXTENSION ? length - LONGEST_EXTENSION : 0);
-    const char *slash = strrchr(tail, '/'), *extension = strchr(slash ? slash : tail, '.');
     g_autofree char *folder = g_path_get_dirname(o->target);
-    char *draft = g_strdup_printf("%s/.%s-XXXXXX%s", folder, tool_name, extension ? extension : "");
+    char *draft = g_strdup_printf("%s/.%s-XXXXXX", folder, tool_name);
     const int file = g_mkstemp_full(draft, O_WRONLY, 0666);
     if (file < 0)
         cannot_write(o->path);
@@ -198,4 +195,12 @@ void close_stream(FILE *file, const char *path)
 {
     if (file != stdout && (ferror(file) || fclose(file)))
         cannot_write(path);
+}
+
+void write_output(const char *path, const void *bytes, size_t size)
+{
+    FILE *file = open_stream(path);
+    if (fwrite(bytes, 1, size, file) != size)
+        cannot_write(path);
+    close_stream(file, path);
 }

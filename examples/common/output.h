@@ -16,8 +16,10 @@ noreturn void cannot_write(const char *path);
 
 /* Refuses a path that cannot be written or is already taken. Call it before the long work. */
 void reserve_output(const char *path);
-/* Creates the file to write in place of a reserved path, with the same extension, and returns its name. */
+/* Creates the file to write in place of a reserved path, and returns its name. */
 const char *draft_output(const char *path);
+/* Drafts a reserved path whole. */
+void write_output(const char *path, const void *bytes, size_t size);
 /* Checks standard output, and then moves every draft into place. */
 void commit_outputs(void);
 /* Removes the drafts. Safe in a signal handler, and Ctrl-C does it. */

@@ -64,7 +64,10 @@ static VipsImage *load(const char *path)
     check_vips(!file, "read", path);
     const int width = vips_image_get_width(file), height = vips_image_get_height(file);
     check_size(path, fr_shape(width, height));
-    if (vips_image_get_n_pages(file) > 1)
+    /* The pages of JPEG 2000 are one picture at smaller sizes. */
+    const char *loader = "";
+    vips_image_get_string(file, VIPS_META_LOADER, &loader);
+    if (vips_image_get_n_pages(file) > 1 && !g_str_has_prefix(loader, "jp2k"))
         note("%s has %d pages or frames, and only the first is read", path, vips_image_get_n_pages(file));
 
     vips_error_clear();

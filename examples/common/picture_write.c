@@ -5,7 +5,6 @@
 #include "report.h"
 #include "vips_calls.h"
 
-#include <errno.h>
 #include <math.h>
 
 typedef struct {
@@ -15,10 +14,21 @@ typedef struct {
 } format;
 
 static const format formats[] = {
-    {".tif", 32, ""},       {".tiff", 32, ""},      {".v", 32, ""},         {".png", 16, ""},
-    {".pgm", 16, ""},       {".ppm", 16, ""},       {".pnm", 16, ""},       {".jp2", 16, "[lossless]"},
-    {".jpg", 8, "[Q=92]"},  {".jpeg", 8, "[Q=92]"}, {".webp", 8, "[Q=92]"}, {".avif", 8, "[Q=80]"},
-    {".heic", 8, "[Q=80]"}, {".jxl", 8, ""},        {".gif", 8, ""},        {".bmp", 8, ""},
+    {".tif", 32, ""},
+    {".tiff", 32, ""},
+    {".png", 16, ""},
+    {".pgm", 16, ""},
+    {".ppm", 16, ""},
+    {".pnm", 16, ""},
+    {".jp2", 16, "[lossless]"},
+    {".jpg", 8, "[Q=92]"},
+    {".jpeg", 8, "[Q=92]"},
+    {".webp", 8, "[Q=92]"},
+    {".avif", 8, "[Q=80]"},
+    {".heic", 8, "[Q=80]"},
+    {".jxl", 8, ""},
+    {".gif", 8, ""},
+    {".bmp", 8, ""},
 };
 
 /* Of depth 0 if there is none. */
@@ -68,13 +78,14 @@ static void save(const char *path, const picture *p, const picture *source)
         !vips_image_get_blob(like, VIPS_META_ICC_NAME, &profile, &profile_size))
         vips_image_set_blob_copy(image, VIPS_META_ICC_NAME, profile, profile_size);
 
-    g_autofree char *draft = g_strconcat(draft_output(path), format_of(path).options, NULL);
+    /* In memory first: some savers do not say why a write failed, and some try again for ever. */
+    void *bytes = NULL;
+    size_t length = 0;
+    g_autofree char *suffix = g_strconcat(format_of(path).extension, format_of(path).options, NULL);
     vips_error_clear();
-    errno = 0;
-    const int status = vips_image_write_to_file(image, draft, NULL);
-    if (status && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
-        cannot_write(path);
-    check_vips(status, "write", path);
+    check_vips(vips_image_write_to_buffer(image, suffix, &bytes, &length, NULL), "write", path);
+    write_output(path, bytes, length);
+    g_free(bytes);
     g_object_unref(image);
 }
 
@@ -153,7 +164,7 @@ void write_picture(const char *path, const picture *p, const picture *source)
         return;
     const int depth = format_of(path).depth;
     if (depth < 32 && p->channels > 4)
-        fail("cannot write %s: only .tif and .v hold %d channels", path, p->channels);
+        fail("cannot write %s: only .tif holds %d channels", path, p->channels);
     if (depth == 32 || p->scalar == FR_U8 || (depth == 16 && p->scalar == FR_U16))
         save(path, p, source);
     else

@@ -98,12 +98,12 @@ static void an_interrupted_or_failed_run_changes_no_file(void **state)
 static void a_write_that_fails_half_way_changes_no_file(void **state)
 {
     (void)state;
-    const char *extensions[] = {"png", "jpg", "tif", "pgm", "webp"};
+    const char *extensions[] = {"png", "jpg", "tif", "pgm", "jp2"};
     for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++) {
         g_setenv("E", extensions[i], true);
         expect("echo old > out.$E; ulimit -f 8; MESA_SHADER_CACHE_DISABLE=true blur \"$COINS\" --radius 0 -o "
                "out.$E",
-               1, "cannot write out.");
+               1, ": File too large");
         sh("cat out.$E; rm out.$E; ls -A");
         assert_string_equal(out, "old\n");
     }
