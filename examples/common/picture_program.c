@@ -10,7 +10,7 @@ typedef struct {
     char text[32];
 } input_name;
 
-/* A stream for each colour keeps a large 16-bit or float picture within a device's limit on one buffer. */
+/* A stream for each colour keeps a large picture from needing slabs sooner. */
 static input_name name_colour(const char *name, const picture *p, int colour)
 {
     static const char *const suffixes[] = {"_red", "_green", "_blue"};
