@@ -9,6 +9,8 @@ usage: ./dev soak [PART...]
   graphs      GRAPHS random graphs against plain C
   subgroups   a fifth as many, at each of lavapipe's subgroup sizes 4 and 16
   newer       a fifth as many, on conda-forge's lavapipe and validation layer; needs micromamba
+  slabs       a fifth as many, with limits and budgets that force slabs
+  huge        Harris and pmlseg at 12000 x 12000, checked and validated; needs 14 GB
   plans       ten times as many, planned and checked without a device
   sanitizers  the tests, or those of the SUITES, under ASan, UBSan and LeakSanitizer
   fuzz        libFuzzer on each parser, for FUZZ_SECONDS
@@ -22,14 +24,14 @@ graphs=${GRAPHS:-10000}
 first_seed=${FIRST_SEED:-1}
 every_node=1000000
 
-# usage: random_graphs SKIPPED COUNT. A quarter have only kernels and counted loops.
+# usage: random_graphs SKIPPED COUNT [OPTION]. A quarter have only kernels and counted loops.
 random_graphs() {
     local first=$((first_seed + $1)) batch=10 log=build/soak.log status=0
     {
         seq "$first" $batch $((first + $2 / 4 - 1))
         seq $((every_node + first)) $batch $((every_node + first + $2 - $2 / 4 - 1))
     } | MESA_SHADER_CACHE_DISABLE=true xargs -P "$(nproc)" -I {} \
-        build/tests/random/random-graphs -1 {} $batch >$log 2>&1 || status=1
+        build/tests/random/random-graphs -1 "${@:3}" {} $batch >$log 2>&1 || status=1
     echo "$(grep -c '^\[       OK \]' $log) graphs agree"
     ((status == 0)) || grep -vE '^\[( +OK| RUN +|  PASSED +|=+) ?\]' $log
     return $status
@@ -50,6 +52,21 @@ soak_newer() {
     local drivers=("$mesa"/share/vulkan/icd.d/lvp_icd*.json)
     VK_ICD_FILENAMES=${drivers[0]} VK_LAYER_PATH=$mesa/share/vulkan/explicit_layer.d \
         VK_LAYER_ENABLES='' LD_LIBRARY_PATH=$mesa/lib random_graphs $((3 * graphs)) $((graphs / 5))
+}
+
+soak_slabs() {
+    random_graphs $((4 * graphs)) $((graphs / 5)) -t
+}
+
+soak_huge() {
+    local log=build/soak.log
+    VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation \
+        VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT \
+        build/tests/bench/bench --with huge --rounds 1 huge_harris huge_pmlseg 2>&1 | tee $log
+    grep -q '; 0 contestants could not run' $log
+    if grep -qi 'validation \(error\|warning\)' $log; then
+        return 1
+    fi
 }
 
 soak_plans() {
@@ -85,7 +102,7 @@ soak_fuzz() {
     done
 }
 
-(($#)) || set -- plans fuzz sanitizers graphs subgroups newer
+(($#)) || set -- plans fuzz sanitizers graphs subgroups newer slabs huge
 for part in "$@"; do
     if [[ $(type -t "soak_$part") != function ]]; then
         usage >&2

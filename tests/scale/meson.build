@@ -1,6 +1,10 @@
 trials = static_library('trials', 'trials.c', include_directories: public_includes)
 slabs = executable('slabs', 'test_slabs.c', link_with: trials, dependencies: reference_dep)
 test('slabs', slabs, suite: 'scale', timeout: 600)
+foreach kind, env : emulated
+  only = kind == 'minimal' ? {'FRESHET_TEST_FILTER': '*texel*'} : {}
+  test('slabs-' + kind, slabs, env: env + only, depends: emulator, suite: 'scale', timeout: 600)
+endforeach
 
 if not mpi.found()
   subdir_done()

@@ -70,6 +70,28 @@ TEST(only_the_first_large_run_compiles)
     }
 }
 
+/* A minimal device has four storage bindings, and texel buffers of 65,536 elements. */
+TEST(inputs_beyond_a_texel_buffer)
+{
+    limit_test_device(0, 0, 0);
+    static const char *const names[] = {"a", "b", "c", "d", "e"};
+    fr_operand inputs[LENGTH(names)];
+    for (int i = 0; i < LENGTH(names); i++)
+        inputs[i] = i ? fr_point(names[i], fr_input(g, names[i], FR_U32, 2))
+                      : fr_stencil("a", fr_input(g, "a", FR_U32, 2), 1, 1);
+    fr_output(
+        g, "o",
+        fr_map(g, fr_kernel_desc(.inputs = {inputs, LENGTH(inputs), sizeof *inputs},
+                                 FR_OUTPUTS(fr_out("o", FR_U32)), .glsl = WEIGH_GLSL "o += b + c - d - e;")));
+    compile(NULL);
+    const grid a = grid_between(FR_U32, fr_shape(300, 300), 0, 1000, 1),
+               rest = grid_random(FR_U32, a.shape, 2);
+    for (int i = 0; i < LENGTH(names); i++)
+        put(names[i], i ? rest : a);
+    run();
+    assert_output("o", grid_weigh(a, inputs[0]));
+}
+
 TEST(a_stream_spans_allocations)
 {
     limit_test_device(0, 1000, 0);
@@ -148,6 +170,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         RIG_TEST(every_trial_crosses_slabs),
         RIG_TEST(only_the_first_large_run_compiles),
+        RIG_TEST(inputs_beyond_a_texel_buffer),
         RIG_TEST(a_stream_spans_allocations),
         RIG_TEST(streams_move_to_the_host_and_back_as_the_budget_allows),
         RIG_TEST(a_run_in_slabs_can_be_cancelled_and_submitted),
