@@ -94,6 +94,7 @@ static bool live_a_life(long passing, VkResult failure)
     for (int i = 0; i < LENGTH(steps) && !reported; i++) {
         const fr_status status = steps[i]();
         reported = status != FR_OK;
+        assert_int_equal(spy.abandoned, 0);
         if (reported && failure == VK_ERROR_DEVICE_LOST) {
             assert_fails(status, FR_ERROR_DEVICE, "the device is lost");
             assert_fails(steps[i](), FR_ERROR_DEVICE, "the device is lost");

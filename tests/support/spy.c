@@ -123,6 +123,7 @@ VKAPI_ATTR VkResult VKAPI_CALL vkWaitForFences(VkDevice device, uint32_t count, 
         return REAL(WaitForFences)(device, count, fences, all, timeout);
     if (lost)
         REAL(WaitForFences)(device, count, fences, all, UINT64_MAX);
+    spy.abandoned += !lost;
     return failure;
 }
 
@@ -130,6 +131,7 @@ VKAPI_ATTR VkResult VKAPI_CALL vkWaitForFences(VkDevice device, uint32_t count, 
 VKAPI_ATTR VkResult VKAPI_CALL vkQueueWaitIdle(VkQueue queue)
 {
     const VkResult result = REAL(QueueWaitIdle)(queue);
+    spy.abandoned = 0;
     return lost ? VK_ERROR_DEVICE_LOST : result;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     long creations; /* calls that allocate host memory, make a Vulkan object or begin a command buffer */
     long objects;   /* Vulkan objects alive, device memory included */
     long blocks;    /* of host memory */
+    long abandoned; /* waits that ran out of memory since a queue was last waited for */
 } spy_counts;
 extern spy_counts spy;
 
