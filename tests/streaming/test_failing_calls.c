@@ -7,10 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COUNT = 4, TABLE = 5000, PAGE = 1 << 16 };
-static const float numbers[COUNT] = {16, 32, 48, 64};
+enum { COUNT = 256, TABLE = 5000, PAGE = 1 << 16 };
+static float numbers[COUNT], halves[COUNT];
 static _Alignas(PAGE) float page[PAGE / sizeof(float)];
 static const char *cache_directory;
+static uint64_t most_bytes; /* in a binding or an allocation, if not 0 */
 static fr_device *device;
 static fr_program *compiled;
 static fr_stream *input;
@@ -30,10 +31,11 @@ static void build_halving(void)
 
 static fr_status open_device(void)
 {
-    return fr_device_create(fr_device_desc(.flags = FR_DEVICE_VALIDATE, .log = fail_on_message,
-                                           .select = getenv("FRESHET_TEST_DEVICE"),
-                                           .cache_directory = cache_directory),
-                            &device, &error);
+    return fr_device_create(
+        fr_device_desc(.flags = FR_DEVICE_VALIDATE, .log = fail_on_message,
+                       .select = getenv("FRESHET_TEST_DEVICE"), .cache_directory = cache_directory,
+                       .max_binding_bytes = most_bytes, .max_allocation_bytes = most_bytes),
+        &device, &error);
 }
 
 static fr_status compile_program(void)
@@ -45,7 +47,7 @@ static fr_status compile_program(void)
 static fr_status make_input(void)
 {
     fr_stream_destroy(input);
-    if (fr_device_get_info(device)->import_alignment)
+    if (fr_device_get_info(device)->import_alignment && !most_bytes)
         return fr_stream_import(device, fr_array(FR_F32, page, COUNT), &input, &error);
     const fr_status status = fr_stream_create(device, FR_F32, fr_shape(COUNT), &input, &error);
     return status ? status : fr_stream_upload(input, fr_array(FR_F32, page, COUNT), &error);
@@ -63,7 +65,7 @@ static fr_status run_program(void)
     status = status ? status : fr_read(compiled, "o", fr_array(FR_F32, results, COUNT), &error);
     if (status == FR_OK) {
         assert_memory_equal(found, numbers, sizeof numbers);
-        assert_memory_equal(results, ((float[]){8, 16, 24, 32}), sizeof results);
+        assert_memory_equal(results, halves, sizeof results);
     }
     return status;
 }
@@ -113,8 +115,10 @@ static bool live_a_life(long passing, VkResult failure)
 
 static long fail_each_call(VkResult failure)
 {
-    build_halving();
-    memcpy(page, numbers, sizeof numbers);
+    for (int i = 0; i < COUNT; i++) {
+        halves[i] = (float)(8 + i);
+        page[i] = numbers[i] = 2 * halves[i];
+    }
     test_device(); /* keeps the driver loaded */
     live_a_life(-1, failure);
     const spy_counts before = spy;
@@ -129,11 +133,21 @@ static long fail_each_call(VkResult failure)
 
 TEST(each_call_runs_out_of_memory)
 {
+    build_halving();
     assert_true(fail_each_call(VK_ERROR_OUT_OF_HOST_MEMORY) > 50);
 }
 
 TEST(the_device_is_lost_at_each_call)
 {
+    build_halving();
+    assert_true(fail_each_call(VK_ERROR_DEVICE_LOST) > 5);
+}
+
+TEST(each_call_of_a_run_in_slabs_fails)
+{
+    most_bytes = sizeof numbers / 2;
+    fr_output(g, "o", map(FR_F32, "o = 0.5 * a;", fr_point("a", fr_input(g, "a", FR_F32, 1))));
+    assert_true(fail_each_call(VK_ERROR_OUT_OF_HOST_MEMORY) > 50);
     assert_true(fail_each_call(VK_ERROR_DEVICE_LOST) > 5);
 }
 
@@ -142,6 +156,7 @@ int main(void)
 {
     cache_directory = temporary_directory();
     const struct CMUnitTest tests[] = {RIG_TEST(each_call_runs_out_of_memory),
-                                       RIG_TEST(the_device_is_lost_at_each_call)};
+                                       RIG_TEST(the_device_is_lost_at_each_call),
+                                       RIG_TEST(each_call_of_a_run_in_slabs_fails)};
     return RUN_TESTS(tests);
 }
