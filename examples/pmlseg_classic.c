@@ -18,13 +18,13 @@ static fr_graph *classic_graph(void)
 }
 
 /* Turns `field` from seeds into the result, and returns the seconds that the run took. */
-static double segment(fr_program *program, const float *image, float *field, int width, int height, int steps)
+static double segment(fr_program *program, const fr_array *image, const fr_array *field, int steps)
 {
     check(fr_set(program, "steps", steps, &error));
-    check(fr_write(program, "image", fr_array(FR_F32, image, width, height), &error));
-    check(fr_write(program, "seeds", fr_array(FR_F32, field, width, height), &error));
+    check(fr_write(program, "image", image, &error));
+    check(fr_write(program, "seeds", field, &error));
     const double seconds = run(program);
-    check(fr_read(program, "field", fr_array(FR_F32, field, width, height), &error));
+    check(fr_read(program, "field", field, &error));
     lap("download");
     return seconds;
 }
@@ -41,7 +41,7 @@ static void check_self(fr_program *program)
         {0.003F},
     };
     float image[HEIGHT * WIDTH] = {0}, field[HEIGHT * WIDTH] = {[Y * WIDTH + X] = 1};
-    segment(program, image, field, WIDTH, HEIGHT, STEPS);
+    segment(program, fr_array(FR_F32, image, WIDTH, HEIGHT), fr_array(FR_F32, field, WIDTH, HEIGHT), STEPS);
     for (int y = 0; y < HEIGHT; y++)
         for (int x = 0; x < WIDTH; x++) {
             const float got = field[y * WIDTH + x], wanted = expected[abs(y - Y)][abs(x - X)];
@@ -62,12 +62,15 @@ void run_classic(int width, int height, int iterations)
     unsigned short state[3] = {0};
     for (size_t i = 0; i < pixels; i++)
         image[i] = (float)erand48(state);
+    const fr_array *image_array = fr_array(FR_F32, image, width, height);
+    const fr_array *field_array = fr_array(FR_F32, field, width, height);
+
     /* A driver may finish compiling a shader at its first use, so a short run comes before the timed one. */
     enum { WARM_UP_STEPS = 17 };
-    segment(program, image, field, width, height, iterations < WARM_UP_STEPS ? iterations : WARM_UP_STEPS);
+    segment(program, image_array, field_array, iterations < WARM_UP_STEPS ? iterations : WARM_UP_STEPS);
     field[(size_t)(height / 2) * (size_t)width + (size_t)(width / 2)] = 1;
     lap("set-up");
-    const double seconds = segment(program, image, field, width, height, iterations);
+    const double seconds = segment(program, image_array, field_array, iterations);
 
     /* Counted from the formula, whatever the schedule saves: 7 operations for each of 4 neighbours and 2 for
      * the update; I and S are read, and S is written. */
