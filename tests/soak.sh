@@ -16,7 +16,8 @@ usage: ./dev soak [PART...]
   fuzz        libFuzzer on each parser, for FUZZ_SECONDS
 
 With no part, all are run, which takes some hours of processor time. From the environment: GRAPHS
-(10000), FIRST_SEED (1), FUZZ_SECONDS (600) and SUITES.
+(10000), FIRST_SEED (1), FUZZ_SECONDS (600) and SUITES. GALLIVM_PERF=nopt nearly halves the time of the
+random graphs, by turning off the optimiser in lavapipe's back end.
 END
 }
 
@@ -82,9 +83,9 @@ soak_sanitizers() {
         meson setup build-asan -Db_sanitize=address,undefined -Doptimization=1 -Dtests=enabled \
             -Dc_args='-fsanitize=float-cast-overflow -fno-sanitize-recover=all'
     # LeakSanitizer takes the globals of an unloaded driver for leaks, so lavapipe is kept loaded.
-    LD_PRELOAD=libvulkan_lvp.so ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null=1 \
-        meson test -C build-asan --print-errorlogs --timeout-multiplier 3 --no-suite install \
-        --no-suite headers "${suites[@]}"
+    GALLIVM_PERF=nopt ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null=1 \
+        meson test -C build-asan --wrapper 'env LD_PRELOAD=libvulkan_lvp.so' --print-errorlogs \
+        --timeout-multiplier 3 --no-suite install --no-suite headers "${suites[@]}"
 }
 
 soak_fuzz() {
