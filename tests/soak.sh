@@ -11,6 +11,7 @@ usage: ./dev soak [PART...]
   newer       a fifth as many, on conda-forge's lavapipe and validation layer; needs micromamba
   slabs       a fifth as many, with limits and budgets that force slabs
   huge        Harris and pmlseg at 12000 x 12000, checked and validated; needs 14 GB
+  emulated    the tests that run graphs, on an emulated minimal and an emulated discrete GPU
   plans       ten times as many, planned and checked without a device
   sanitizers  the tests, or those of the SUITES, under ASan, UBSan and LeakSanitizer
   fuzz        libFuzzer on each parser, for FUZZ_SECONDS
@@ -70,6 +71,13 @@ soak_huge() {
     fi
 }
 
+soak_emulated() {
+    local kind
+    for kind in minimal discrete; do
+        meson test -C build --setup $kind --print-errorlogs --suite={run,collectives,random,ops,examples}
+    done
+}
+
 soak_plans() {
     build/tests/plan/random_plans "$first_seed" $((5 * graphs)) | sed '/^\[ *\(RUN\|OK\) *\]/d'
 }
@@ -82,9 +90,13 @@ soak_sanitizers() {
     [[ -f build-asan/build.ninja ]] ||
         meson setup build-asan -Db_sanitize=address,undefined -Doptimization=1 -Dtests=enabled \
             -Dc_args='-fsanitize=float-cast-overflow -fno-sanitize-recover=all'
-    # LeakSanitizer takes the globals of an unloaded driver for leaks, so lavapipe is kept loaded.
+    # LeakSanitizer needs modules to stay loaded, to see their globals and to know them by name. The
+    # validation layer leaks its own record of submissions.
+    echo 'int dlclose(void *module) { return 0; }' | cc -shared -fPIC -xc - -o build-asan/keep-loaded.so
+    echo leak:libVkLayer_khronos_validation >build-asan/leaks.txt
     GALLIVM_PERF=nopt ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null=1 \
-        meson test -C build-asan --wrapper 'env LD_PRELOAD=libvulkan_lvp.so' --print-errorlogs \
+        LSAN_OPTIONS=suppressions=$PWD/build-asan/leaks.txt:print_suppressions=0 \
+        meson test -C build-asan --wrapper "env LD_PRELOAD=$PWD/build-asan/keep-loaded.so" --print-errorlogs \
         --timeout-multiplier 3 --no-suite install --no-suite headers "${suites[@]}"
 }
 
@@ -103,7 +115,7 @@ soak_fuzz() {
     done
 }
 
-(($#)) || set -- plans fuzz sanitizers graphs subgroups newer slabs huge
+(($#)) || set -- plans fuzz sanitizers emulated graphs subgroups newer slabs huge
 for part in "$@"; do
     if [[ $(type -t "soak_$part") != function ]]; then
         usage >&2

@@ -1,13 +1,17 @@
-# Other folders' tests, run again on the devices that tests/support/emulator.c makes of lavapipe.
+# Other folders' tests, run again on the devices that tests/support/emulator.c makes of lavapipe. These fit
+# the quick suite, and `./dev soak emulated` runs the rest.
 emulation = executable('emulation', 'test_emulator.c', dependencies: test_deps)
 chosen = {
-  'minimal': ['state', 'tickets'],
-  'discrete': ['failing_calls', 'overlap', 'state', 'steady', 'threads', 'tickets', 'transfers'],
+  'minimal': ['binding', 'control', 'inspection', 'state', 'sweeps', 'tickets'],
+  'discrete': ['binding', 'control', 'failing_calls', 'overlap', 'state', 'steady', 'threads', 'tickets', 'transfers'],
 }
 foreach kind, env : emulated
-  settings = {'env': env, 'depends': emulator, 'suite': 'emulated', 'timeout': 600}
+  # `./dev test --setup minimal` runs any test there.
+  add_test_setup(kind, env: env + {'FRESHET_CACHE': ''})
+  settings = {'env': env + quick_compiles, 'depends': emulator, 'suite': 'emulated', 'timeout': 600}
   test(kind, emulation, kwargs: settings)
   foreach name : chosen[kind]
     test(kind + '-' + name, test_programs[name], kwargs: settings)
   endforeach
+  test(kind + '-random', random_graphs, args: ['-1', '1000001', '4'], kwargs: settings)
 endforeach

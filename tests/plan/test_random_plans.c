@@ -25,9 +25,9 @@ static void has_sound_scripts(void **fixture)
     const plan *const plans[] = {
         plan_with(.flags = FR_NO_FUSE, .target = FR_TARGET_CPU, .submit_microseconds = 200),
         plan_with(.target = FR_TARGET_CPU),
-        plan_with(.target = FR_TARGET_GPU),
+        plan_with(.target = FR_TARGET_GPU + seed % 3),
         plan_with(.target = FR_TARGET_CPU, .shuffle = seed, .flags = FR_CHECKED),
-        plan_with(.target = FR_TARGET_GPU, .shuffle = seed + 1, .submit_microseconds = 1),
+        plan_with(.target = FR_TARGET_GPU + seed / 3 % 3, .shuffle = seed + 1, .submit_microseconds = 1),
     };
     plan *cramped = NULL;
     const fr_status status = try_plan(&least_device, fr_compile_desc(.target = 1 + seed % 2), &cramped);

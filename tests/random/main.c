@@ -2,26 +2,39 @@
 #include "model.h"
 
 #include "base/element.h"
+#include "stream/backend.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const char *dump_directory;
 static bool one_schedule, tight;
 
+/* A drawn kernel may write more streams than the least of devices can bind. */
+static void compile_if_it_fits(const fr_compile_desc *schedule)
+{
+    const fr_status status = try_compile(schedule);
+    if (status == FR_ERROR_LIMIT && fr_device_limits(test_device())->storage_bindings == 4 &&
+        strstr(error.message, "more buffers"))
+        skip();
+    assert_ok(status);
+}
+
 static void compile_schedules(uint32_t seed)
 {
+    const fr_target gpu = FR_TARGET_GPU + (fr_target)(seed % 3);
     const fr_compile_desc *const schedules[] = {
         fr_compile_desc(.flags = FR_NO_FUSE),
-        fr_compile_desc(.target = FR_TARGET_GPU),
+        fr_compile_desc(.target = gpu),
         fr_compile_desc(.target = FR_TARGET_CPU),
         fr_compile_desc(.target = FR_TARGET_CPU, .shuffle = 2 * seed + 1),
-        fr_compile_desc(.target = FR_TARGET_GPU, .shuffle = 2 * seed + 2),
+        fr_compile_desc(.target = gpu, .shuffle = 2 * seed + 2),
     };
     for (uint32_t i = 0; i < LENGTH(schedules); i++)
         if (!one_schedule || i == seed % LENGTH(schedules))
-            compile(schedules[i]);
+            compile_if_it_fits(schedules[i]);
 }
 
 /* Lowers the device's limits, its budget or both to a part of what the graph's largest run needs. */

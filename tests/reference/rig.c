@@ -71,10 +71,11 @@ void dump_programs_to(const char *prefix)
 
 static const char *label_of(const fr_compile_desc *desc)
 {
-    static const char *const targets[] = {"device", "cpu", "gpu"};
+    static const char *const targets[] = {"device", "cpu", "gpu", "integrated", "minimal"};
     if (!desc)
         return "default";
-    return format("%s%s%s", targets[desc->target], desc->flags & FR_NO_FUSE ? "-unfused" : "",
+    return format("%s%s%s", (uint32_t)desc->target < LENGTH(targets) ? targets[desc->target] : "unknown",
+                  desc->flags & FR_NO_FUSE ? "-unfused" : "",
                   desc->shuffle ? format("-shuffle-%" PRIu32, desc->shuffle) : "");
 }
 

@@ -1,5 +1,6 @@
 /* What a program says of itself: statistics, timings, its explanation and its dump. */
 #include "rig.h"
+#include "stream/vulkan/objects.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -142,7 +143,8 @@ TEST(timing_covers_every_dispatch)
         for (const fr_timing *timing; (timing = fr_program_timing(program, count)); count++) {
             labels = format("%s %s", labels, timing->label);
             assert_int_equal(timing->dispatches, 1);
-            assert_true(timed ? timing->seconds > 0 : timing->seconds == 0);
+            assert_true(timed && test_device()->physical.timestamp_bits ? timing->seconds > 0
+                                                                        : timing->seconds == 0);
         }
         assert_int_equal(count, 3);
         assert_contains(labels, "slope");
