@@ -28,6 +28,8 @@ void fr_close_compiler(compiler *c);
 void fr_release_shaderc(void *shaderc);
 compiled fr_preprocess(arena *a, compiler *c, const char *glsl);
 compiled fr_compile_glsl(arena *a, compiler *c, const char *glsl);
+/* For a driver. The answer may lie in `a`. */
+compiled fr_compile_flat(arena *a, compiler *c, const char *glsl);
 bool fr_needs_f64(compiled spirv);
 
 /* ---- check.c ---- */

@@ -1,6 +1,8 @@
 /* The only code that calls shaderc, whose answers it keeps in the cache. */
 #include "scheduler/codegen/codegen.h"
 
+#include "scheduler/codegen/flatten/flatten.h"
+
 #include <shaderc/shaderc.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +16,7 @@ static void start_shaderc(arena *a, compiler *c)
     c->options = shaderc_compile_options_initialize();
     if (!c->compiler || !c->options)
         fr_raise(a, FR_ERROR_MEMORY, "out of host memory for the GLSL compiler");
-    /* Its optimiser stays off: drivers run their own, and it can take seconds over a fused shader. */
+    /* Its optimiser stays off: it takes seconds over a fused shader, where flattening takes milliseconds. */
     shaderc_compile_options_set_target_env(c->options, shaderc_target_env_vulkan,
                                            shaderc_env_version_vulkan_1_1);
     shaderc_compile_options_set_suppress_warnings(c->options);
@@ -43,7 +45,7 @@ void fr_close_compiler(compiler *c)
 }
 
 static compiled translate(arena *a, compiler *c, const char *glsl, const char *kind,
-                          __typeof__(shaderc_compile_into_spv) *call)
+                          __typeof__(shaderc_compile_into_spv) *call, bool flatten)
 {
     const cache_key key = fr_key_with_text(fr_cache_key(kind), glsl);
     drop_answer(c);
@@ -59,27 +61,36 @@ static compiled translate(arena *a, compiler *c, const char *glsl, const char *k
         fr_raise(a, FR_ERROR_MEMORY, "out of host memory for the GLSL compiler");
     if (shaderc_result_get_compilation_status(c->result) != shaderc_compilation_status_success)
         return (compiled){.errors = shaderc_result_get_error_message(c->result)};
-    const compiled answer = {shaderc_result_get_bytes(c->result), shaderc_result_get_length(c->result), NULL};
+    compiled answer = {shaderc_result_get_bytes(c->result), shaderc_result_get_length(c->result), NULL};
+    if (flatten) {
+        size_t words = answer.size / sizeof(uint32_t);
+        answer.bytes = fr_flatten(a, answer.bytes, &words);
+        answer.size = words * sizeof(uint32_t);
+    }
     fr_cache_store(&c->cache, key, answer.bytes, answer.size);
     return answer;
 }
 
 compiled fr_preprocess(arena *a, compiler *c, const char *glsl)
 {
-    return translate(a, c, glsl, "preprocessed for " SETTINGS, shaderc_compile_into_preprocessed_text);
+    return translate(a, c, glsl, "preprocessed for " SETTINGS, shaderc_compile_into_preprocessed_text, false);
 }
 
 compiled fr_compile_glsl(arena *a, compiler *c, const char *glsl)
 {
-    return translate(a, c, glsl, "SPIR-V for " SETTINGS, shaderc_compile_into_spv);
+    return translate(a, c, glsl, "SPIR-V for " SETTINGS, shaderc_compile_into_spv, false);
+}
+
+compiled fr_compile_flat(arena *a, compiler *c, const char *glsl)
+{
+    return translate(a, c, glsl, FLATTENING " of SPIR-V for " SETTINGS, shaderc_compile_into_spv, true);
 }
 
 bool fr_needs_f64(compiled spirv)
 {
     /* A module's capabilities come straight after its header. */
-    enum { HEADER_WORDS = 5, OP_CAPABILITY = 2 << 16 | 17, FLOAT64 = 10 };
     const uint32_t *word = (const uint32_t *)spirv.bytes + HEADER_WORDS;
-    while (word[0] == OP_CAPABILITY && word[1] != FLOAT64)
+    while (OPCODE(word) == OP_CAPABILITY && word[1] != CAPABILITY_FLOAT64)
         word += 2;
-    return word[0] == OP_CAPABILITY;
+    return OPCODE(word) == OP_CAPABILITY;
 }

@@ -35,7 +35,8 @@ static fr_status create_pipeline(executable *code, pipeline_desc desc, pipeline 
 static void build_pipeline(executable *code, const char *glsl, pipeline_desc desc, pipeline **pipe)
 {
     arena *a = &code->arena;
-    const compiled spirv = fr_compile_glsl(a, &code->compiler, glsl);
+    const arena_mark mark = fr_arena_mark(a);
+    const compiled spirv = fr_compile_flat(a, &code->compiler, glsl);
     if (spirv.errors)
         fr_raise(a, FR_ERROR_KERNEL,
                  "the shader for \"%s\" does not compile, though its kernels do alone:\n%s", desc.label,
@@ -43,6 +44,7 @@ static void build_pipeline(executable *code, const char *glsl, pipeline_desc des
     desc.spirv = spirv.bytes;
     desc.spirv_bytes = spirv.size;
     fr_must(a, create_pipeline(code, desc, pipe, &a->error));
+    fr_arena_rewind(a, mark);
 }
 
 static void build_shader(executable *code, const char *glsl, pipeline_desc desc)
