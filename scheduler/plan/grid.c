@@ -75,7 +75,7 @@ static void find_span(const script *s, const layout *l, fr_shape shape, const in
             result->segments = CEIL_DIV(result->swept.end - result->swept.first, result->segment);
     } else {
         const int64_t lead = l->sweep.lead ? fr_number(s, l->sweep.lead) / block_size : 0;
-        int64_t walk = MAX(l->walk, MIN(WALK_PER_LEAD * lead, SEGMENT_BLOCKS));
+        int64_t walk = MAX(MAX(l->walk, 1), MIN(WALK_PER_LEAD * lead, SEGMENT_BLOCKS));
         result->span = walk * block_size;
         while (!l->tiled && walk > 4 * (l->warm_up + lead) + 1 &&
                count_groups(l, shape, result) < FEWEST_GROUPS)

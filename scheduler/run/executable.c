@@ -132,7 +132,7 @@ static void build_variants(executable *code, arena *scratch, const script *writt
     }
 }
 
-/* Builds for a graph, or else for a script. */
+/* Builds for a script, or else for a graph. */
 static fr_status try_build(executable *code, arena *scratch, const ir *graph, const script *written,
                            fr_error *error)
 {
@@ -140,10 +140,10 @@ static fr_status try_build(executable *code, arena *scratch, const ir *graph, co
         return fr_caught(scratch, error);
     if (CATCH(&code->arena))
         return fr_caught(&code->arena, error);
-    if (graph)
-        build(code, scratch, graph);
-    else
+    if (written)
         build_variants(code, scratch, written);
+    else
+        build(code, scratch, graph);
     return FR_OK;
 }
 

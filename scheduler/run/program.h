@@ -212,7 +212,7 @@ fr_status fr_vote(const fr_team_desc *team, fr_status status, fr_error *error);
 fr_status fr_join_team(fr_program *program, fr_error *error);
 /* Sets the program's parts, and returns the extents of the whole, given this rank's facts. */
 int64_t *fr_team_extents(fr_program *program, port_facts *facts);
-void fr_play_letters(fr_program *program, const step *s, char *mail);
+void fr_play_letters(fr_program *program, const step *s, void *mail);
 
 /* ---- tune.c ---- */
 

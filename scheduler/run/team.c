@@ -95,14 +95,15 @@ int64_t *fr_team_extents(fr_program *program, port_facts *facts)
     return numbers;
 }
 
-void fr_play_letters(fr_program *program, const step *s, char *mail)
+void fr_play_letters(fr_program *program, const step *s, void *mail)
 {
     const fr_team_desc *team = &program->team;
     const arena_mark mark = fr_arena_mark(&program->scratch);
     fr_message *messages = NEW_ARRAY(&program->scratch, fr_message, s->letters.count + 1);
     for (int i = 0; i < s->letters.count; i++) {
         const letter *each = s->letters.items[i];
-        messages[i] = (fr_message){mail + each->place.offset, each->place.bytes, each->peer, each->incoming};
+        messages[i] =
+            (fr_message){(char *)mail + each->place.offset, each->place.bytes, each->peer, each->incoming};
         program->stats.bytes_received += each->incoming ? each->place.bytes : 0;
     }
     meet(program);
