@@ -2,8 +2,8 @@
 # the quick suite, and `./dev soak emulated` runs the rest.
 emulation = executable('emulation', 'test_emulator.c', dependencies: test_deps)
 chosen = {
-  'minimal': ['binding', 'control', 'inspection', 'state', 'sweeps', 'tickets'],
-  'discrete': ['binding', 'control', 'failing_calls', 'overlap', 'state', 'steady', 'threads', 'tickets', 'transfers'],
+  'minimal': ['binding', 'control', 'sweeps', 'tickets'],
+  'discrete': ['control', 'failing_calls', 'overlap', 'state', 'steady', 'threads', 'tickets', 'transfers'],
 }
 foreach kind, env : emulated
   # `./dev test --setup minimal` runs any test there.
