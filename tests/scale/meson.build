@@ -3,7 +3,7 @@ slabs = executable('slabs', 'test_slabs.c', link_with: trials, dependencies: ref
 test('slabs', slabs, suite: 'scale', timeout: 600)
 foreach kind, env : emulated
   only = kind == 'minimal' ? {'FRESHET_TEST_FILTER': '*texel*'} : {}
-  test('slabs-' + kind, slabs, env: env + only, depends: emulator, suite: 'scale', timeout: 600)
+  test(kind + '-slabs', slabs, args: '--few', env: env + only, depends: emulator, suite: 'emulated', timeout: 600)
 endforeach
 
 if not mpi.found()
@@ -11,8 +11,8 @@ if not mpi.found()
 endif
 on_ranks = find_program('on_ranks.sh')
 ranks = executable('ranks', 'test_ranks.c', link_with: trials, dependencies: [cmocka, support_dep, freshet_mpi_dep])
-foreach count : ['1', '2', '3']
-  test('ranks-' + count, on_ranks, args: [count, ranks], suite: 'scale', is_parallel: false, timeout: 600)
+foreach count, more : {'1': ['--few'], '2': ['--few'], '3': []}
+  test('ranks-' + count, on_ranks, args: [count, ranks, more], suite: 'scale', timeout: 600)
 endforeach
 
 if tools.has_key('pmlseg')

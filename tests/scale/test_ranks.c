@@ -72,7 +72,7 @@ static void check_part(const trial *t, fr_program *program, int split, outcome w
 static void ranks_give_the_single_answer(void **state)
 {
     (void)state;
-    for (const trial *t = trials; t->name; t++) {
+    for (const trial *t = trials; t->name; t = next_trial(t)) {
         if (t->refusal)
             continue;
         const outcome whole = single_answer(t);
@@ -196,8 +196,9 @@ static void one_failure_is_every_ranks(void **state)
     fr_program_destroy(program);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    few_trials = argc > 1 && !strcmp(argv[1], "--few");
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranks_give_the_single_answer),
         cmocka_unit_test(halos_are_exchanged_for_blocks_of_steps_within_a_budget),

@@ -5,6 +5,7 @@
 #include "stream/backend.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A trial's input is about 56 KiB. */
 enum { KIB = 1024 };
@@ -34,7 +35,7 @@ static void expect_same(const trial *t, outcome got, outcome wanted)
 TEST(every_trial_crosses_slabs)
 {
     fr_device *roomy = new_test_device(0);
-    for (const trial *t = trials; t->name; t++) {
+    for (const trial *t = trials; t->name; t = next_trial(t)) {
         const fr_compile_desc *schedule =
             fr_compile_desc(.target = (t - trials) % 3 == 2 ? FR_TARGET_GPU : FR_TARGET_CPU);
         fr_stats whole, cut;
@@ -165,8 +166,9 @@ TEST(what_cannot_be_paged_is_refused)
                  FR_ERROR_ARGUMENT, "less than 256");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    few_trials = argc > 1 && !strcmp(argv[1], "--few");
     const struct CMUnitTest tests[] = {
         RIG_TEST(every_trial_crosses_slabs),
         RIG_TEST(only_the_first_large_run_compiles),

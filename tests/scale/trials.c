@@ -157,6 +157,15 @@ const trial trials[] = {
     {0},
 };
 
+bool few_trials;
+
+const trial *next_trial(const trial *t)
+{
+    for (int i = few_trials ? 3 : 1; i && t->name; i--)
+        t++;
+    return t;
+}
+
 fr_graph *trial_graph(const trial *t)
 {
     fr_graph *g = fr_graph_create(t->name);

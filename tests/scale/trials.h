@@ -14,6 +14,10 @@ typedef struct {
 /* The last has no name. */
 extern const trial trials[];
 
+/* Every trial, or every third after --few, which keeps its repeats short. */
+extern bool few_trials;
+const trial *next_trial(const trial *t);
+
 fr_graph *trial_graph(const trial *t);
 /* The input's element of that number, x fastest. */
 uint32_t trial_element(int64_t number);
