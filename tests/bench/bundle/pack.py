@@ -23,22 +23,15 @@ def output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def share_shaderc() -> None:
-    """Makes a shared shaderc for the build to find, so that each program does not carry its own."""
-    folder = BUILD / "shaderc"
-    folder.mkdir(parents=True, exist_ok=True)
-    needs = output_of("pkg-config", "--libs", "shaderc_combined", "spirv").split()
-    library = folder / "libfreshet_shaderc.so"
-    if not library.exists():
-        output_of("c++", "-shared", "-o", library, "-Wl,-u,shaderc_compile_into_spv", *needs)
-    libs = f"-L{folder} -lfreshet_shaderc -Wl,-rpath,{folder}"
-    (folder / "shaderc.pc").write_text(f"Name: shaderc\nDescription: shaderc\nVersion: 0\nLibs: {libs}\n")
-    os.environ["PKG_CONFIG_PATH"] = str(folder)
-
-
 def build() -> None:
     if not (BUILD / "build.ninja").exists():
-        options = "-Ddebug=false", "-Doptimization=2", "-Dtests=enabled", "-Dexamples=disabled"
+        options = (
+            "-Ddebug=false",
+            "-Doptimization=2",
+            "-Dtests=enabled",
+            "-Dexamples=disabled",
+            "-Dmpi=disabled",
+        )
         subprocess.run(["meson", "setup", BUILD, *options], check=True)
     subprocess.run(["ninja", "-C", BUILD], check=True)
 
@@ -58,7 +51,7 @@ def add(word: str) -> str:
     copy.parent.mkdir(parents=True, exist_ok=True)
     if path.is_dir():
         shutil.copytree(path, copy, dirs_exist_ok=True)
-    else:
+    elif path.exists():  # a cache's directory does not, until a test makes it
         shutil.copy(path, copy)
     if path.is_relative_to(BUILD) and path.is_file() and os.access(path, os.X_OK):
         add_libraries_of(path)
@@ -70,14 +63,12 @@ def add_tests() -> None:
     emulated devices need lavapipe."""
     lines = []
     for test in json.loads(output_of("meson", "introspect", "--tests", BUILD)):
-        suite = test["suite"][0].removeprefix("freshet:")
-        if Path(test["cmd"][0]).is_relative_to(BUILD) and suite != "emulated":
+        if Path(test["cmd"][0]).is_relative_to(BUILD) and "FRESHET_TEST_EMULATE" not in test["env"]:
+            name = f"{test['suite'][0].removeprefix('freshet:')}/{test['name']}"
             settings = [
                 f"{key}={add(value)}" for key, value in test["env"].items() if key != "LD_LIBRARY_PATH"
             ]
-            lines.append(
-                shlex.join(["check", f"{suite}/{test['name']}", *settings, *map(add, test["cmd"])]) + "\n"
-            )
+            lines.append(shlex.join(["check", name, *settings, *map(add, test["cmd"])]) + "\n")
     (BUNDLE / "tests.sh").write_text("".join(lines))
 
 
@@ -90,7 +81,6 @@ def add_validation_layer() -> None:
 
 
 def main() -> None:
-    share_shaderc()
     build()
     shutil.rmtree(BUNDLE, ignore_errors=True)
     (BUNDLE / "lib").mkdir(parents=True)
@@ -102,7 +92,9 @@ def main() -> None:
         shutil.copy(SOURCE / "tests/bench" / name, BUNDLE)
 
     archive = BUILD / "freshet-bundle.tar.xz"
-    subprocess.run(["tar", "-C", BUILD, "-caf", archive, BUNDLE.name], check=True)
+    # Each program holds a copy of shaderc, which a dictionary wider than one program stores once.
+    xz = "xz -T1 --lzma2=preset=1,dict=32MiB"
+    subprocess.run(["tar", "-C", BUILD, "-I", xz, "-cf", archive, BUNDLE.name], check=True)
     size = archive.stat().st_size
     if size > MOST_BYTES:
         raise SystemExit(f"{archive} has {size} bytes, which is over {MOST_BYTES}")
