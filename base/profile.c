@@ -39,7 +39,7 @@ static const profile cpu = {
     .tilings = cpu_tilings,
     .tiling_count = COUNT_OF(cpu_tilings),
     .line_workgroup = 128,
-    .most_steps = 4,
+    .most_steps = 16,
     /* lavapipe fetches texels for all lanes at once, but loads and stores buffers a lane and a component at
      * a time. */
     .texel_loads = true,
@@ -47,10 +47,11 @@ static const profile cpu = {
     /* "Registers" spill to the stack, so the limit is the first-level cache; code is limited by the time
      * that LLVM takes over it. */
     .registers = 1200,
-    .code = 20000,
+    .code = 24000,
     .unroll = 6000,
     .shared_bytes = 16 << 10,
-    /* Each new row misses the cache, and misses overlap only if each lane has a line of its own. */
+    /* Each new row misses the cache, and misses overlap only if each lane has a line of its own. Lanes
+     * that are many lines apart measure slower again. */
     .burst_bytes = 64,
     .load_cost = 40,
     .store_cost = 30,

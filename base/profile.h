@@ -37,7 +37,7 @@ typedef struct {
     int invocation_bytes; /* and of those for each invocation, so that enough run at once; 0 is any number */
 
     /* Costs, in arithmetic operations. */
-    int burst_bytes;    /* an invocation that takes fewer from a row pays for this many */
+    int burst_bytes;    /* an invocation best takes once or twice so many from a row; or 0 */
     double load_cost;   /* an instruction, of up to four words */
     double store_cost;  /* a word */
     double byte_cost;   /* a byte to or from device memory */

@@ -1,7 +1,7 @@
 /* The cost model: what a layout takes in registers, shared memory and code, and what an element costs. */
 #include "scheduler/plan/plan.h"
 
-enum { ADDRESS_OPS = 4, USUAL_WIDTH = 1500 };
+enum { ADDRESS_OPS = 4, USUAL_WIDTH = 800 };
 
 static int words_of(fr_type type)
 {
@@ -94,8 +94,10 @@ static double tile_cost(const profile *device, layout *l, const member *m)
 static double moved_bytes(const profile *device, const layout *l, const value *v)
 {
     double bytes = (double)fr_type_size(v->type), planes = 1;
-    if (l->axis && l->shape.rank > 1)
-        bytes = MAX(bytes, (double)device->burst_bytes / l->block[0]);
+    if (l->axis && device->burst_bytes) {
+        const double bursts = bytes * l->block[0] / device->burst_bytes;
+        bytes *= bursts < 1 ? 1 / bursts : MAX(bursts / 2, 1);
+    }
     /* Neighbouring rows are still in a cache, but neighbouring planes are not. */
     FOR_EACH (w, l->windows)
         if (w->value == v && !w->producer)
@@ -144,7 +146,9 @@ const char *fr_cost_layout(const plan *p, layout *l)
                               device->launch_cost + per_tile / (l->workgroup[0] * l->workgroup[1]);
     /* At the end of each row, half a workgroup is idle on average. */
     const double ragged = l->axis ? 0.5 * fr_tile_size(l, 0) / USUAL_WIDTH : 0;
-    const double overhead = 1 + ragged + l->code * device->code_cost;
+    /* Near the budget, a CPU's registers crowd its cache, and a GPU's leave room for fewer invocations. */
+    const double crowded = MAX((double)l->registers / device->registers - 0.5, 0);
+    const double overhead = 1 + ragged + crowded + l->code * device->code_cost;
     l->cost = invocation / (walk * elements) * overhead + traffic_cost(device, l);
 
     if (l->shared_bytes > device->shared_bytes)

@@ -2,7 +2,11 @@
  * decides whether each pass recomputes what does not change, since that can be cheaper than loading it. */
 #include "scheduler/plan/plan.h"
 
-enum { MOST_STAGES = 96, MOST_FORCED_STEPS = 64 };
+enum {
+    MOST_STAGES = 192,
+    MOST_FORCED_STEPS = 64,
+    EVERY_COUNT_UP_TO = 4, /* and then powers of two, which leave fewer steps over from usual counts */
+};
 
 typedef enum { RECOMPUTE_NOTHING, RECOMPUTE_HOISTED, RECOMPUTE_PRODUCERS, RECOMPUTE_CHOICES } recompute;
 
@@ -74,7 +78,8 @@ static void block_loop(plan *p, node *loop)
     block *best = NULL;
     recompute best_choice = RECOMPUTE_NOTHING;
     double least = 0;
-    for (int steps = forced ? most : 1; steps <= most; steps++) {
+    for (int steps = forced ? most : 1; steps <= most;
+         steps = steps < EVERY_COUNT_UP_TO ? steps + 1 : 2 * steps) {
         for (recompute choice = 0; choice < RECOMPUTE_CHOICES; choice++) {
             block *body = repeat_body(p, loop, steps, choice);
             double cost = fr_fuse_block(p, body) / steps;
