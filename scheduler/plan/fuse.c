@@ -166,7 +166,7 @@ static void add_stage(fusion *f, node *stage)
     FOR_EACH (out, stage->outputs) {
         out->value->why_stored = why ? why : "a later dispatch reads it";
         if (out->last)
-            out->last->why_stored = "the next level combines it";
+            out->last->why_stored = "it is complete only when its sweep ends";
     }
     if (first && !why)
         return;
