@@ -44,7 +44,7 @@ video open_video(const char *input, const char *output)
         fail("cannot read %s: %s", v.input, fault ? fault : "its header does not end");
     check_size(v.input, fr_shape(v.format.width[0], v.format.height[0]));
 
-    v.replaces = !is_piped(output) && !access(output, F_OK);
+    v.replaces = output && !is_piped(output) && !access(output, F_OK);
     v.out = output ? open_stream(output) : NULL;
     put(&v, line, "", 0);
     return v;

@@ -48,7 +48,9 @@ const char *y4m_parse_header(const char *line, size_t length, y4m_format *format
         return "it is not YUV4MPEG2 video";
     if (length > Y4M_LONGEST_LINE)
         return "its header is too long";
-    memcpy(words, line + strlen(magic), length - strlen(magic));
+    const size_t kept = length - strlen(magic);
+    memcpy(words, line + strlen(magic), kept);
+    words[kept] = 0;
 
     int width = 0, height = 0, bits = 8;
     const layout *colour = layouts;

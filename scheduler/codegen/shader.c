@@ -51,7 +51,7 @@ static const char *along_walk(const emitter *e, const char *position, const char
 /* The slowest axis, if the shader computes only some layers along it; otherwise 0. */
 static char slab_axis(const emitter *e)
 {
-    return e->pages && e->layout->shape.rank ? "xyzw"[e->layout->shape.rank - 1] : 0;
+    return "\0xyzw"[e->pages ? e->layout->shape.rank : 0];
 }
 
 static void write_slab_start(emitter *e)

@@ -115,7 +115,7 @@ static uint32_t fold_arithmetic(module *m, uint32_t op, uint32_t type, const uin
     const int first = op == OP_EXT_INST ? 2 : 0;
     const uint32_t operation = first ? EXT | operands[1] : op;
     if (is_componentwise(m, operation, type, operands + first, count - first)) {
-        uint32_t parts[MOST_COMPONENTS], scalars[2 + MOST_ARGUMENTS];
+        uint32_t parts[MOST_COMPONENTS], scalars[2 + MOST_ARGUMENTS] = {0};
         const int components = fr_part_count(m, type);
         for (int part = 0; part < components; part++) {
             for (int i = 0; i < count; i++)
