@@ -1,6 +1,6 @@
 foreach name : ['algebra', 'blur', 'canny', 'corners', 'pyramid', 'rays', 'signals', 'stereo', 'varconv']
   sources = ['test_@0@.c'.format(name)] + (name == 'rays' ? [embed.process('nearest_hit.glsl')] : [])
-  test(name, executable(name, sources, dependencies: [harness_dep, graphs_dep]), suite: 'examples', timeout: 300)
+  test(name, executable(name, sources, dependencies: [harness_dep, graphs_dep]), env: quick_compiles, suite: 'examples', timeout: 300)
 endforeach
 
 if not tools.has_key('pmlseg') or not tools.has_key('varconv')
@@ -18,7 +18,7 @@ foreach name : ['command_lines', 'exposures', 'pictures', 'results', 'video', 'v
       link_with: shell,
       dependencies: [harness_dep, vips, cfitsio, nifti],
     ),
-    env: {
+    env: quick_compiles + {
       'TOOLS': meson.project_build_root() / 'examples',
       'COINS': meson.project_source_root() / 'examples/data/coins.png',
     },
