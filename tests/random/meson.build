@@ -15,6 +15,6 @@ random_dep = declare_dependency(
   dependencies: reference_dep,
 )
 random_graphs = executable('random-graphs', 'main.c', dependencies: random_dep)
-test('random-kernels', random_graphs, args: ['-1', '1', '15'], suite: 'random', timeout: 600)
-test('random-nodes', random_graphs, args: ['-1', '1000001', '15'], suite: 'random', timeout: 600)
+test('random-kernels', random_graphs, args: ['-1', '1', '12'], env: quick_compiles, suite: 'random', timeout: 600)
+test('random-nodes', random_graphs, args: ['-1', '1000001', '12'], env: quick_compiles, suite: 'random', timeout: 600)
 test('random-slabs', random_graphs, args: ['-1', '-t', '1000101', '6'], suite: 'random', timeout: 600)

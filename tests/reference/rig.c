@@ -69,14 +69,15 @@ void dump_programs_to(const char *prefix)
     dump_prefix = prefix;
 }
 
-static const char *label_of(const fr_compile_desc *desc)
+static const char *label_of(const fr_compile_desc *given)
 {
     static const char *const targets[] = {"device", "cpu", "gpu", "integrated", "minimal"};
-    if (!desc)
+    if (!given)
         return "default";
-    return format("%s%s%s", (uint32_t)desc->target < LENGTH(targets) ? targets[desc->target] : "unknown",
-                  desc->flags & FR_NO_FUSE ? "-unfused" : "",
-                  desc->shuffle ? format("-shuffle-%" PRIu32, desc->shuffle) : "");
+    fr_compile_desc desc = {0}; /* what is given may be an older, shorter one */
+    memcpy(&desc, given, given->struct_size < sizeof desc ? given->struct_size : sizeof desc);
+    return format("%s%s%s", targets[desc.target], desc.flags & FR_NO_FUSE ? "-unfused" : "",
+                  desc.shuffle ? format("-shuffle-%" PRIu32, desc.shuffle) : "");
 }
 
 fr_status try_compile(const fr_compile_desc *desc)
