@@ -137,9 +137,9 @@ typedef struct {
 /* One axis of a view's source: floor((scale * i + offset) / divisor). NULL is the default. */
 typedef struct {
     int along; /* the axis of i, or -1 for i = 0 */
+    fr_border border;
     extent *scale, *divisor;
     value *offset;
-    fr_border border;
 } view_axis;
 
 /* What is known of a stage that only reads its first input, at the position that its fr_source() gives. */

@@ -20,7 +20,7 @@ static void pin(plan *p, block *b, value **v)
     const node *producer = (*v)->producer;
     const bool cleared = b->stop && producer && !producer->body && !fr_is_map(producer);
     if ((*v)->kind != VALUE_COMPUTED || (*v)->scope != b || (*v)->pinned || cleared ||
-        producer->view.active) {
+        (producer && producer->view.active)) {
         p->ir.open = b;
         *v = fr_add_copy(&p->ir, *v, (*v)->type);
         fr_prepare_stage(p, (*v)->producer);

@@ -2,6 +2,8 @@
  * decides whether each pass recomputes what does not change, since that can be cheaper than loading it. */
 #include "scheduler/plan/plan.h"
 
+#include <assert.h>
+
 enum {
     MOST_STAGES = 192,
     MOST_FORCED_STEPS = 64,
@@ -93,6 +95,7 @@ static void block_loop(plan *p, node *loop)
             }
         }
     }
+    assert(best);
     loop->wide_body = best->steps > 1 ? best : NULL;
     loop->body = best->steps > 1 ? repeat_body(p, loop, 1, best_choice) : best;
 }

@@ -19,7 +19,7 @@ fr_value fr_convolve_at(const char *where, fr_graph *graph, fr_value source, con
                   z = rank > 2 ? kernel->shape.size[2] : 1;
     if (x * y * z < 1 || x * y * z > FR_MAX_TAPS)
         return fr_graph_fail(where, graph, "fr_convolve takes 1 to %d taps, not %lld", FR_MAX_TAPS,
-                             (long long)(x * y * z));
+                             (long long)x * y * z);
     fr_operand box = fr_stencil("a", source, 0);
     for (int axis = 0; axis < rank; axis++)
         box = fr_with_reach(box, axis, -(((int)kernel->shape.size[axis] - 1) / 2),

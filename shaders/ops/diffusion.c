@@ -6,6 +6,7 @@
 #include "smooth.glsl.h"
 #include "spread.glsl.h"
 
+#include <assert.h>
 #include <freshet/collective.h>
 #include <math.h>
 #include <stdio.h>
@@ -63,10 +64,12 @@ static void add_edges(const diffusion *d, fr_value image, bool flux, fr_operand 
     (void)snprintf(helpers, sizeof helpers, "#define QUADRATIC %d\n#define FLUX %d\n%s%s",
                    d->desc.conductance == FR_QUADRATIC, flux, neighbours_glsl, conductance_glsl);
 
+    assert(d->rank <= MOST_AXES);
+    const int rank = d->rank;
     fr_operand ahead = fr_stencil("I", image, 0);
     fr_value edges[MOST_AXES] = {{0}};
     fr_result outputs[MOST_AXES];
-    for (int axis = 0; axis < d->rank; axis++) {
+    for (int axis = 0; axis < rank; axis++) {
         ahead = fr_with_reach(ahead, axis, 0, 1);
         outputs[axis] = fr_out_to(edge_names[axis], FR_F32, &edges[axis]);
     }
@@ -74,10 +77,10 @@ static void add_edges(const diffusion *d, fr_value image, bool flux, fr_operand 
         d->where, d->graph,
         fr_kernel_desc(.name = flux ? "fluxes" : "weights",
                        FR_INPUTS(ahead, fr_point("sharpness", d->sharpness), fr_point("rate", d->desc.rate)),
-                       .outputs = {outputs, (uint32_t)d->rank, sizeof *outputs}, .helpers = helpers,
+                       .outputs = {outputs, (uint32_t)rank, sizeof *outputs}, .helpers = helpers,
                        .glsl = edges_glsl));
 
-    for (int axis = 0; axis < d->rank; axis++) {
+    for (int axis = 0; axis < rank; axis++) {
         const fr_operand read = fr_line_stencil(edge_names[axis], edges[axis], axis, -1, 0);
         reads[axis] = flux ? fr_with_fill(read, 0) : read;
     }

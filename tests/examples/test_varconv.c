@@ -92,12 +92,12 @@ static void the_default_kernel(void **state)
 /* The units are far outside a float's range, and one tap is tiny but not 0. */
 static void only_exact_zeros_are_skipped(void **state)
 {
-    static const double basis[2][3][4] = {{{0, 0, 1e-60, 0}, {0, 3e-9, 2e-9, 0}, {0, 1e-9, 0, 5e-9}},
-                                          {{0, 0, 0, 0}, {0, 1, 7, 2}, {0, 0, 0, 1}}};
-    static const double coefficients[2][5] = {{1e59, 1e58, 0, 1e57, 2e57}, {5e49, 0, 2e49, 0, 0}};
+    static const double basis[2 * 3 * 4] = {0, 0, 1e-60, 0, 0, 3e-9, 2e-9, 0, 0, 1e-9, 0, 5e-9,
+                                            0, 0, 0,     0, 0, 1,    7,    2, 0, 0,    0, 1};
+    static const double coefficients[2 * 5] = {1e59, 1e58, 0, 1e57, 2e57, 5e49, 0, 2e49, 0, 0};
     make_planes();
     in.image[10 * W + 20] = NAN;
-    expect_definition(state, &(varying_kernel){4, 3, 2, 5, **basis, *coefficients});
+    expect_definition(state, &(varying_kernel){4, 3, 2, 5, basis, coefficients});
 }
 
 static void many_wide_bases(void **state)

@@ -24,7 +24,7 @@ static void solve(problem *p)
         for (int x = 0; x < width; x++) {
             const int left = clamp_to(x - radius, width), right = clamp_to(x + radius, width) + 1;
             const uint32_t sum = below[right] - below[left] - above[right] + above[left];
-            result[y * width + x] = (uint8_t)(sum / (uint32_t)((right - left) * (bottom - top)));
+            result[y * width + x] = (uint8_t)(sum / ((double)(right - left) * (bottom - top)));
         }
     }
     p->inputs[0] = (plane){"image", FR_U8, image};

@@ -13,7 +13,7 @@ static inline float spread(const float *s, int at, int left, int right, int up, 
     (expf((image[at + (to)] - image[at]) * (image[at + (to)] - image[at]) * sharpness) *                     \
      (s[at + (to)] - s[at]))
     const float next = s[at] + rate * (FLOW(left) + FLOW(right) + FLOW(up) + FLOW(down));
-    return (image[at] >= low) & (image[at] < high) ? next : 0;
+    return ((image[at] >= low) & (image[at] < high)) ? next : 0;
 }
 
 static void run(void)
