@@ -5,7 +5,7 @@
 #pragma once
 
 #include "scheduler/codegen/codegen.h"
-#include "scheduler/plan/script.h"
+#include "scheduler/plan/script/script.h"
 #include "stream/backend.h"
 
 /* Enough for every way in which a program's own streams can turn up together. */

@@ -1,6 +1,6 @@
 #version 450
 // Steers later dispatches without the host: sizes one from a length, or tests a loop's stop condition.
-// scheduler/plan/script.h describes the records.
+// scheduler/plan/script/script.h describes the records.
 
 layout(local_size_x = 1) in;
 

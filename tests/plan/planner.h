@@ -4,7 +4,7 @@
 /* The rig and the scheduler each have a `grid` and a `place`. These tests use the rig's. */
 #define grid workgroup_grid
 #define place member_place
-#include "scheduler/plan/script.h"
+#include "scheduler/plan/script/script.h"
 #undef place
 #undef grid
 

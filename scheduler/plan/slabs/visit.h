@@ -2,7 +2,7 @@
  * body, whose intermediate values then exist only a slab at a time. */
 #pragma once
 
-#include "scheduler/plan/writer.h"
+#include "scheduler/plan/script/writer.h"
 
 /* A place in the script's pool. One that is copied to or from has two sides, which slabs use in turn. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* The layers that a dispatch reads and writes when it computes only some of its own. A layer is all of a
  * value at one position along its slowest axis. The halos are those of fr_need, as in tiles. */
-#include "scheduler/plan/script.h"
+#include "scheduler/plan/script/script.h"
 
 interval fr_hull(interval a, interval b)
 {

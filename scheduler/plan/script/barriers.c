@@ -1,5 +1,5 @@
 /* Puts a barrier before each action that conflicts with one since the last barrier, and nowhere else. */
-#include "scheduler/plan/script.h"
+#include "scheduler/plan/script/script.h"
 
 /* The barrier after which each buffer was last read and written, by buffer id. */
 typedef struct {

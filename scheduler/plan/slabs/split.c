@@ -1,5 +1,5 @@
 /* For a team: finds the values that are split among its ranks, and refuses what cannot do with a halo. */
-#include "scheduler/plan/script.h"
+#include "scheduler/plan/script/script.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Cuts a visit into slabs, by running the layers that each must send home back through its calls. */
-#include "scheduler/plan/visit.h"
+#include "scheduler/plan/slabs/visit.h"
 
 #include <math.h>
 

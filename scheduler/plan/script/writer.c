@@ -1,5 +1,5 @@
 /* Adds actions to a script, gathering them into submissions. */
-#include "scheduler/plan/writer.h"
+#include "scheduler/plan/script/writer.h"
 
 step *fr_add_step(writer *w, step wanted)
 {

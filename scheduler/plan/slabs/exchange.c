@@ -1,5 +1,5 @@
 /* Writes what passes between ranks. Every rank works out every other's needs, so none has to ask. */
-#include "scheduler/plan/visit.h"
+#include "scheduler/plan/slabs/visit.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* Gives each stored value a buffer, reusing those whose values have been read for the last time. */
-#include "scheduler/plan/script.h"
+#include "scheduler/plan/script/script.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Writes the script's steps. Vulkan has no loop in a command buffer, so a long loop becomes a submission of
  * an even number of passes, which the host repeats. */
-#include "scheduler/plan/visit.h"
+#include "scheduler/plan/slabs/visit.h"
 
 enum { TESTS_PER_SUBMISSION = 4 };
 

@@ -1,5 +1,5 @@
 /* Gathers dispatches into visits, and chooses how many passes of a loop make one. */
-#include "scheduler/plan/visit.h"
+#include "scheduler/plan/slabs/visit.h"
 
 /* Each pass of a visit widens its halos, so more than this gain nothing over any bus. */
 enum { MOST_PASSES = 32 };

@@ -1,7 +1,7 @@
 /* Adding steps and actions to a script. */
 #pragma once
 
-#include "scheduler/plan/script.h"
+#include "scheduler/plan/script/script.h"
 
 enum { MOST_ACTIONS = 512 }; /* in a submission */
 

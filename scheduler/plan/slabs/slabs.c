@@ -1,6 +1,6 @@
 /* Writes a visit's steps. While one slab is computed, the one before it goes home and the next one comes.
  * What cannot be cut is bound as it lies, in pages. */
-#include "scheduler/plan/visit.h"
+#include "scheduler/plan/slabs/visit.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* Covers a group's shape with workgroups, in pieces that fit the device's limits and one submission. */
-#include "scheduler/plan/script.h"
+#include "scheduler/plan/script/script.h"
 
 #include <inttypes.h>
 
