@@ -141,7 +141,7 @@ void fr_write_kernel(text *t, const kernel *k, int id, bool numbered)
         if (at->kind == TOKEN_DIRECTIVE)
             continue;
         depth -= depth && fr_is_one_of(at->text, " } ) ");
-        if (at->line != at[-1].line || at->part != at[-1].part) {
+        if (at->line != at[-1].line || at->part != at[-1].part || at[-1].kind == TOKEN_DIRECTIVE) {
             if (numbered)
                 fr_append(t, "\n#line %d %d", MAX(at->line, 1), at->part);
             fr_append(t, "\n%*s", 4 * depth, "");
