@@ -137,7 +137,7 @@ static void build_counter(int stop)
         fr_loop_until(g, loop, map(FR_I32, format("o = int(s == %d);", stop), fr_point("s", s)));
     fr_loop_end(g, loop);
     fr_output(g, "o", fr_loop_result(g, s));
-    compile(fr_compile_desc(.submit_microseconds = 1));
+    compile(fr_compile_desc(.steps_per_dispatch = 1, .submit_microseconds = 1));
 }
 
 TEST(runs_of_many_submissions)
