@@ -51,6 +51,21 @@ TEST(one_long_line)
     }
 }
 
+/* Beside 2^25, floats are 4 apart, so adding the ones to it in turn would leave it as it is. */
+TEST(a_running_sum_keeps_small_terms_after_a_large_one)
+{
+    enum { COUNT = 4096, FIRST_CHUNK = 1024, LARGE = 1 << 25 };
+    const fr_value terms =
+        generate(FR_F32, format("o = fr_pos == 0 ? %d.0 : float(fr_pos >= %d);", LARGE, FIRST_CHUNK), COUNT);
+    fr_output(g, "sums", fr_scan(g, terms, NULL));
+    compile(NULL);
+    run();
+    float sums[COUNT];
+    assert_ok(fr_read(program, "sums", fr_array(FR_F32, sums, COUNT), &error));
+    for (int i = FIRST_CHUNK; i < COUNT; i++)
+        assert_in_range((int)sums[i] - LARGE + FIRST_CHUNK - 1, i - 2, i + 2);
+}
+
 TEST(a_compacted_stream_needs_more_than_65535_workgroups)
 {
     const fr_value places = fr_compact(g, fr_compact_desc(.keep = generate(FR_U8, "o = 1u;", 140001)));
@@ -133,6 +148,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(one_long_line),
+        RIG_TEST(a_running_sum_keeps_small_terms_after_a_large_one),
         RIG_TEST(a_compacted_stream_needs_more_than_65535_workgroups),
         RIG_TEST(long_lines_along_either_axis),
         RIG_TEST(a_kernels_own_loop_is_not_cut_short_by_the_schedule),

@@ -154,10 +154,20 @@ static const char *chunk_position(ir *g, int rank, sweep order)
     return position.chars;
 }
 
+/* Floats are folded apart from their chunk's carry, since a large one would round each of them away. */
+static kernel scan_kernel(ir *g, const char *carry, bool apart, bool exclusive)
+{
+    const char *take = apart ? "fold_result = fold_combine(fold_base, fold);" : "fold_result = fold;";
+    const char *start = apart ? "fold = fold_identity(); fold_base" : "fold";
+    return (kernel){.start = fr_format(g->arena, "%s = %s;", start, carry),
+                    .body = fr_format(g->arena, "%s\n%s", exclusive ? take : fold_glsl,
+                                      exclusive ? fold_glsl : take)};
+}
+
 static value *scan_level(ir *g, value *source, const collective *how, int axis, int level)
 {
     const sweep order = {.axis = axis, .early_start = true, .chunk = chunk_at(g, source->shape, axis, level)};
-    kernel code = {.start = "fold = fold_identity();", .body = fold_glsl};
+    const char *carry = "fold_identity()";
     value *carries = NULL;
     if (order.chunk) {
         collective earlier = *how;
@@ -165,19 +175,18 @@ static value *scan_level(ir *g, value *source, const collective *how, int axis, 
         node *totals = fr_add_fold(g, fr_format(g->arena, "%s of chunks", name_of(how)), source, how, order);
         totals->inputs.items[0]->again = true;
         carries = scan_level(g, totals->outputs.items[0]->last, &earlier, axis, level + 1);
-        code.start =
-            fr_format(g->arena, "fold = fold_carry(%s);", chunk_position(g, source->shape.rank, order));
+        carry = fr_format(g->arena, "fold_carry(%s)", chunk_position(g, source->shape.rank, order));
     }
-    if (how->exclusive)
-        code.body = fr_format(g->arena, "fold_before = fold;\n%s", fold_glsl);
-    node *stage = add_sweep(g, "scan", source, how, code);
+    const bool apart = carries && !fr_is_integer(how->type);
+    node *stage = add_sweep(g, "scan", source, how, scan_kernel(g, carry, apart, how->exclusive));
     stage->inputs.items[0]->again = carries;
     const int slowest = source->shape.rank - 1;
     if (carries)
         fr_add_input(g, stage, "fold_carry", carries, FR_GATHER)->track =
             (track){true, slowest, .divisor = axis == slowest ? order.chunk : NULL};
-    value *result =
-        how->exclusive ? fr_add_result(g, stage, "fold_before", how->type) : stage->outputs.items[0]->value;
+    if (apart)
+        fr_add_result(g, stage, "fold_base", how->type);
+    value *result = fr_add_result(g, stage, "fold_result", how->type);
     fr_make_sweep(g, stage, order);
     return result;
 }
