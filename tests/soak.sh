@@ -91,9 +91,10 @@ soak_sanitizers() {
         meson setup build-asan -Db_sanitize=address,undefined -Doptimization=1 -Dtests=enabled \
             -Dc_args='-fsanitize=float-cast-overflow -fno-sanitize-recover=all'
     # LeakSanitizer needs modules to stay loaded, to see their globals and to know them by name. The
-    # validation layer leaks its own record of submissions.
+    # validation layer leaks its own record of submissions, and lavapipe some of its compiled code. A Vulkan
+    # object that a test leaves behind is still caught, by the layer.
     echo 'int dlclose(void *module) { return 0; }' | cc -shared -fPIC -xc - -o build-asan/keep-loaded.so
-    echo leak:libVkLayer_khronos_validation >build-asan/leaks.txt
+    printf 'leak:%s\n' libVkLayer_khronos_validation libvulkan_lvp libLLVM >build-asan/leaks.txt
     GALLIVM_PERF=nopt ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null=1 \
         LSAN_OPTIONS=suppressions=$PWD/build-asan/leaks.txt:print_suppressions=0 \
         meson test -C build-asan --wrapper "env LD_PRELOAD=$PWD/build-asan/keep-loaded.so" --print-errorlogs \
