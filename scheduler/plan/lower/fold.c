@@ -159,9 +159,9 @@ static kernel scan_kernel(ir *g, const char *carry, bool apart, bool exclusive)
 {
     const char *take = apart ? "fold_result = fold_combine(fold_base, fold);" : "fold_result = fold;";
     const char *start = apart ? "fold = fold_identity(); fold_base" : "fold";
-    return (kernel){.start = fr_format(g->arena, "%s = %s;", start, carry),
-                    .body = fr_format(g->arena, "%s\n%s", exclusive ? take : fold_glsl,
-                                      exclusive ? fold_glsl : take)};
+    return (kernel){
+        .start = fr_format(g->arena, "%s = %s;", start, carry),
+        .body = fr_format(g->arena, "%s\n%s", exclusive ? take : fold_glsl, exclusive ? fold_glsl : take)};
 }
 
 static value *scan_level(ir *g, value *source, const collective *how, int axis, int level)
