@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static void check_run(const plan *p)
+static fr_status try_run(const plan *p)
 {
     port_facts *facts = scratch((size_t)p->ir.ports.count * sizeof *facts);
     for (int i = 0; i < p->ir.ports.count; i++) {
@@ -15,7 +15,7 @@ static void check_run(const plan *p)
             facts[i].number = (int64_t)drawn_source(named->name).data[0];
     }
     script *s = NULL;
-    assert_ok(try_script(p, facts, &s));
+    return try_script(p, facts, &s);
 }
 
 static void has_sound_scripts(void **fixture)
@@ -41,10 +41,13 @@ static void has_sound_scripts(void **fixture)
     for (int run_number = 2; run_number < 5; run_number++) {
         draw_run(run_number);
         for (int i = 0; i < LENGTH(plans); i++)
-            check_run(plans[i]);
-        check_run(in_slabs);
+            assert_ok(try_run(plans[i]));
+        /* A rare graph has a value that must be bound whole, in more pages than a shader can have. */
+        const fr_status paged = try_run(in_slabs);
+        if (paged != FR_OK)
+            assert_fails(paged, FR_ERROR_LIMIT, "the shader can have");
         if (status == FR_OK)
-            check_run(cramped);
+            assert_ok(try_run(cramped));
     }
 }
 
