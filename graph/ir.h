@@ -205,6 +205,7 @@ struct node {
     const char *overflow; /* the message for when the kernel calls fr_report() */
     int workgroup[3];     /* of a raw kernel */
     extent *groups[3];
+    int part; /* tells apart the copies among which a stage's outputs are divided */
     node *hoisted_from;
     double inline_cost; /* of recomputing one element, or 0 if that is not allowed */
 

@@ -57,6 +57,7 @@ library_sources += files(
   'plan/box.c',
   'plan/copy.c',
   'plan/cost.c',
+  'plan/divide.c',
   'plan/explain.c',
   'plan/fuse.c',
   'plan/hoist.c',

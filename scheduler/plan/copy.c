@@ -54,6 +54,7 @@ node *fr_clone_node(copier *c, const node *n)
     copy->sweep.lead = fr_mapped_extent(c, n->sweep.lead);
     copy->view = n->view;
     copy->overflow = n->overflow;
+    copy->part = n->part;
     FOR_AXES (axis, 3) {
         copy->workgroup[axis] = n->workgroup[axis];
         copy->groups[axis] = fr_mapped_extent(c, n->groups[axis]);

@@ -90,7 +90,8 @@ static void number_shaders(plan *p)
 }
 
 static void (*const passes[])(plan *) = {
-    lay_out_table, fr_simplify, fr_hoist, fr_mark_inline, fr_block_steps, fr_fuse, number_shaders, fr_split,
+    lay_out_table,  fr_simplify, fr_divide,      fr_hoist, fr_mark_inline,
+    fr_block_steps, fr_fuse,     number_shaders, fr_split,
 };
 
 void fr_make_plan(plan *p, const ir *graph)

@@ -138,6 +138,7 @@ void fr_make_plan(plan *p, const ir *graph);
 
 void fr_lower(plan *p, const ir *graph);
 void fr_simplify(plan *p);
+void fr_divide(plan *p);
 void fr_hoist(plan *p);
 void fr_mark_inline(plan *p);
 void fr_block_steps(plan *p);

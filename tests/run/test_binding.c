@@ -240,6 +240,55 @@ TEST(a_chain_may_have_more_inputs_than_a_shader_can_bind)
     assert_output("o", grid_list(FR_I32, COUNT, COUNT * (COUNT - 1) / 2.0));
 }
 
+enum { MANY_OUTPUTS = 40 };
+
+/* One kernel, whose output i is a + i. */
+static void add_each_number(fr_value a, fr_value results[MANY_OUTPUTS])
+{
+    fr_result outputs[MANY_OUTPUTS];
+    const char *body = "";
+    for (int i = 0; i < MANY_OUTPUTS; i++) {
+        outputs[i] = fr_out_to(format("o%d", i), FR_I32, &results[i]);
+        body = format("%so%d = a + %d;", body, i, i);
+    }
+    fr_map(g, fr_kernel_desc(FR_INPUTS(fr_point("a", a)), .outputs = {outputs, MANY_OUTPUTS, sizeof *outputs},
+                             .glsl = body));
+}
+
+TEST(a_kernel_may_have_more_outputs_than_a_shader_can_bind)
+{
+    fr_value results[MANY_OUTPUTS];
+    add_each_number(fr_input(g, "a", FR_I32, 1), results);
+    for (int i = 1; i < MANY_OUTPUTS; i++)
+        fr_output(g, format("o%d", i), results[i]);
+    compile_all();
+    put("a", grid_list(FR_I32, 100, 200));
+    run();
+    for (int i = 1; i < MANY_OUTPUTS; i++)
+        assert_output(format("o%d", i), grid_list(FR_I32, 100 + i, 200 + i));
+}
+
+TEST(so_may_a_kernel_in_a_loop)
+{
+    const fr_value a = fr_input(g, "a", FR_I32, 1);
+    const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.count = fr_int(g, 3)));
+    fr_value states[MANY_OUTPUTS], results[MANY_OUTPUTS];
+    for (int i = 0; i < MANY_OUTPUTS; i++)
+        states[i] = fr_loop_state(g, loop, a);
+    add_each_number(states[MANY_OUTPUTS - 1], results);
+    for (int i = 0; i < MANY_OUTPUTS; i++)
+        fr_loop_next(g, states[i], results[i]);
+    fr_loop_end(g, loop);
+    for (int i = 0; i < MANY_OUTPUTS; i++)
+        fr_output(g, format("o%d", i), fr_loop_result(g, states[i]));
+    compile(fr_compile_desc(.flags = FR_NO_FUSE));
+    compile(fr_compile_desc(.steps_per_dispatch = 2));
+    put("a", grid_list(FR_I32, 100));
+    run();
+    for (int i = 0; i < MANY_OUTPUTS; i++)
+        assert_output(format("o%d", i), grid_list(FR_I32, 100 + 2 * (MANY_OUTPUTS - 1) + i));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -255,6 +304,8 @@ int main(void)
         RIG_TEST(any_value_may_be_an_output_any_number_of_times),
         RIG_TEST(a_kernel_may_have_more_inputs_than_fit_in_push_constants),
         RIG_TEST(a_chain_may_have_more_inputs_than_a_shader_can_bind),
+        RIG_TEST(a_kernel_may_have_more_outputs_than_a_shader_can_bind),
+        RIG_TEST(so_may_a_kernel_in_a_loop),
     };
     return RUN_TESTS(tests);
 }
