@@ -127,8 +127,10 @@ static void a_tool_shows_its_plan_and_times(void **state)
     const char *parts[] = {"sobel_x", "response", "set-up", "upload", "download", " ms  1 x "};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         assert_non_null(strstr(err, parts[i]));
+    /* A minimal GPU's budgets make it cheaper to store the gradients. */
+    const char *dispatches = strstr(err, "for a minimal GPU") ? "2\n" : "1\n";
     sh("test -s plan/plan.dot; harris \"$COINS\" --time 2>&1 | grep -c ' ms  1 x '");
-    assert_string_equal(out, "1\n");
+    assert_string_equal(out, dispatches);
     sh("test $(harris \"$COINS\" --time --no-fuse 2>&1 | grep -c ' ms  1 x ') -ge 13");
 }
 

@@ -12,12 +12,11 @@
 static const char *dump_directory;
 static bool one_schedule, tight;
 
-/* A drawn kernel may write more streams than the least of devices can bind. */
-static void compile_if_it_fits(const fr_compile_desc *schedule)
+/* A drawn sweep or scatter may need more streams or pages than the least of devices can bind. */
+static void assert_ok_if_it_fits(fr_status status, const char *refusal)
 {
-    const fr_status status = try_compile(schedule);
     if (status == FR_ERROR_LIMIT && fr_device_limits(test_device())->storage_bindings == 4 &&
-        strstr(error.message, "more buffers"))
+        strstr(error.message, refusal))
         skip();
     assert_ok(status);
 }
@@ -34,7 +33,7 @@ static void compile_schedules(uint32_t seed)
     };
     for (uint32_t i = 0; i < LENGTH(schedules); i++)
         if (!one_schedule || i == seed % LENGTH(schedules))
-            compile_if_it_fits(schedules[i]);
+            assert_ok_if_it_fits(try_compile(schedules[i]), "more buffers");
 }
 
 /* Lowers the device's limits, its budget or both to a part of what the graph's largest run needs. */
@@ -64,7 +63,10 @@ static void agrees_with_plain_c(void **fixture)
     compile_schedules(seed);
     for (int i = 0; i < RUNS; i++) {
         draw_run(i);
-        run();
+        if (tight)
+            assert_ok_if_it_fits(try_runs(), "the shader can have");
+        else
+            run();
         for (const value *each = m.values; each < m.values + m.value_count; each++)
             if (each->output_name)
                 assert_near(each->output_name, each->data, each->inexact ? 1e-5 : 0);

@@ -139,6 +139,14 @@ void run(void)
     }
 }
 
+fr_status try_runs(void)
+{
+    fr_status status = FR_OK;
+    for (int i = 0; i < schedule_count && status == FR_OK; i++)
+        status = fr_run(schedules[i].program, &error);
+    return status;
+}
+
 void run_fails(fr_status status, const char *part)
 {
     for (int i = 0; i < schedule_count; i++)
