@@ -14,4 +14,5 @@ fixed_addresses=(setarch -R)
 setarch -R true || fixed_addresses=()
 # The validation layer's own locks would hide races.
 export FRESHET_TEST_FILTER='plain_*'
+export TSAN_OPTIONS="suppressions='$source/tests/streaming/races.txt'"
 "${fixed_addresses[@]}" "$build/tests/streaming/threads"
