@@ -1,7 +1,7 @@
 /* Places a group's stages and sizes their windows and tiles, by running fr_need back from what is stored. */
 #include "scheduler/plan/plan.h"
 
-enum { LIGHT_OPS = 2 };
+enum { LIGHT_OPS = 2, SMALL_REACH = 25 };
 
 typedef struct {
     const plan *plan;
@@ -29,6 +29,14 @@ static member *new_member(const placer *pl, node *stage, place where)
 static bool has_reach(const input *in, int axis)
 {
     return in->lo[axis] || in->hi[axis];
+}
+
+/* Whether an input is kept out of registers because its offsets are computed at run time. A shuffle lets
+ * small reaches in, to show that the answer is the same; a large one takes lavapipe minutes to compile. */
+static bool is_dynamic(const plan *p, const node *stage, int index)
+{
+    const bool small = fr_box_cells(fr_need(stage->inputs.items[index], (box){0})) <= SMALL_REACH;
+    return stage->kernel->uses[index].dynamic && !(p->options.shuffle && small);
 }
 
 static const char *read_fault(const member *producer, const input *in)
@@ -64,7 +72,7 @@ static const char *link_readers(const placer *pl, member *m, demand *asked)
             asked->reader = reader;
             asked->across |= has_reach(in, 0) || has_reach(in, 2) || reader->for_each_tap;
             asked->stencil |= asked->across || has_reach(in, 1);
-            asked->dynamic |= reader->stage->kernel->uses[i].dynamic;
+            asked->dynamic |= is_dynamic(pl->plan, reader->stage, i);
             asked->off_thread |= reader->place != PLACE_THREAD;
         }
     }
@@ -105,8 +113,8 @@ static const char *place_stage(placer *pl, node *stage)
         return fault;
     m->place = choose_place(pl, stage, &asked);
     m->for_each_tap = m->place == PLACE_INLINE && (asked.stencil || asked.several);
-    if (m->place == PLACE_THREAD && asked.stencil && !p->options.shuffle &&
-        (!(pl->style->windows || pl->style->lean) || asked.dynamic))
+    const bool windows = pl->style->windows || pl->style->lean || p->options.shuffle;
+    if (m->place == PLACE_THREAD && asked.stencil && (!windows || asked.dynamic))
         return "its reader's offsets are not known when compiling";
 
     const bool repeated = m->place != PLACE_THREAD || fr_box_cells(m->halo) > 1;
@@ -172,7 +180,7 @@ static window *loaded_window(const placer *pl, const member *reader, int index)
 {
     const input *in = reader->stage->inputs.items[index];
     const member *producer = reader->feeds[index].producer;
-    const bool dynamic = reader->stage->kernel->uses[index].dynamic && !pl->plan->options.shuffle;
+    const bool dynamic = is_dynamic(pl->plan, reader->stage, index);
     if (!fr_is_aligned(in) || (producer && !producer->borrowed) || has_reach(in, 3) ||
         (in->access == FR_STENCIL && (!pl->style->windows || dynamic)))
         return NULL;

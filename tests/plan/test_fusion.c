@@ -170,6 +170,18 @@ TEST(a_long_chain_of_stencils_fuses_within_budgets)
     script_for(plan_on(&least_device, NULL), 100, 0);
 }
 
+TEST(no_schedule_indexes_a_wide_register_window_at_run_time)
+{
+    enum { REACH = 6 };
+    const char *const body = "o = a(int(a(0, 0)), 0);";
+    const fr_value first = stage("first", body, fr_stencil("a", picture(), REACH, REACH));
+    fr_output(g, "o", stage("second", body, fr_stencil("a", first, REACH, REACH)));
+    for (uint32_t seed = 0; seed < 50; seed++)
+        FOR_EACH (shader, plan_with(.shuffle = seed)->shaders)
+            FOR_EACH (w, shader->layout->windows)
+                assert_int_equal(fr_box_cells(w->reach), 1);
+}
+
 TEST(a_group_ends_where_bindings_run_out)
 {
     fr_value total = picture();
@@ -216,6 +228,7 @@ int main(void)
         PLAN_TEST(outputs_of_one_input_share_a_dispatch),
         PLAN_TEST(a_gather_recomputes_a_cheap_producer_and_loads_a_dear_one),
         PLAN_TEST(a_long_chain_of_stencils_fuses_within_budgets),
+        PLAN_TEST(no_schedule_indexes_a_wide_register_window_at_run_time),
         PLAN_TEST(a_group_ends_where_bindings_run_out),
         PLAN_TEST(a_raw_shader_stays_alone),
         PLAN_TEST(a_device_without_doubles_refuses_them_by_name),
