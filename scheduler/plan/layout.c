@@ -35,8 +35,9 @@ static bool has_reach(const input *in, int axis)
  * small reaches in, to show that the answer is the same; a large one takes lavapipe minutes to compile. */
 static bool is_dynamic(const plan *p, const node *stage, int index)
 {
-    const bool small = fr_box_cells(fr_need(stage->inputs.items[index], (box){0})) <= SMALL_REACH;
-    return stage->kernel->uses[index].dynamic && !(p->options.shuffle && small);
+    const input *in = stage->inputs.items[index];
+    return stage->kernel->uses[index].dynamic &&
+           (!p->options.shuffle || fr_box_cells(fr_need(in, (box){0})) > SMALL_REACH);
 }
 
 static const char *read_fault(const member *producer, const input *in)
