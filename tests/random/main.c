@@ -13,10 +13,15 @@ static const char *dump_directory;
 static bool one_schedule, tight;
 
 /* A drawn sweep or scatter may need more streams or pages than the least of devices can bind. */
-static void assert_ok_if_it_fits(fr_status status, const char *refusal)
+static bool has_fewest_bindings(void)
 {
-    if (status == FR_ERROR_LIMIT && fr_device_limits(test_device())->storage_bindings == 4 &&
-        strstr(error.message, refusal))
+    return fr_device_limits(test_device())->storage_bindings == 4;
+}
+
+static void compile_if_it_fits(const fr_compile_desc *schedule)
+{
+    const fr_status status = try_compile(schedule);
+    if (status == FR_ERROR_LIMIT && has_fewest_bindings() && strstr(error.message, "more buffers"))
         skip();
     assert_ok(status);
 }
@@ -33,7 +38,7 @@ static void compile_schedules(uint32_t seed)
     };
     for (uint32_t i = 0; i < LENGTH(schedules); i++)
         if (!one_schedule || i == seed % LENGTH(schedules))
-            assert_ok_if_it_fits(try_compile(schedules[i]), "more buffers");
+            compile_if_it_fits(schedules[i]);
 }
 
 /* Lowers the device's limits, its budget or both to a part of what the graph's largest run needs. */
@@ -63,10 +68,7 @@ static void agrees_with_plain_c(void **fixture)
     compile_schedules(seed);
     for (int i = 0; i < RUNS; i++) {
         draw_run(i);
-        if (tight)
-            assert_ok_if_it_fits(try_runs(), "the shader can have");
-        else
-            run();
+        run_or_skip(tight && has_fewest_bindings() ? "the shader can have" : NULL);
         for (const value *each = m.values; each < m.values + m.value_count; each++)
             if (each->output_name)
                 assert_near(each->output_name, each->data, each->inexact ? 1e-5 : 0);

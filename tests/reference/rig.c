@@ -130,21 +130,20 @@ void set_vector(const char *name, grid value)
         assert_ok(fr_set_vector(schedules[i].program, name, value.data, FR_COMPONENTS(value.type), &error));
 }
 
-void run(void)
+void run_or_skip(const char *limit)
 {
     for (int i = 0; i < schedule_count; i++) {
         const fr_status status = fr_run(schedules[i].program, &error);
+        if (limit && status == FR_ERROR_LIMIT && strstr(error.message, limit))
+            skip();
         if (status != FR_OK)
             fail_call(status, format("fr_run under the schedule %s", schedules[i].label), __FILE__, __LINE__);
     }
 }
 
-fr_status try_runs(void)
+void run(void)
 {
-    fr_status status = FR_OK;
-    for (int i = 0; i < schedule_count && status == FR_OK; i++)
-        status = fr_run(schedules[i].program, &error);
-    return status;
+    run_or_skip(NULL);
 }
 
 void run_fails(fr_status status, const char *part)

@@ -27,7 +27,8 @@ void put(const char *name, grid data);
 void set(const char *name, double value);
 void set_vector(const char *name, grid value);
 void run(void);
-fr_status try_runs(void);
+/* Skips the test if a run meets a limit whose message contains `limit`. NULL excuses none. */
+void run_or_skip(const char *limit);
 void run_fails(fr_status status, const char *part);
 void check_output(const char *name, grid expected, double tolerance, const char *file, int line);
 /* The output has the grid's type, shape and values, where NaN equals NaN. */
