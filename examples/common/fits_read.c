@@ -30,11 +30,12 @@ void check_fits(int status, const char *verb, const char *path)
 static void require_whole_gzip(const char *path)
 {
     char bytes[1 << 14];
-    int got = 0;
+    int status = Z_OK;
     gzFile file = gzopen(path, "rb");
-    while (file && !gzdirect(file) && (got = gzread(file, bytes, sizeof bytes)) > 0)
-        continue;
-    if (gzclose(file) != Z_OK || got < 0)
+    /* From zlib 1.3.2 on, a read clears the error that the one before it met at an early end. */
+    for (int got = 1; file && !gzdirect(file) && got > 0 && status == Z_OK; gzerror(file, &status))
+        got = gzread(file, bytes, sizeof bytes);
+    if (gzclose(file) != Z_OK || status != Z_OK)
         fail("cannot read %s: it is damaged, or ends early", path);
 }
 

@@ -57,10 +57,23 @@ static bool needs_rgb(const VipsImage *image)
 }
 
 /* Row by row, because libvips's threads may lose a failure and leave the rest black. */
+/* libvips takes brackets at the end of a name for options, unless it is given a source. A few loaders, such
+ * as OpenEXR's, take only a name. */
+static VipsImage *open_image(const char *path)
+{
+#define STRICTLY "access", VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_ERROR, NULL
+    if (!g_str_has_suffix(path, "]"))
+        return vips_image_new_from_file(path, STRICTLY);
+    VipsSource *source = vips_source_new_from_file(path);
+    check_vips(!source, "read", path);
+    VipsImage *image = vips_image_new_from_source(source, "", STRICTLY);
+    g_object_unref(source);
+    return image;
+}
+
 static VipsImage *load(const char *path)
 {
-    VipsImage *file =
-        vips_image_new_from_file(path, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_ERROR, NULL);
+    VipsImage *file = open_image(path);
     check_vips(!file, "read", path);
     const int width = vips_image_get_width(file), height = vips_image_get_height(file);
     check_size(path, fr_shape(width, height));

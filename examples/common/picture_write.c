@@ -11,24 +11,25 @@ typedef struct {
     const char *extension;
     int depth;           /* the bits in a sample; 32 stands for any type */
     const char *options; /* for libvips, whose usual loss would hide what a filter did */
+    const char *plugin;  /* the package of an encoder that libheif may lack, or NULL */
 } format;
 
 static const format formats[] = {
-    {".tif", 32, ""},
-    {".tiff", 32, ""},
-    {".png", 16, ""},
-    {".pgm", 16, ""},
-    {".ppm", 16, ""},
-    {".pnm", 16, ""},
-    {".jp2", 16, "[lossless]"},
-    {".jpg", 8, "[Q=92]"},
-    {".jpeg", 8, "[Q=92]"},
-    {".webp", 8, "[Q=92]"},
-    {".avif", 8, "[Q=80]"},
-    {".heic", 8, "[Q=80]"},
-    {".jxl", 8, ""},
-    {".gif", 8, ""},
-    {".bmp", 8, ""},
+    {".tif", 32, "", NULL},
+    {".tiff", 32, "", NULL},
+    {".png", 16, "", NULL},
+    {".pgm", 16, "", NULL},
+    {".ppm", 16, "", NULL},
+    {".pnm", 16, "", NULL},
+    {".jp2", 16, "[lossless]", NULL},
+    {".jpg", 8, "[Q=92]", NULL},
+    {".jpeg", 8, "[Q=92]", NULL},
+    {".webp", 8, "[Q=92]", NULL},
+    {".avif", 8, "[Q=80]", "libheif-plugin-aomenc"},
+    {".heic", 8, "[Q=80]", "libheif-plugin-x265"},
+    {".jxl", 8, "", NULL},
+    {".gif", 8, "", NULL},
+    {".bmp", 8, "", NULL},
 };
 
 /* Of depth 0 if there is none. */
@@ -83,7 +84,11 @@ static void save(const char *path, const picture *p, const picture *source)
     size_t length = 0;
     g_autofree char *suffix = g_strconcat(format_of(path).extension, format_of(path).options, NULL);
     vips_error_clear();
-    check_vips(vips_image_write_to_buffer(image, suffix, &bytes, &length, NULL), "write", path);
+    const int failed = vips_image_write_to_buffer(image, suffix, &bytes, &length, NULL);
+    if (failed && format_of(path).plugin)
+        note("%s needs an encoder, which from Debian 13 and Ubuntu 24.04 on is in the package %s",
+             format_of(path).extension, format_of(path).plugin);
+    check_vips(failed, "write", path);
     write_output(path, bytes, length);
     g_free(bytes);
     g_object_unref(image);

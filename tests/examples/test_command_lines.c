@@ -112,6 +112,7 @@ static void a_write_that_fails_half_way_changes_no_file(void **state)
 static void replacing_a_file_keeps_its_links_and_permissions(void **state)
 {
     (void)state;
+    sh("cp \"$COINS\" 'scan[1]'; blur 'scan[1]' --radius 0 -o read.png");
     sh("cp \"$COINS\" 'my [1].png'; chmod 600 'my [1].png'; ln -s 'my [1].png' link.PNG");
     sh("denoise 'my [1].png' --no-fuse -o link.PNG; test -L link.PNG; stat -c %a 'my [1].png'");
     assert_string_equal(out, "600\n");

@@ -118,6 +118,18 @@ static void a_truncated_file_is_an_error(void **state)
     sh("test ! -e out.tif");
 }
 
+static void the_heif_formats_are_written_and_read(void **state)
+{
+    (void)state;
+    sh("for e in avif heic; do blur --radius 0 \"$COINS\" -o out.$e; blur --radius 0 out.$e -o $e.tif; done");
+    for (int i = 0; i < 2; i++) {
+        g_autoptr(owned_image) image = vips_image_new_from_file(i ? "avif.tif" : "heic.tif", NULL);
+        double mean = 0;
+        assert_int_equal(vips_avg(image, &mean, NULL), 0);
+        assert_in_range((int)mean, 95, 98);
+    }
+}
+
 static void expect_netpbm(const char *text, int bands, VipsBandFormat format, const double *want)
 {
     assert_true(g_file_set_contents("in.pnm", text, -1, NULL));
@@ -180,6 +192,7 @@ int main(void)
         tool_test(palettes_bits_and_cmyk_become_their_colours),
         tool_test(rotation_is_applied_and_the_profile_kept),
         tool_test(a_truncated_file_is_an_error),
+        tool_test(the_heif_formats_are_written_and_read),
         tool_test(netpbm_files_are_read_in_every_form),
         tool_test(what_is_passed_over_is_mentioned),
         tool_test(a_dim_scan_is_windowed_in_its_overlay),
