@@ -4,7 +4,20 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* What the SPIR-V for a driver must avoid, and what it may ask for. */
 typedef struct {
+    uint32_t deepest_loops;  /* the nesting that it gets right */
+    bool keeps_specials[2];  /* SignedZeroInfNanPreserve is enabled, for floats and for doubles */
+    bool orders_zeros;       /* its minimum and maximum take -0 for less than +0 */
+    bool one_armed_branches; /* its compiler's time doubles with each `if` that has an `else` */
+} dialect;
+
+/* Devices that need tuning numbers of their own. */
+typedef enum { FAMILY_OTHER, FAMILY_SWIFTSHADER, FAMILY_MALI } device_family;
+
+typedef struct {
+    device_family family;
+    dialect dialect;
     bool is_cpu, is_discrete;
     bool has_f64, has_i64; /* supported, and enabled */
     uint32_t max_groups[3];

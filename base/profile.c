@@ -62,6 +62,8 @@ static const profile cpu = {
     .code_cost = 1e-5,
     .launch_cost = 100,
     .op_seconds = 4e-11,
+    .serial_op_seconds = 6e-10, /* one lane of eight, on one core of two */
+    .doubt = 1,
     .dispatch_seconds = 8e-5,
     .copy_seconds = 3e-10,
     /* Long enough to hide a submission's cost, and short enough to answer an interrupt promptly. */
@@ -90,12 +92,39 @@ static const profile discrete = {
     .carry_cost = 1,
     .turn_cost = 4,
     .launch_cost = 20,
-    /* The slowest of its kind, so that no driver's watchdog, the strictest being 500 ms, is approached. */
+    /* A slow one of its kind. The slowest are caught by measuring. */
     .op_seconds = 2e-12,
+    .serial_op_seconds = 2e-9, /* a few cycles, with the wait for memory spread over them */
+    .doubt = 20,
+    .watchdog_seconds = 2, /* Windows and amdgpu */
     .dispatch_seconds = 1e-5,
     .copy_seconds = 1e-10, /* PCIe 3 */
     .submit_seconds = 0.05,
 };
+
+/* SwiftShader runs four invocations as a vector, and loads every word on its own, so wide blocks gain little.
+ * Its compiler takes minutes over the shaders that suit lavapipe. */
+static const tiling swiftshader_tilings[] = {
+    {.block = {4, 1, 1}, .walk = 64, .workgroup = {16, 1}, .windows = true},
+    {.block = {2, 1, 1}, .walk = 64, .workgroup = {16, 1}, .windows = true},
+    {.block = {1, 1, 1}, .walk = 64, .workgroup = {32, 1}, .windows = true},
+    {.block = {1, 1, 1}, .walk = 1, .workgroup = {64, 2}},
+};
+
+static profile swiftshader(void)
+{
+    profile narrow = cpu;
+    narrow.name = "SwiftShader CPU";
+    narrow.tilings = swiftshader_tilings;
+    narrow.tiling_count = COUNT_OF(swiftshader_tilings);
+    narrow.most_steps = 2;
+    narrow.registers = 200;
+    narrow.code = 2000;
+    narrow.unroll = 1000;
+    narrow.burst_bytes = 0;
+    narrow.op_seconds = 1e-10;
+    return narrow;
+}
 
 static void limit_workgroup(profile *gpu, int invocations)
 {
@@ -114,6 +143,8 @@ static profile integrated(void)
     limit_workgroup(&gpu, 256);
     gpu.byte_cost = 30;
     gpu.op_seconds = 1e-11;
+    gpu.serial_op_seconds = 4e-9;
+    gpu.watchdog_seconds = 0.5; /* Adreno, Panfrost and the Raspberry Pi */
     return gpu;
 }
 
@@ -127,6 +158,7 @@ static profile minimal(void)
     gpu.shared_bytes = 16 << 10;
     gpu.shared_cost = gpu.load_cost;
     gpu.op_seconds = 4e-11;
+    gpu.serial_op_seconds = 1e-8;
     return gpu;
 }
 
@@ -139,22 +171,33 @@ static fr_target own_target(const device_limits *limits)
     return limits->is_discrete ? FR_TARGET_GPU : FR_TARGET_INTEGRATED_GPU;
 }
 
-static profile profile_of(fr_target target)
+static profile profile_of(fr_target target, device_family family)
 {
-    return target == FR_TARGET_CPU              ? cpu
-           : target == FR_TARGET_GPU            ? discrete
-           : target == FR_TARGET_INTEGRATED_GPU ? integrated()
-                                                : minimal();
+    if (target == FR_TARGET_CPU)
+        return family == FAMILY_SWIFTSHADER ? swiftshader() : cpu;
+    profile gpu = target == FR_TARGET_GPU              ? discrete
+                  : target == FR_TARGET_INTEGRATED_GPU ? integrated()
+                                                       : minimal();
+    /* A Mali has no shared memory of its own: a tile is written to global memory and read back. */
+    if (family == FAMILY_MALI)
+        gpu.shared_cost = gpu.load_cost + gpu.store_cost;
+    return gpu;
 }
 
 profile fr_choose_profile(const device_limits *limits, fr_target target)
 {
-    const profile actual = profile_of(own_target(limits));
-    profile chosen = target == FR_TARGET_DEVICE ? actual : profile_of(target);
+    const profile actual = profile_of(own_target(limits), limits->family);
+    profile chosen = target == FR_TARGET_DEVICE ? actual : profile_of(target, limits->family);
     chosen.limits = *limits;
+    /* A driver computes with an unrolled counter as with any constant, which can change a float's last bit.
+     * So all targets unroll the same loops on one device. */
+    chosen.unroll = actual.unroll;
     chosen.op_seconds = actual.op_seconds;
+    chosen.serial_op_seconds = actual.serial_op_seconds;
     chosen.dispatch_seconds = actual.dispatch_seconds;
     chosen.copy_seconds = actual.copy_seconds;
+    chosen.doubt = actual.doubt;
+    chosen.watchdog_seconds = actual.watchdog_seconds;
     chosen.texel_loads &= limits->max_texels >= limits->max_buffer_bytes / sizeof(uint32_t);
     chosen.long_stores &= limits->has_i64;
     chosen.shared_bytes = MIN(chosen.shared_bytes, (int)limits->shared_bytes);

@@ -49,7 +49,10 @@ typedef struct {
 
     /* For cutting work into submissions. */
     double op_seconds, dispatch_seconds, submit_seconds;
-    double copy_seconds; /* a byte between the host's memory and the device's */
+    double serial_op_seconds; /* of one invocation alone, which hides no latency */
+    double doubt;             /* how many times the estimate a slow device of this kind may take */
+    double watchdog_seconds;  /* after which a driver may reset the device, or 0 */
+    double copy_seconds;      /* a byte between the host's memory and the device's */
 } profile;
 
 profile fr_choose_profile(const device_limits *limits, fr_target target);

@@ -200,7 +200,8 @@ static int count_call(const analysis *an, int at, tally *sum)
     return at;
 }
 
-/* Drivers unroll a loop that has at most one jump, under one condition, unless it is marked otherwise. */
+/* Whether a loop is worth unrolling: it is not marked otherwise, and has at most one jump, under one
+ * condition. */
 static bool is_plain(const analysis *an, int at, int end)
 {
     int jumps = 0, conditions = 0;
@@ -219,16 +220,22 @@ static int count_loop(analysis *an, int at, tally *sum)
 {
     token *t = &an->t[at];
     const int end = statement_end(an, at), body = t[1].partner + 1;
-    const long trips = fr_is(t, "for") && is_plain(an, at, end) ? trip_count(an, at, end) : -1;
+    const long most = fr_is(t, "for") ? trip_count(an, at, end) : -1;
+    const long trips = is_plain(an, at, end) ? most : -1;
     known *counter = learn(an, (known){.name = trips < 0 ? NULL : t[3].text});
     tally *inner = new_tally(an);
     count(an, trips < 0 ? at + 2 : body, end, inner);
     counter->name = NULL;
 
+    /* A loop with jumps may end long before its bound. Only the innermost of a nest is assumed to repeat,
+     * since a product of guesses could refuse a stage as too long. */
+    const bool bounded = trips >= 0 || (most >= 0 && most <= ASSUMED_TRIPS);
+    const long assumed = inner->loops ? 1 : ASSUMED_TRIPS;
     t->unroll = trips >= 0 && !inner->loops && (inner->ops + 1) * (double)trips <= an->longest_unroll;
     inner->loops |= !t->unroll;
     an->stage->kernel->unrolls |= t->unroll;
-    add_tally(an, sum, inner, trips < 0 ? ASSUMED_TRIPS : (double)trips);
+    an->stage->kernel->open_ended |= !bounded && !an->stage->kernel->brief;
+    add_tally(an, sum, inner, (double)(bounded ? most : assumed));
     return end;
 }
 

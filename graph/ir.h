@@ -112,13 +112,15 @@ typedef struct kernel {
     const char *helpers, *start, *body;
     bool trusted; /* written by the library, so it may use reserved names */
     bool raw;
+    bool brief; /* the library knows that its loops take few turns, though the text does not say so */
     const char *key;
 
     struct tokens *tokens;
     double ops;
-    double row_ops; /* if not 0: what is left of them in a long row, whose elements share subexpressions */
-    bool loops;     /* has a loop that is not unrolled */
-    bool unrolls;   /* has one that the driver is asked to unroll, which it may decline */
+    double row_ops;  /* if not 0: what is left of them in a long row, whose elements share subexpressions */
+    bool loops;      /* has a loop that is not unrolled */
+    bool unrolls;    /* has one that is marked for unrolling, which flattening may find that it cannot do */
+    bool open_ended; /* has one that may take any number of turns */
     usage *uses;
 } kernel;
 
@@ -322,4 +324,6 @@ fr_shape fr_literal_shape(domain shape);
 
 /* ---- print.c ---- */
 
-const char *fr_print_ir(arena *a, const ir *g);
+/* With `places`, each node says where the user declared it. Without, two graphs have the same text only if
+ * they are the same but for the elements of their constants. */
+const char *fr_print_ir(arena *a, const ir *g, bool places);

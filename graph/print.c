@@ -1,7 +1,36 @@
-/* A graph as text. */
+/* A graph as text, with all that gives it its meaning except the elements of its constants. */
 #include "graph/ir.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* As a C string, so that different texts stay different and each stays on its line. */
+static const char *quoted(arena *a, const char *chars)
+{
+    text t = {.arena = a};
+    for (const char *c = chars ? chars : ""; *c; c++) {
+        if (*c == '\n' || *c == '"' || *c == '\\')
+            fr_append(&t, "\\%c", *c == '\n' ? 'n' : *c);
+        else
+            fr_append(&t, (unsigned char)*c < ' ' ? "\\%03o" : "%c", *c);
+    }
+    return fr_format(a, "\"%s\"", fr_chars(&t));
+}
+
+/* The bits of a double, which no locale changes. */
+static const char *exactly(arena *a, double number)
+{
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return fr_format(a, "%#" PRIx64, bits);
+}
+
+static const char *border_name(fr_border border)
+{
+    static const char *const names[] = {"clamp", "constant", "mirror", "reflect", "wrap"};
+    return names[border];
+}
 
 static const char *extent_name(arena *a, const extent *e)
 {
@@ -15,24 +44,60 @@ static const char *declaration(arena *a, const value *v)
         fr_join(&sizes, ", ", "%s", extent_name(a, v->shape.size[axis]));
     if (v->shape.length)
         fr_append(&sizes, "; length %%%d", v->shape.length->id);
-    return fr_format(a, "%%%d \"%s\": %s[%s]", v->id, v->name, fr_type_name(v->type), fr_chars(&sizes));
+    return fr_format(a, "%%%d %s: %s[%s]", v->id, quoted(a, v->name), fr_type_name(v->type),
+                     fr_chars(&sizes));
 }
 
 static const char *operand(arena *a, const input *in)
 {
     static const char *const accesses[] = {"point", "stencil", "gather", "linear"};
-    static const char *const borders[] = {"clamp", "constant", "mirror", "reflect", "wrap"};
     text t = {.arena = a};
     fr_append(&t, "%s = %s %%%d", in->name, accesses[in->access], in->source->id);
     FOR_AXES (axis, in->access == FR_POINT ? 0 : in->source->shape.rank) {
         if (in->access == FR_STENCIL)
             fr_append(&t, " %d..%d", in->lo[axis], in->hi[axis]);
-        fr_append(&t, " %s", borders[in->border[axis]]);
+        fr_append(&t, " %s", border_name(in->border[axis]));
     }
+    if (in->fill != 0 || signbit(in->fill))
+        fr_append(&t, " fill %s", exactly(a, in->fill));
     return t.chars;
 }
 
-static void print_block(text *t, const block *b)
+static void print_text(text *t, const char *role, const char *glsl)
+{
+    if (glsl && *glsl)
+        fr_line(t, "%s %s", role, quoted(t->arena, glsl));
+}
+
+static void print_stage(text *t, const node *n)
+{
+    FOR_AXES (axis, n->kernel->raw ? 3 : 0)
+        fr_line(t, "workgroups %s of %d", extent_name(t->arena, n->groups[axis]), n->workgroup[axis]);
+    if (n->sweep.active)
+        fr_line(t, "sweep along %c%s", "xyzw"[n->sweep.axis], n -> sweep.reverse ? ", in reverse" : "");
+    if (n->view.active)
+        fr_line(t, "view");
+    print_text(t, "helpers", n->kernel->helpers);
+    print_text(t, "start", n->kernel->start);
+    print_text(t, "glsl", n->kernel->body);
+}
+
+static void print_collective(text *t, const collective *how)
+{
+    static const char *const operators[] = {"sum", "product", "min", "max", "and", "or", "argmin", "argmax"};
+    fr_line(t, "%s along %#x in %s%s%s%s", operators[how->op], how->axes,
+            how->type ? fr_type_name(how->type) : "any type", how->exclusive ? ", exclusive" : "",
+            how->descending ? ", descending" : "", how->unordered ? ", unordered" : "");
+    FOR_AXES (axis, FR_MAX_RANK)
+        if (how->radius[axis])
+            fr_line(t, "radius %s along %c, %s fill %s", extent_name(t->arena, how->radius[axis]),
+                    "xyzw"[axis], border_name(how->border), exactly(t->arena, how->fill));
+    print_text(t, "helpers", how->helpers);
+    print_text(t, "combine", how->combine);
+    print_text(t, "identity", how->identity);
+}
+
+static void print_block(text *t, const block *b, bool places)
 {
     static const char *const kinds[] = {"stage",  "loop",    "reduce", "scan",
                                         "window", "compact", "sort",   "scatter"};
@@ -41,10 +106,15 @@ static void print_block(text *t, const block *b)
         fr_line(t, "state %s from %%%d to %%%d, next %%%d", declaration(a, s->current), s->initial->id,
                 s->result->id, s->next->id);
     FOR_EACH (n, b->nodes) {
-        fr_line(t, "%s \"%s\" at %s {", kinds[n->kind], n->name, n->where);
+        fr_line(t, "%s %s%s%s {", kinds[n->kind], quoted(a, n->name), places ? " at " : "",
+                places ? n->where : "");
+        if (n->kernel)
+            print_stage(t, n);
+        if (n->collective)
+            print_collective(t, n->collective);
         if (n->body) {
             fr_line(t, "count %s", extent_name(a, n->count));
-            print_block(t, n->body);
+            print_block(t, n->body, places);
         }
         FOR_EACH (in, n->inputs)
             fr_line(t, "in  %s", operand(a, in));
@@ -56,12 +126,12 @@ static void print_block(text *t, const block *b)
         fr_line(t, "until %%%d", b->stop->id);
 }
 
-const char *fr_print_ir(arena *a, const ir *g)
+const char *fr_print_ir(arena *a, const ir *g, bool places)
 {
     static const char *const operations[] = {"+", "-", "*", "floor/", "ceil/", "min", "max", "log base", "^"};
     static const char *const sources[] = {"input", "parameter", "constant", "extent"};
     text t = {.arena = a};
-    fr_line(&t, "graph \"%s\"", g->name);
+    fr_line(&t, "graph %s", quoted(a, g->name));
     FOR_EACH (e, g->extents) {
         if (e->kind == EXTENT_OPERATION)
             fr_line(&t, "e%d = %s %s %s", e->id, extent_name(a, e->a), operations[e->number],
@@ -72,11 +142,15 @@ const char *fr_print_ir(arena *a, const ir *g)
             fr_line(&t, "e%d = %%%d", e->id, g->ports.items[e->port]->value->id);
     }
     FOR_EACH (v, g->values)
-        if (v->kind < VALUE_COMPUTED)
+        if (v->kind == VALUE_EXTENT)
+            fr_line(&t, "%s %s = %s", sources[v->kind], declaration(a, v), extent_name(a, v->extent));
+        else if (v->kind < VALUE_COMPUTED)
             fr_line(&t, "%s %s", sources[v->kind], declaration(a, v));
-    print_block(&t, g->root);
+    print_block(&t, g->root, places);
     FOR_EACH (p, g->ports)
         if (p->kind == PORT_OUTPUT)
-            fr_line(&t, "output \"%s\" = %%%d", fr_one_line(a, p->name), p->value->id);
+            fr_line(&t, "output %s = %%%d", quoted(a, p->name), p->value->id);
+        else if (p->kind != PORT_LENGTH && strcmp(p->name, p->value->name) != 0)
+            fr_line(&t, "port %s = %%%d", quoted(a, p->name), p->value->id);
     return fr_chars(&t);
 }

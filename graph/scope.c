@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-/* GLSL compilers recurse over both, and would run out of stack. */
-enum { DEEPEST_BRACKETS = 200, LONGEST_EXPRESSION = 16384 };
+/* Compilers recurse over brackets and expressions, so these limits bound the stack in base/stack.c. */
+enum { DEEPEST_BRACKETS = 200, LONGEST_EXPRESSION = 16384, MOST_TOKENS = 1 << 19 };
 
 typedef struct {
     arena *arena;
@@ -140,11 +140,16 @@ static void check_token(const scope *s, const token *t)
 
 static void check_depth(const scope *s)
 {
+    if (s->list->count > MOST_TOKENS)
+        fr_raise(s->arena, FR_ERROR_LIMIT,
+                 "%s: kernel \"%s\" is too long: its macros expand to more than %d tokens", s->stage->where,
+                 s->stage->name, MOST_TOKENS);
     int depth = 0, length = 0;
     for (const token *t = s->list->items; t->kind != TOKEN_END; t++) {
         depth += fr_is_one_of(t->text, " ( [ { ") - (depth && fr_is_one_of(t->text, " ) ] } "));
-        length = fr_is_one_of(t->text, " , ; ") ? 0 : length + 1;
-        if (depth > DEEPEST_BRACKETS || length > LONGEST_EXPRESSION)
+        length = fr_is_one_of(t->text, " , ; { } ") ? 0 : length + 1;
+        /* The braces around the start and the body are not the user's. */
+        if (depth - (t->part >= PART_START) > DEEPEST_BRACKETS || length > LONGEST_EXPRESSION)
             fr_raise(s->arena, FR_ERROR_LIMIT,
                      "%s: kernel \"%s\" is too intricate at line %d: brackets nest at most %d deep, and an "
                      "expression has at most %d tokens",

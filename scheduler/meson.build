@@ -35,6 +35,7 @@ if not shaderc_dep.found()
   error('No working shaderc was found. On Debian or Ubuntu, install libshaderc-dev, glslang-dev and spirv-tools.')
 endif
 
+cc.has_header('spirv/unified1/spirv.h', dependencies: shaderc_dep, required: true) # from SPIRV-Headers
 library_deps += [shaderc_dep, dependency('libxxhash', version: '>= 0.8')]
 library_sources += files(
   'codegen/access.c',
@@ -42,8 +43,13 @@ library_sources += files(
   'codegen/check.c',
   'codegen/compiler.c',
   'codegen/flatten/cells.c',
+  'codegen/flatten/flatten.c',
+  'codegen/flatten/floats.c',
   'codegen/flatten/fold.c',
+  'codegen/flatten/guards.c',
+  'codegen/flatten/loops.c',
   'codegen/flatten/module.c',
+  'codegen/flatten/nans.c',
   'codegen/flatten/step.c',
   'codegen/flatten/walk.c',
   'codegen/glsl.c',
@@ -89,6 +95,7 @@ library_sources += files(
   'run/compile.c',
   'run/executable.c',
   'run/inspect.c',
+  'run/pace.c',
   'run/play.c',
   'run/result.c',
   'run/run.c',

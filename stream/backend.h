@@ -60,6 +60,8 @@ uint64_t fr_buffer_serial(const device_buffer *buffer);
 fr_stream *fr_stream_retain(fr_stream *stream);
 fr_device *fr_stream_device(const fr_stream *stream);
 device_buffer *fr_stream_buffer(const fr_stream *stream);
+/* Differs between any two streams of a device, and changes with each upload. */
+uint64_t fr_stream_version(const fr_stream *stream);
 /* A run holds a stream from its start until it is known to be past its last host barrier. A transfer goes
  * behind all submitted work if the stream is held, and otherwise alongside it. A hold is also a reference. */
 fr_stream *fr_stream_hold(fr_stream *stream);

@@ -15,6 +15,7 @@ library_sources += files(
   'vulkan/memory.c',
   'vulkan/pipeline.c',
   'vulkan/queue.c',
+  'vulkan/quirks.c',
   'vulkan/recording.c',
   'vulkan/result.c',
 )

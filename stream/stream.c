@@ -15,6 +15,7 @@ struct fr_stream {
     stream_storage storage;
     fr_type type;
     fr_shape shape;
+    uint32_t uploads;
 };
 
 uint64_t fr_packed_row_bytes(fr_type type, fr_shape shape)
@@ -73,7 +74,8 @@ fr_status fr_stream_over(fr_device *device, fr_type type, fr_shape shape, stream
         fr_buffer_destroy(storage.mirror);
         return fr_fail(error, FR_ERROR_MEMORY, "out of host memory while creating a stream");
     }
-    *made = (fr_stream){1, storage.foreign, fr_device_retain(device), storage, type, {.rank = shape.rank}};
+    *made =
+        (fr_stream){1, storage.foreign, fr_device_retain(device), storage, type, .shape.rank = shape.rank};
     for (int axis = 0; axis < shape.rank; axis++)
         made->shape.size[axis] = shape.size[axis];
     const fr_status status = storage.buffer ? FR_OK : make_buffer(made, error);
@@ -179,6 +181,16 @@ fr_device *fr_stream_device(const fr_stream *stream)
 device_buffer *fr_stream_buffer(const fr_stream *stream)
 {
     return stream->storage.buffer;
+}
+
+uint64_t fr_stream_version(const fr_stream *stream)
+{
+    return fr_buffer_serial(stream->storage.buffer) << 32 | stream->uploads;
+}
+
+void fr_note_upload(fr_stream *stream)
+{
+    stream->uploads++;
 }
 
 command fr_stream_mirror(const fr_stream *stream, bool inward)

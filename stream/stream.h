@@ -18,6 +18,9 @@ fr_status fr_check_stream_fits(const fr_device *device, fr_type type, fr_shape s
 fr_status fr_stream_over(fr_device *device, fr_type type, fr_shape shape, stream_storage storage,
                          fr_stream **stream, fr_error *error);
 
+/* Changes the stream's version. */
+void fr_note_upload(fr_stream *stream);
+
 uint64_t fr_packed_row_bytes(fr_type type, fr_shape shape);
 /* Along all higher axes; 0 if there is no element. */
 uint64_t fr_row_count(fr_type type, fr_shape shape);

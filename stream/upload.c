@@ -1,6 +1,7 @@
 /* A stream's uploads and downloads, which must match its type and shape. */
 #include "base/element.h"
 #include "base/error.h"
+#include "stream/stream.h"
 #include "stream/transfer.h"
 
 static bool is_prefix(fr_shape part, fr_shape whole)
@@ -35,6 +36,7 @@ fr_status fr_stream_upload(fr_stream *stream, const fr_array *from, fr_error *er
 {
     fr_array array;
     TRY(check_array(stream, from, false, &array, error));
+    fr_note_upload(stream);
     TRY(fr_transfer(stream, &array, true, error));
     return update_mirror(stream, false, error);
 }

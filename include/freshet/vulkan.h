@@ -11,8 +11,9 @@ typedef struct fr_adopt_desc {
     VkPhysicalDevice physical_device; /* of an instance made for Vulkan 1.1 or later */
     VkDevice device;
     VkQueue queue;
-    /* What the device was created with. Freshet uses shaderFloat64, shaderInt64 and
-     * VK_EXT_external_memory_host if they are here, and needs none of them. */
+    /* What the device was created with. Freshet uses shaderFloat64, shaderInt64,
+     * VK_EXT_external_memory_host and VK_KHR_shader_float_controls if they are here, and needs none of them.
+     * Without the last, a driver may treat NaN, infinity and -0 differently in each schedule. */
     const VkPhysicalDeviceFeatures *features;
     FR_LIST_OF(char *const) extensions;
     /* Called around each use of the queue, if the caller's other threads use it too. */

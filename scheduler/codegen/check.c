@@ -1,6 +1,7 @@
 /* Checks a kernel alone, against stand-ins for its inputs and outputs, so that a mistake is reported in the
  * user's own terms and never from inside a fused shader. */
 #include "scheduler/codegen/codegen.h"
+#include "scheduler/codegen/flatten/flatten.h"
 #include "scheduler/codegen/glsl.h"
 
 #include <stdlib.h>
@@ -9,6 +10,13 @@
 /* The first message is "PART:LINE: error: TEXT", and speaks of instance 0. */
 static _Noreturn void report(arena *a, const node *stage, const char *errors)
 {
+    /* So says glslang's parser when its own stack is full. */
+    if (strstr(errors, "memory exhausted"))
+        fr_raise(
+            a, FR_ERROR_LIMIT,
+            "%s: kernel \"%s\" nests too deeply for the GLSL compiler, which follows about 1,500 branches or "
+            "operators within one another",
+            stage->where, stage->name);
     char *rest;
     const long part = strtol(errors, &rest, 10);
     const long line = *rest == ':' ? strtol(rest + 1, &rest, 10) : 0;
@@ -89,6 +97,20 @@ static const char *with_stand_ins(arena *a, const node *stage)
     return t.chars;
 }
 
+static void check_device_needs(arena *a, const device_limits *limits, const node *stage, compiled alone)
+{
+    const size_t words = alone.size / sizeof(uint32_t);
+    if (!limits->has_f64 && fr_needs_f64(a, alone.bytes, words))
+        fr_raise(a, FR_ERROR_UNSUPPORTED,
+                 "%s: kernel \"%s\" uses double, and this device lacks f64 (shaderFloat64); use float",
+                 stage->where, stage->name);
+    const double shared = stage->kernel->raw ? fr_shared_bytes(a, alone.bytes, words) : 0;
+    if (shared > limits->shared_bytes)
+        fr_raise(a, FR_ERROR_LIMIT,
+                 "%s: raw shader \"%s\" declares %.0f bytes of shared memory; the device's limit is %u",
+                 stage->where, stage->name, shared, limits->shared_bytes);
+}
+
 void fr_check_kernel(plan *p, const node *stage)
 {
     arena *a = p->arena;
@@ -98,9 +120,6 @@ void fr_check_kernel(plan *p, const node *stage)
     const compiled alone = fr_compile_glsl(a, p->front_end_data, with_stand_ins(a, stage));
     if (alone.errors)
         report(a, stage, alone.errors);
-    if (fr_needs_f64(alone) && !p->profile.limits.has_f64)
-        fr_raise(a, FR_ERROR_UNSUPPORTED,
-                 "%s: kernel \"%s\" uses double, and this device lacks f64 (shaderFloat64); use float",
-                 stage->where, stage->name);
+    check_device_needs(a, &p->profile.limits, stage, alone);
     fr_arena_rewind(a, mark);
 }

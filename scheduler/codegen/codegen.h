@@ -21,6 +21,7 @@ typedef struct {
     const void *bytes; /* valid until the compiler is next used; NULL after an error */
     size_t size;
     const char *errors;
+    const char *refusal; /* instead of errors, if the GLSL is valid but not safe for the driver */
 } compiled;
 
 void fr_close_compiler(compiler *c);
@@ -28,9 +29,8 @@ void fr_close_compiler(compiler *c);
 void fr_release_shaderc(void *shaderc);
 compiled fr_preprocess(arena *a, compiler *c, const char *glsl);
 compiled fr_compile_glsl(arena *a, compiler *c, const char *glsl);
-/* For a driver. The answer may lie in `a`. */
-compiled fr_compile_flat(arena *a, compiler *c, const char *glsl);
-bool fr_needs_f64(compiled spirv);
+/* In the driver's dialect. The answer may lie in `a`. */
+compiled fr_compile_flat(arena *a, compiler *c, const char *glsl, const dialect *driver);
 
 /* ---- check.c ---- */
 

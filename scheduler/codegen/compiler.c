@@ -45,13 +45,13 @@ void fr_close_compiler(compiler *c)
 }
 
 static compiled translate(arena *a, compiler *c, const char *glsl, const char *kind,
-                          __typeof__(shaderc_compile_into_spv) *call, bool flatten)
+                          __typeof__(shaderc_compile_into_spv) *call, const dialect *driver)
 {
     const cache_key key = fr_key_with_text(fr_cache_key(kind), glsl);
     drop_answer(c);
     c->entry = fr_cache_load(&c->cache, key);
     if (c->entry.data)
-        return (compiled){c->entry.data, c->entry.size, NULL};
+        return (compiled){c->entry.data, .size = c->entry.size};
 
     if (!c->compiler)
         start_shaderc(a, c);
@@ -61,36 +61,30 @@ static compiled translate(arena *a, compiler *c, const char *glsl, const char *k
         fr_raise(a, FR_ERROR_MEMORY, "out of host memory for the GLSL compiler");
     if (shaderc_result_get_compilation_status(c->result) != shaderc_compilation_status_success)
         return (compiled){.errors = shaderc_result_get_error_message(c->result)};
-    compiled answer = {shaderc_result_get_bytes(c->result), shaderc_result_get_length(c->result), NULL};
-    if (flatten) {
-        size_t words = answer.size / sizeof(uint32_t);
-        answer.bytes = fr_flatten(a, answer.bytes, &words);
-        answer.size = words * sizeof(uint32_t);
+    compiled answer = {shaderc_result_get_bytes(c->result), .size = shaderc_result_get_length(c->result)};
+    if (driver) {
+        const flat_shader flat = fr_flatten(a, answer.bytes, answer.size / sizeof(uint32_t), driver);
+        answer = (compiled){flat.words, flat.count * sizeof(uint32_t), .refusal = flat.refusal};
     }
-    fr_cache_store(&c->cache, key, answer.bytes, answer.size);
+    if (answer.bytes)
+        fr_cache_store(&c->cache, key, answer.bytes, answer.size);
     return answer;
 }
 
 compiled fr_preprocess(arena *a, compiler *c, const char *glsl)
 {
-    return translate(a, c, glsl, "preprocessed for " SETTINGS, shaderc_compile_into_preprocessed_text, false);
+    return translate(a, c, glsl, "preprocessed for " SETTINGS, shaderc_compile_into_preprocessed_text, NULL);
 }
 
 compiled fr_compile_glsl(arena *a, compiler *c, const char *glsl)
 {
-    return translate(a, c, glsl, "SPIR-V for " SETTINGS, shaderc_compile_into_spv, false);
+    return translate(a, c, glsl, "SPIR-V for " SETTINGS, shaderc_compile_into_spv, NULL);
 }
 
-compiled fr_compile_flat(arena *a, compiler *c, const char *glsl)
+compiled fr_compile_flat(arena *a, compiler *c, const char *glsl, const dialect *driver)
 {
-    return translate(a, c, glsl, FLATTENING " of SPIR-V for " SETTINGS, shaderc_compile_into_spv, true);
-}
-
-bool fr_needs_f64(compiled spirv)
-{
-    /* A module's capabilities come straight after its header. */
-    const uint32_t *word = (const uint32_t *)spirv.bytes + HEADER_WORDS;
-    while (OPCODE(word) == OP_CAPABILITY && word[1] != CAPABILITY_FLOAT64)
-        word += 2;
-    return OPCODE(word) == OP_CAPABILITY;
+    const char *kind = fr_format(a, FLATTENING " (%u %d %d %d %d) of SPIR-V for " SETTINGS,
+                                 driver->deepest_loops, driver->keeps_specials[0], driver->keeps_specials[1],
+                                 driver->orders_zeros, driver->one_armed_branches);
+    return translate(a, c, glsl, kind, shaderc_compile_into_spv, driver);
 }

@@ -2,6 +2,7 @@
 #include "scheduler/codegen/glsl.h"
 
 #include "cast.glsl.h"
+#include "half.glsl.h"
 #include "prelude.glsl.h"
 
 #include <string.h>
@@ -77,12 +78,14 @@ bool fr_uses_casts(const kernel *k)
 
 void fr_write_preamble(text *t, bool casts, bool long_words, int origins)
 {
-    fr_append(t, "#version 450\n#extension GL_EXT_control_flow_attributes : require\n");
+    fr_append(t, "#version 450\n#extension GL_EXT_control_flow_attributes : require\n"
+                 "#extension GL_EXT_spirv_intrinsics : require\n");
+    /* Not the later EXT extension, under which a kernel's sqrt(2) would be ambiguous. */
     if (long_words)
-        fr_append(t, "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require\n");
+        fr_append(t, "#extension GL_ARB_gpu_shader_int64 : require\n");
     if (origins)
         fr_append(t, "#define FR_SLABS %d\n", origins);
-    fr_append(t, "\n%s\n%s", prelude_glsl, casts ? cast_glsl : "");
+    fr_append(t, "\n%s\n%s\n%s", prelude_glsl, half_glsl, casts ? cast_glsl : "");
 }
 
 const char *fr_instance_name(arena *a, int id, const char *name)

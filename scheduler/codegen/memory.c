@@ -103,7 +103,7 @@ static const char *unpack_narrow(emitter *e, fr_type type, const char *word, con
 {
     const int bits = fr_scalar_bits(type);
     if (fr_type_class(type) == CLASS_FLOAT)
-        return FORMAT("unpackHalf2x16(%s >> %s).x", word, shift);
+        return FORMAT("fr_unpack_half(%s >> %s)", word, shift);
     if (fr_type_class(type) == CLASS_INT)
         return FORMAT("int(%s << %d - %s) >> %d", word, 32 - bits, shift, 32 - bits);
     return FORMAT("%s >> %s & 0x%Xu", word, shift, (1U << bits) - 1);
@@ -147,7 +147,7 @@ static const char *pack_word(emitter *e, fr_type type, const char *cells, int fi
         if (bits == 32)
             return FORMAT(fr_is_integer(type) ? "uint(%s)" : "floatBitsToUint(%s)", scalar);
         if (fr_type_class(type) == CLASS_FLOAT)
-            scalar = FORMAT("packHalf2x16(vec2(%s, 0))", scalar);
+            scalar = FORMAT("fr_pack_half(%s)", scalar);
         else if (fr_type_class(type) == CLASS_INT)
             scalar = FORMAT("(uint(%s) & 0x%Xu)", scalar, (1U << bits) - 1);
         fr_join(&parts, " | ", "%s << %d", scalar, shift);
@@ -208,23 +208,23 @@ const char *fr_load_code(emitter *e, binding_use use, const value *v, const char
     return FORMAT("%s(%s)", name, p);
 }
 
-/* Floats have no atomics without a feature, so they retry an exchange. The tests skip a NaN. */
+/* Floats have no atomics without a feature, so they retry an exchange. */
 static void write_atomic(emitter *e, text *t, const binding *b, int page, write_mode mode)
 {
     static const char *const integer[] = {[WRITE_ADD] = "Add", [WRITE_MIN] = "Min", [WRITE_MAX] = "Max"};
-    static const char *const real[] = {[WRITE_ADD] = "was + element",
-                                       [WRITE_MIN] = "element < was || isnan(was) ? element : was",
-                                       [WRITE_MAX] = "element > was || isnan(was) ? element : was"};
+    static const char *const real[] = {[WRITE_ADD] = "floatBitsToUint(uintBitsToFloat(was) + element)",
+                                       [WRITE_MIN] = "fr_extreme(was, floatBitsToUint(element), true)",
+                                       [WRITE_MAX] = "fr_extreme(was, floatBitsToUint(element), false)"};
     const char *word = fr_unit_code(e, b, page, "at");
     if (fr_is_integer(b->value->type)) {
         fr_line(t, "atomic%s(%s, element);", integer[mode], word);
         return;
     }
-    fr_line(t, "uint seen = atomicOr(%s, 0u), expected;", word);
-    fr_line(t, "do {");
-    fr_line(t, "float was = uintBitsToFloat(expected = seen);");
-    fr_line(t, "seen = atomicCompSwap(%s, expected, floatBitsToUint(%s));", word, real[mode]);
-    fr_line(t, "} while (seen != expected);");
+    fr_line(t, "uint seen = atomicOr(%s, 0u), was = ~seen;", word);
+    fr_line(t, "while (seen != was) {");
+    fr_line(t, "was = seen;");
+    fr_line(t, "seen = atomicCompSwap(%s, was, %s);", word, real[mode]);
+    fr_line(t, "}");
 }
 
 const char *fr_put_function(emitter *e, const value *v, write_mode mode)
@@ -287,8 +287,10 @@ static void load_anywhere(emitter *e, const row *r, const binding *b, const char
     fr_row_units(r, &first, &count);
     fr_line(t, "int row = %s, pitch = %s, byte = (%s.x + %d) * %d;", row_code(e, r->value, 4, p),
             pitch_code(e, r->value, 4), p, r->lo, size);
+    /* Only the low bits of `byte` count, since a row may have more bytes than an int holds. */
     fr_line(t, "int start = %s;",
-            e->pages ? FORMAT("fr_long_index(%s.x + %d, %d, 0, 4)", p, r->lo, size) : "byte >> 4");
+            16 % size ? FORMAT("fr_long_index(%s.x + %d, %d, 0, 4)", p, r->lo, size)
+                      : FORMAT("%s.x + %d >> %d", p, r->lo, __builtin_ctz(16U / (unsigned)size)));
     fr_line(t, "uint words[%d];", 4 * count);
     fr_line(t, "FR_EACH(i, 0, %d) {", count - 1);
     fr_line(t, "uvec4 unit = %s;", fetch_code(e, b, r->value, "row + fr_clamp(start + i, pitch)"));

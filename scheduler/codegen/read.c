@@ -72,10 +72,10 @@ static void write_stencil(emitter *e, const member *m, int index)
     }
     if (m->feeds[index].window) {
         fr_line(t, "at += fr%dCell;", m->id);
-        fr_line(t, "return %s;", fr_cell_code(e, fr_read_array(e, m, index), "at"));
+        fr_line(t, "return fr_given(%s);", fr_cell_code(e, fr_read_array(e, m, index), "at"));
     } else {
         fr_line(t, "at += fr%dAt;", m->id);
-        fr_line(t, "return %s;", fr_read_code(e, m->feeds[index].producer, in, "at"));
+        fr_line(t, "return fr_given(%s);", fr_read_code(e, m->feeds[index].producer, in, "at"));
     }
 }
 
@@ -94,10 +94,11 @@ static void write_linear(emitter *e, const member *m, int index)
     fr_line(t, "ivec4 far = ivec4(corner) >> ivec4(0, 1, 2, 3) & 1, at = ivec4(floor(place)) + far;");
     fr_line(t, "vec4 shares = mix(1.0 - share, share, bvec4(far));");
     fr_line(t, "float weight = shares.x * shares.y * shares.z * shares.w;");
-    const char *term = FORMAT("weight * %s(%s)", name, fr_read_code(e, m->feeds[index].producer, in, "at"));
+    const char *term =
+        FORMAT("weight * %s(fr_given(%s))", name, fr_read_code(e, m->feeds[index].producer, in, "at"));
     fr_line(t, "sum += %s;", fr_glsl_select(e->arena, type, "weight > 0.0", term, FORMAT("%s(0)", name)));
     fr_line(t, "}");
-    fr_line(t, "return sum;");
+    fr_line(t, "return fr_given(sum);");
 }
 
 static const char *point_code(emitter *e, const member *m, int index)
@@ -130,7 +131,7 @@ const char *fr_emit_input(emitter *e, const member *m, int index)
     const int rank = in->source->shape.rank;
     text *t = &e->stages;
     if (measures(m->stage->kernel, FORMAT("fr_sizeof_%s", in->name)))
-        fr_line(t, "%s fr%dsizeof_%s = %s.%s;", fr_glsl_position(rank), m->id, in->name,
+        fr_line(t, "%s fr%dsizeof_%s = fr_given(%s.%s);", fr_glsl_position(rank), m->id, in->name,
                 fr_size_code(e, in->source->shape), fr_glsl_swizzle(rank));
     if (in->access == FR_POINT) {
         fr_line(t, "%s %s;", fr_glsl_type(in->source->type), fr_instance_name(e->arena, m->id, in->name));
@@ -145,7 +146,7 @@ const char *fr_emit_input(emitter *e, const member *m, int index)
         write_linear(e, m, index);
     } else {
         fr_line(t, "ivec4 at = %s;", fr_glsl_widen(e->arena, "p", rank));
-        fr_line(t, "return %s;", fr_read_code(e, m->feeds[index].producer, in, "at"));
+        fr_line(t, "return fr_given(%s);", fr_read_code(e, m->feeds[index].producer, in, "at"));
     }
     fr_line(t, "}");
     fr_write_overload(t, m->id, in);

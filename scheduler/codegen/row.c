@@ -63,7 +63,7 @@ static void write_recomputed(emitter *e, const row *r, const char *p, bool insid
     for (int i = 0; i < stage->inputs.count; i++) {
         const input *in = stage->inputs.items[i];
         if (fr_is_aligned(in))
-            fr_line(&e->main, "%s = %s;", fr_instance_name(e->arena, m->id, in->name),
+            fr_line(&e->main, "%s = fr_given(%s);", fr_instance_name(e->arena, m->id, in->name),
                     r->parts[i] ? FORMAT("part%d_%d[x]", m->id, i)
                                 : fr_read_code(e, m->feeds[i].producer, in, "cell"));
     }

@@ -3,6 +3,7 @@
 #include "scheduler/codegen/emit.h"
 
 #include "control.glsl.h"
+#include "raw.glsl.h"
 
 const char *fr_control_shader(void)
 {
@@ -202,7 +203,6 @@ static void call_sweeps(emitter *e, const char *function)
                               fr_stage_call(e, m, function, fr_loop_cell(e, true)));
 }
 
-/* The test is at the bottom because a CPU device runs a loop's whole body once more to leave from the top. */
 static void write_walk(emitter *e)
 {
     const layout *l = e->layout;
@@ -219,25 +219,23 @@ static void write_walk(emitter *e)
         fr_emit_window_start(e, w);
     fr_line(t, "if (fr_first.%c < fr_end) {", axis);
     if (l->sweep.reverse)
-        fr_line(t, "int walked = (fr_end - 1) / %d * %d;", size, size);
+        fr_line(t, "for (int walked = (fr_end - 1) / %d * %d; walked >= fr_first.%c; walked -= %d) {", size,
+                size, axis, size);
     else
-        fr_line(t, "int walked = fr_start = fr_first.%c - %d%s;", axis, l->warm_up * size,
+        fr_line(t, "for (int walked = fr_start = fr_first.%c - %d%s; walked < fr_end; walked += %d) {", axis,
+                l->warm_up * size,
                 l->sweep.lead
                     ? FORMAT(" - (%s + %d) / %d * %d", fr_extent_code(e, l->sweep.lead), size - 1, size, size)
-                    : "");
-    fr_line(t, "do {");
+                    : "",
+                size);
     write_block(e, along_walk(e, "fr_first", "walked"));
-    if (l->sweep.reverse)
-        fr_line(t, "} while ((walked -= %d) >= fr_first.%c);", size, axis);
-    else
-        fr_line(t, "} while ((walked += %d) < fr_end);", size);
+    fr_line(t, "}");
     fr_line(t, "}");
     call_sweeps(e, "End");
 }
 
-/* A driver that has used up its iterations leaves every loop after one. This loop counts further than the
- * steps that a compiler moves out of it, to a bound that the compiler cannot see. */
-static void write_loop_probe(emitter *e, const group *g)
+/* A main() around the shader's work, which reports a loop that the driver has ended early. */
+static void write_loop_check(emitter *e, const group *g)
 {
     const char *message = fr_format(
         e->plan->arena,
@@ -245,16 +243,22 @@ static void write_loop_probe(emitter *e, const group *g)
         g->stages.items[0]->where, g->label, e->plan->profile.limits.loop_cap,
         e->layout->sweep.lead ? "narrow the window, or sum it as floats"
                               : "spread the work over a graph loop or a collective");
-    fr_line(&e->main, "int probes = 0;");
-    fr_line(&e->main, "do probes++; while (probes < 4 + (fr_launch.span >> 31));");
-    fr_line(&e->main, "if (probes < 4) %s", fr_fault_code(e, FR_ERROR_LIMIT, message));
+    fr_line(&e->main, "\nbool fr_cut_short = false; // set by code that flattening adds to each loop");
+    fr_line(&e->main, "void main() {");
+    fr_line(&e->main, "fr_work();");
+    fr_line(&e->main, "if (fr_cut_short) %s", fr_fault_code(e, FR_ERROR_LIMIT, message));
+    fr_line(&e->main, "}");
 }
 
 static void write_main(emitter *e, const group *g)
 {
     const layout *l = e->layout;
     text *t = &e->main;
-    fr_line(t, "\nvoid main() {");
+    fr_line(t, "\nvoid %s() {", fr_checks_loops(e->plan, l) ? "fr_work" : "main");
+    /* A stop empties the dispatches that follow it, but a Raspberry Pi runs one workgroup of each. */
+    if (g->gated)
+        fr_line(t, "if (fr_table[%d].%c != 0u) return;", e->plan->stopped_word / 4,
+                "xyzw"[e->plan->stopped_word % 4]);
     if (g->stages.items[0]->kernel->raw) {
         fr_line(t, "%s;",
                 fr_stage_call(e, l->members.items[l->members.count - 1], "Run", "fr_at = ivec4(0)"));
@@ -276,9 +280,9 @@ static void write_main(emitter *e, const group *g)
         else
             write_block(e, "fr_first");
     }
-    if (fr_probes_loops(e->plan, l))
-        write_loop_probe(e, g);
     fr_line(t, "}");
+    if (fr_checks_loops(e->plan, l))
+        write_loop_check(e, g);
 }
 
 const char *fr_emit_shader(arena *a, const plan *p, const group *g, const int *pages, fault_list *faults)
@@ -294,6 +298,8 @@ const char *fr_emit_shader(arena *a, const plan *p, const group *g, const int *p
     fr_line(&e.memory, "layout(local_size_x = %d, local_size_y = %d, local_size_z = %d) in;",
             l->workgroup[is_column(l)], l->workgroup[!is_column(l)], l->workgroup[2]);
     fr_emit_bindings(&e);
+    if (g->stages.items[0]->kernel->raw)
+        fr_append(&e.memory, "%s", raw_glsl);
 
     fr_line(&e.stages, "\nivec4 fr_tile, fr_first, fr_at; // of the workgroup, the invocation and the block");
     fr_line(&e.stages, "ivec4 fr_chunk; // where a sweep's variables go");

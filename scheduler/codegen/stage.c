@@ -38,8 +38,9 @@ static cell_array carried(const emitter *e, const member *m, int index)
 static void write_position(emitter *e, const member *m, const char *at)
 {
     fr_line(&e->stages, "fr%dAt = %s;", m->id, at);
-    fr_line(&e->stages, "fr%dpos = fr%dAt.%s;", m->id, m->id, fr_glsl_swizzle(m->stage->shape.rank));
-    fr_line(&e->stages, "fr%dsize = %s.%s;", m->id, fr_size_code(e, m->stage->shape),
+    fr_line(&e->stages, "fr%dpos = fr_given(fr%dAt.%s);", m->id, m->id,
+            fr_glsl_swizzle(m->stage->shape.rank));
+    fr_line(&e->stages, "fr%dsize = fr_given(%s.%s);", m->id, fr_size_code(e, m->stage->shape),
             fr_glsl_swizzle(m->stage->shape.rank));
 }
 
@@ -70,7 +71,7 @@ static void write_sweep_body(emitter *e, const member *m)
     fr_line(t, "line.%c = 0;", axis);
     for (int i = 0; i < m->stage->outputs.count; i++)
         if (m->windows[i])
-            fr_line(t, "%s = %s;", variable(e, m, m->stage->outputs.items[i]),
+            fr_line(t, "%s = fr_given(%s);", variable(e, m, m->stage->outputs.items[i]),
                     fr_cell_code(e, carried(e, m, i), "line"));
     if (*m->stage->kernel->start && !order->early_start)
         fr_line(t, "%sif (fr%dAt.%c == %s) fr%dstart();", guard, m->id, axis,
@@ -105,7 +106,7 @@ static void write_points(emitter *e, const member *m, const char **points, bool 
     for (int i = 0; i < m->stage->inputs.count; i++) {
         const input *in = m->stage->inputs.items[i];
         if (points[i] && fr_is_aligned(in) == aligned)
-            fr_line(&e->stages, "%s = %s;", fr_instance_name(e->arena, m->id, in->name), points[i]);
+            fr_line(&e->stages, "%s = fr_given(%s);", fr_instance_name(e->arena, m->id, in->name), points[i]);
     }
 }
 

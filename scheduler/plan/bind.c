@@ -67,10 +67,10 @@ static void bind_member(const plan *p, layout *l, const member *m)
         if (CONTAINS(l->stores, out->last))
             add_binding(p, l, USE_STORE, out->last, fr_unit_words(out->last->type, 1));
     }
-    l->reports |= m->stage->overflow || (p->options.flags & FR_CHECKED) || fr_probes_loops(p, l);
+    l->reports |= m->stage->overflow || (p->options.flags & FR_CHECKED) || fr_checks_loops(p, l);
 }
 
-bool fr_probes_loops(const plan *p, const layout *l)
+bool fr_checks_loops(const plan *p, const layout *l)
 {
     const extent *lead = l->sweep.lead;
     bool loops = lead && (lead->kind != EXTENT_LITERAL || lead->number > p->profile.limits.loop_cap / 2);

@@ -123,6 +123,7 @@ const char *fr_cost_layout(const plan *p, layout *l)
     double per_block = 0, per_tile = 0, loads = 0;
     FOR_EACH (m, l->members) {
         m->cost = evaluation_cost(device, m);
+        l->open_ended |= m->stage->kernel->open_ended;
         if (m->place == PLACE_THREAD)
             per_block += m->cost * fr_box_cells(m->cells);
         else if (m->place == PLACE_WORKGROUP)

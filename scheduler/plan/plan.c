@@ -21,12 +21,22 @@ bool fr_is_uniform(const value *v)
            (v->kind == VALUE_CONSTANT && (!v->shape.rank || v->table_word >= 0));
 }
 
-/* The table holds every extent by id, then the parameters, then the small constants that fit. It is laid
- * out before any pass, since they all ask what has a buffer; no pass makes an extent. */
+static bool has_stop(const block *b)
+{
+    bool found = b->stop;
+    FOR_EACH (n, b->nodes)
+        found |= n->body && has_stop(n->body);
+    return found;
+}
+
+/* The table holds every extent by id, the word that tells of a stop, the parameters, and then the small
+ * constants that fit. It is laid out before any pass, since they all ask what has a buffer; no pass makes an
+ * extent. */
 static void lay_out_table(plan *p)
 {
     const int capacity = (int)(p->profile.limits.uniform_bytes / sizeof(uint32_t));
     p->table_words = p->ir.extents.count;
+    p->stopped_word = has_stop(p->ir.root) ? p->table_words++ : -1;
     FOR_EACH (v, p->ir.values) {
         if (v->kind != VALUE_PARAM)
             continue;
@@ -69,6 +79,9 @@ static const char *label_of(arena *a, const group *g)
 
 static void number_block(plan *p, const block *b)
 {
+    bool gated = b->stop;
+    FOR_EACH (g, b->groups)
+        gated &= !g->loop;
     FOR_EACH (g, b->groups) {
         if (g->loop) {
             if (g->loop->wide_body)
@@ -77,6 +90,7 @@ static void number_block(plan *p, const block *b)
             continue;
         }
         g->id = p->shaders.count;
+        g->gated = gated;
         g->label = label_of(p->arena, g);
         if (b->steps > 1)
             g->label = fr_format(p->arena, "%s (%d steps)", g->label, b->steps);

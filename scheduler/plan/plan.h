@@ -84,13 +84,14 @@ typedef struct {
     sweep sweep;
     int block[FR_MAX_RANK];
     int workgroup[3];
-    int axis;     /* along which an invocation walks from block to block */
-    int walk;     /* blocks, unless a sweep decides */
-    bool slides;  /* windows keep their rows from block to block */
-    int warm_up;  /* blocks before the first, to fill them */
-    bool tiled;   /* some member is in shared memory */
-    bool minimal; /* a single stage on the plainest tiling, to which no budget can object */
-    bool reports; /* may write to the control buffer */
+    int axis;        /* along which an invocation walks from block to block */
+    int walk;        /* blocks, unless a sweep decides */
+    bool slides;     /* windows keep their rows from block to block */
+    int warm_up;     /* blocks before the first, to fill them */
+    bool tiled;      /* some member is in shared memory */
+    bool minimal;    /* a single stage on the plainest tiling, to which no budget can object */
+    bool open_ended; /* some member is, so `cost` is only a guess */
+    bool reports;    /* may write to the control buffer */
 
     LIST(member) members; /* producers first */
     LIST(window) windows;
@@ -112,6 +113,7 @@ typedef struct group {
     struct group *joined; /* while fusing: the group that has taken its stages */
     value_list sources;
     const char *label;
+    bool gated; /* its loop may have stopped before the host knows, and it must then do nothing */
 } group;
 
 typedef struct plan plan;
@@ -129,6 +131,7 @@ struct plan {
     LIST(kernel) kernels;
     LIST(group) shaders; /* every dispatch, by id */
     int table_words;
+    int stopped_word; /* in the table, or -1: it is not zero once the running loop has stopped */
 };
 
 /* Fills a plan whose arena, profile, options and front end are set. */
@@ -215,7 +218,7 @@ const binding *fr_find_binding(const layout *l, binding_use use, const value *v,
 /* The most that the device can bind in this way. */
 uint64_t fr_binding_bytes(const plan *p, const binding *b);
 /* Whether the shader must find out if the driver cut its loops short. */
-bool fr_probes_loops(const plan *p, const layout *l);
+bool fr_checks_loops(const plan *p, const layout *l);
 
 /* ---- explain.c ---- */
 

@@ -37,8 +37,8 @@ static fr_status set_up(fr_program *program, const ir *graph, fr_error *error)
     fr_compile_desc options = program->options;
     /* Printing needs a finished graph, and planning refuses any other. */
     if (graph->open == graph->root) {
-        program->graph_text = fr_print_ir(a, graph);
-        program->graph_key = fr_graph_key(graph, program->graph_text);
+        program->graph_text = fr_print_ir(a, graph, true);
+        program->graph_key = fr_graph_key(&program->scratch, graph);
         program->stats.tuned = !program->team.ranks && fr_recall_tuning(program, &options);
     }
     executable *code;

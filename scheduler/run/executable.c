@@ -1,6 +1,8 @@
 /* From a graph through a plan, GLSL and SPIR-V to pipelines. */
 #include "scheduler/run/program.h"
 
+#include "base/stack.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,7 +38,9 @@ static void build_pipeline(executable *code, const char *glsl, pipeline_desc des
 {
     arena *a = &code->arena;
     const arena_mark mark = fr_arena_mark(a);
-    const compiled spirv = fr_compile_flat(a, &code->compiler, glsl);
+    const compiled spirv = fr_compile_flat(a, &code->compiler, glsl, &code->plan.profile.limits.dialect);
+    if (spirv.refusal)
+        fr_raise(a, FR_ERROR_LIMIT, "the shader for \"%s\" cannot run here: %s", desc.label, spirv.refusal);
     if (spirv.errors)
         fr_raise(a, FR_ERROR_KERNEL,
                  "the shader for \"%s\" does not compile, though its kernels do alone:\n%s", desc.label,
@@ -102,10 +106,10 @@ static void build(executable *code, arena *scratch, const ir *graph)
         fr_arena_free(scratch);
         build_shader(code, fr_emit_shader(scratch, p, g, NULL, &code->faults), describe(scratch, g, NULL));
     }
-    static const binding_kind two_buffers[] = {BIND_STORAGE, BIND_STORAGE};
+    static const binding_kind three_buffers[] = {BIND_STORAGE, BIND_STORAGE, BIND_STORAGE};
     if (needs_control(p->ir.root))
         build_shader(code, fr_control_shader(),
-                     (pipeline_desc){"control", .bindings = two_buffers, .binding_count = 2});
+                     (pipeline_desc){"control", .bindings = three_buffers, .binding_count = 3});
 
     code->table = NEW_ARRAY(a, uint32_t, p->table_words);
     code->constants = NEW_ARRAY(a, fr_stream *, p->ir.values.count);
@@ -133,26 +137,33 @@ static void build_variants(executable *code, arena *scratch, const script *writt
 }
 
 /* Builds for a script, or else for a graph. */
-static fr_status try_build(executable *code, arena *scratch, const ir *graph, const script *written,
-                           fr_error *error)
+typedef struct {
+    executable *code;
+    const ir *graph;
+    const script *written;
+    arena scratch;
+} build_job;
+
+static fr_status try_build(void *given, fr_error *error)
 {
-    if (CATCH(scratch))
-        return fr_caught(scratch, error);
-    if (CATCH(&code->arena))
-        return fr_caught(&code->arena, error);
-    if (written)
-        build_variants(code, scratch, written);
+    build_job *job = given;
+    if (CATCH(&job->scratch))
+        return fr_caught(&job->scratch, error);
+    if (CATCH(&job->code->arena))
+        return fr_caught(&job->code->arena, error);
+    if (job->written)
+        build_variants(job->code, &job->scratch, job->written);
     else
-        build(code, scratch, graph);
+        build(job->code, &job->scratch, job->graph);
     return FR_OK;
 }
 
 static fr_status compile(executable *code, const ir *graph, const script *written, fr_error *error)
 {
-    arena scratch = {0};
+    build_job job = {code, graph, .written = written};
     code->compiler = (compiler){.cache = fr_cache_of(code->device)};
-    const fr_status status = try_build(code, &scratch, graph, written, error);
-    fr_arena_free(&scratch);
+    const fr_status status = fr_on_deep_stack(try_build, &job, error);
+    fr_arena_free(&job.scratch);
 
     code->compiler_calls += code->compiler.calls;
     if (code->compiler.compiler)

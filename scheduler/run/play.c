@@ -1,20 +1,7 @@
 /* Hands a take's recorded commands to the device, as its script directs. */
-#include "scheduler/run/program.h"
+#include "scheduler/run/player.h"
 
 #include <string.h>
-
-typedef struct {
-    fr_program *program;
-    take *take;
-    const script *script;
-    uint32_t *control;
-    struct VkCommandBuffer_T *target; /* or NULL for the queue */
-    int stride, unmarked;             /* submissions between markers, and since the last */
-    int turn;                         /* of the markers */
-    recording *aside;                 /* that may still be running */
-    bool caught_up;                   /* earlier runs are known to be done */
-    double done;                      /* estimated seconds */
-} player;
 
 /* Waits for the marker before this one, so the device stays busy and a cancellation is still prompt. */
 static void mark(player *p)
@@ -37,15 +24,17 @@ static void finish(player *p)
     MUST(p->program, fr_recording_wait, p->program->markers[!p->turn]);
 }
 
-static void account(player *p, const step *submission)
+void fr_catch_up(player *p)
+{
+    p->unmarked += !p->caught_up;
+    p->caught_up = true;
+    finish(p);
+}
+
+void fr_account(player *p, const step *submission, const double *seconds)
 {
     fr_program *program = p->program;
-    double *seconds = NULL;
-    if (program->options.flags & FR_TIMED && !p->target) {
-        seconds = NEW_ARRAY(&program->scratch, double, submission->actions.count);
-        finish(p);
-        MUST(program, fr_recording_times, p->take->recordings[submission->id], seconds);
-    }
+    p->done += submission->seconds;
     program->stats.submissions++;
     FOR_EACH (act, submission->actions) {
         program->stats.barriers += act->kind >= ACTION_BARRIER;
@@ -59,33 +48,58 @@ static void account(player *p, const step *submission)
     }
 }
 
-static void submit(player *p, const step *submission)
+void fr_report_progress(const player *p)
 {
     fr_program *program = p->program;
-    if (p->unmarked >= p->stride)
-        mark(p);
-    if (program->progress && !p->target && program->stats.submissions &&
+    if (program->progress && program->stats.submissions &&
         !program->progress(program->progress_user, MIN(p->done / p->script->root.seconds, 1.0)))
         fr_raise(&program->scratch, FR_ERROR_CANCELLED, "the run of \"%s\" was cancelled",
                  program->code->plan.ir.name);
-    const arena_mark before = fr_arena_mark(&program->scratch);
+}
+
+/* A caller who is waiting anyway has open-ended work timed, so that a loop which grows slower is noticed. */
+static void queue(player *p, const step *submission)
+{
+    fr_program *program = p->program;
+    const bool watched = p->stride == RUN_STRIDE && fr_is_open_ended(submission);
+    if (watched)
+        fr_catch_up(p);
+    else if (p->unmarked >= p->stride)
+        mark(p);
+    fr_report_progress(p);
     recording *list = p->take->recordings[submission->id];
-    if (p->target) {
-        fr_recording_copy(list, fr_step_commands(program, p->take, submission).items, p->target);
-    } else {
-        MUST(program, fr_recording_queue, list);
-        p->unmarked++;
+    const double start = fr_seconds_now();
+    MUST(program, fr_recording_queue, list);
+    p->unmarked++;
+    if (watched) {
+        finish(p);
+        fr_learn_paces(p, submission, fr_seconds_now() - start);
     }
-    p->done += submission->seconds;
-    account(p, submission);
-    fr_arena_rewind(&program->scratch, before);
+    double *seconds = NULL;
+    if (program->options.flags & FR_TIMED) {
+        seconds = NEW_ARRAY(&program->scratch, double, submission->actions.count);
+        finish(p);
+        MUST(program, fr_recording_times, list, seconds);
+    }
+    fr_account(p, submission, seconds);
+}
+
+static void submit(player *p, const step *submission)
+{
+    const arena_mark before = fr_arena_mark(&p->program->scratch);
+    if (p->target) {
+        fr_recording_copy(p->take->recordings[submission->id],
+                          fr_step_commands(p->program, p->take, submission).items, p->target);
+        fr_account(p, submission, NULL);
+    } else {
+        (fr_needs_pacing(p, submission) ? fr_pace : queue)(p, submission);
+    }
+    fr_arena_rewind(&p->program->scratch, before);
 }
 
 static void start_aside(player *p, const step *aside)
 {
-    p->unmarked += !p->caught_up;
-    p->caught_up = true;
-    finish(p);
+    fr_catch_up(p);
     if (p->aside)
         MUST(p->program, fr_recording_wait, p->aside);
     p->aside = aside->actions.count ? p->take->recordings[aside->id] : NULL;
@@ -135,6 +149,7 @@ static bool play(player *p, const step *s)
     if (s->kind == STEP_IF_ODD)
         return play_steps(p, s, loop[LOOP_STEPS] % 2);
     loop[LOOP_STOPPED] = loop[LOOP_STEPS] = 0;
+    p->table[p->script->plan->stopped_word] = 0;
     loop[LOOP_END] = (uint32_t)s->loop_end;
     reset_launches(p, s->loop, s->loop_end);
     const double after = p->done + s->seconds;
@@ -177,19 +192,21 @@ static void play_edge(player *p, bool entry)
 void fr_play(fr_program *program, const int64_t *numbers, int stride, struct VkCommandBuffer_T *target)
 {
     take *t = program->starting;
-    player p = {program, t, t->session->script, fr_buffer_data(t->control), target, .stride = stride};
+    player p = {
+        program,         t, t->session->script, fr_buffer_data(t->control), fr_buffer_data(t->table), target,
+        .stride = stride};
     if (target && needs_host(&p.script->root))
         fr_raise(&program->scratch, FR_ERROR_UNSUPPORTED,
                  "program \"%s\" has a loop with a stop condition or slabs to copy, which the host steers; "
                  "use fr_submit",
                  program->code->plan.ir.name);
-    uint32_t *table = fr_buffer_data(t->table);
     FOR_EACH (e, program->code->plan.ir.extents)
-        table[e->id] = (uint32_t)numbers[e->id];
-    fr_write_parameters(program, table);
+        p.table[e->id] = (uint32_t)numbers[e->id];
+    fr_write_parameters(program, p.table);
     p.control[CONTROL_FAULT] = 0;
     reset_launches(&p, 0, p.script->control_words);
     start_stats(program, p.script);
+    fr_review_paces(&p);
 
     play_edge(&p, true);
     play(&p, &p.script->root);

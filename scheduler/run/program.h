@@ -52,6 +52,12 @@ typedef struct {
     uint64_t last_used;
 } take;
 
+/* How long a shader's dispatches have been seen to take. */
+typedef struct {
+    double slowness; /* as a multiple of the script's estimate, or 0 if that is not known */
+    bool stale;      /* it was measured on other data */
+} pace;
+
 struct session {
     int references; /* the executable's, and one for each busy take */
     executable *code;
@@ -59,6 +65,7 @@ struct session {
     script *script;
     device_buffer **scratch; /* by buffer id, NULL for other roles */
     int buffer_count;
+    pace *paces; /* by group */
     take *takes[MOST_TAKES];
     uint64_t runs;
 };
@@ -74,6 +81,8 @@ typedef struct {
     fr_stream *own[MOST_RUNS]; /* the program's, which take turns */
     fr_stream *result;         /* of the run that was last awaited */
     double number[4];
+    double paced_number[4]; /* the parameter, and the input's version, for which the paces hold */
+    uint64_t paced_version;
     int64_t first_layer, layers; /* where a rank's part starts, and the size of the whole */
 } slot;
 
@@ -194,6 +203,9 @@ command_list fr_edge_commands(fr_program *program, const take *t, bool entry);
 
 /* ---- play.c ---- */
 
+/* Submissions between two waits. A caller who is waiting anyway can cancel after each. */
+enum { RUN_STRIDE = 1, SUBMIT_STRIDE = 32 };
+
 /* Hands all of the starting take's run to the device, staying less than 2 * `stride` submissions ahead of
  * it. With a `target`, records it there instead. */
 void fr_play(fr_program *program, const int64_t *numbers, int stride, struct VkCommandBuffer_T *target);
@@ -216,6 +228,7 @@ void fr_play_letters(fr_program *program, const step *s, void *mail);
 
 /* ---- tune.c ---- */
 
-cache_key fr_graph_key(const ir *graph, const char *printed);
+/* Equal only for graphs that were built by the same calls, wherever in a program those stand. */
+cache_key fr_graph_key(arena *a, const ir *graph);
 /* Replaces `options` if they override nothing and a tuning is remembered. */
 bool fr_recall_tuning(const fr_program *program, fr_compile_desc *options);

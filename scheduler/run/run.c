@@ -5,9 +5,6 @@
 #include <inttypes.h>
 #include <time.h>
 
-/* Submissions between two waits. A caller who is waiting anyway can cancel after each. */
-enum { RUN_STRIDE = 1, SUBMIT_STRIDE = 32 };
-
 static void drop_results(fr_program *program)
 {
     FOR_SLOTS (s, program)

@@ -46,6 +46,7 @@ static fr_status fill(session *s, const int64_t *numbers, site where, fr_error *
     s->script =
         fr_write_script(a, p, fr_duplicate(a, numbers, (size_t)p->ir.extents.count * sizeof *numbers), where);
     s->scratch = NEW_ARRAY(a, device_buffer *, s->script->buffers.count);
+    s->paces = NEW_ARRAY(a, pace, p->shaders.count);
     s->buffer_count = s->script->buffers.count;
     FOR_EACH (b, s->script->buffers)
         if (b->role == BUFFER_SCRATCH && b->bytes)

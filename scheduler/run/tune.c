@@ -12,25 +12,12 @@ static const double duel_seconds = 0.1; /* of rounds, once there are the fewest 
 static const double must_gain = 0.97;   /* a smaller gain may be noise */
 static const double hopeless = 2;       /* after one round */
 
-static cache_key add_kernels(cache_key key, const block *b)
+cache_key fr_graph_key(arena *a, const ir *graph)
 {
-    FOR_EACH (n, b->nodes) {
-        key = fr_key_with(key, &n->kind, sizeof n->kind);
-        if (n->body)
-            key = add_kernels(key, n->body);
-        if (n->kernel)
-            key = fr_key_with_text(fr_key_with_text(key, n->kernel->helpers), n->kernel->body);
-    }
-    return key;
-}
-
-cache_key fr_graph_key(const ir *graph, const char *printed)
-{
-    cache_key key = add_kernels(fr_cache_key("tuning"), graph->root);
-    /* A line that opens a node names its place in the source, which makes no other graph of it. */
-    for (const char *line = printed, *end; (end = strchr(line, '\n')); line = end + 1)
-        if (end == line || end[-1] != '{')
-            key = fr_key_with(key, line, (size_t)(end - line));
+    cache_key key = fr_key_with_text(fr_cache_key("tuning"), fr_print_ir(a, graph, false));
+    FOR_EACH (v, graph->values)
+        if (v->kind == VALUE_CONSTANT)
+            key = fr_key_with(key, v->data, fr_stream_bytes(v->type, fr_literal_shape(v->shape)));
     return key;
 }
 
@@ -219,9 +206,8 @@ static fr_status check_tunable(fr_program *program, const fr_graph *graph, fr_er
     if (program->team.ranks)
         return fr_fail(error, FR_ERROR_UNSUPPORTED, "fr_tune cannot tune a team's program");
     const ir *g = &graph->ir;
-    const cache_key key =
-        g->open == g->root ? fr_graph_key(g, fr_print_ir(&program->scratch, g)) : (cache_key){0};
-    if (memcmp(&key, &program->graph_key, sizeof key) != 0 || g->ports.count != program->slot_count)
+    const cache_key key = g->open == g->root ? fr_graph_key(&program->scratch, g) : (cache_key){0};
+    if (memcmp(&key, &program->graph_key, sizeof key) != 0)
         return fr_fail(error, FR_ERROR_ARGUMENT,
                        "fr_tune needs the graph that program \"%s\" was compiled from",
                        program->code->plan.ir.name);

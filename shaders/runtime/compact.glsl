@@ -14,11 +14,7 @@ ivec4 p = fr_pos;
 #endif
 #endif
 int next = ends(word) - bitCount(bits);
-if (bits != 0u) {
-    uint rest = bits;
-    do {
-        p.x = fr_pos.x * 32 + findLSB(rest);
-        kept(next++, ELEMENT(p));
-        rest &= rest - 1u;
-    } while (rest != 0u);
+for (uint rest = bits; rest != 0u; rest &= rest - 1u) {
+    p.x = fr_pos.x * 32 + findLSB(rest);
+    kept(next++, ELEMENT(p));
 }

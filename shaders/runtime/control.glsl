@@ -8,10 +8,12 @@ layout(push_constant) uniform Job {
     uint loop;   // the record of the loop that this is in, or 0
     uint launch; // the record of the dispatch to size, or 0 to test the loop
     uint skipped, per_group, most;
+    uint stopped; // the word of the table that gated shaders test
 } job;
 
 layout(binding = 0) buffer Control { uint control[]; };
 layout(binding = 1) readonly buffer Value { uint value; };
+layout(binding = 2) buffer Table { uint table[]; };
 
 const uint RECORD = 4, STOPPED = 0, STEPS = 1, END = 2;
 
@@ -25,7 +27,7 @@ void main()
     } else if (value == 0) {
         control[job.loop + STEPS]++;
     } else {
-        control[job.loop + STOPPED] = 1;
+        control[job.loop + STOPPED] = table[job.stopped] = 1;
         for (uint launch = job.loop + RECORD; launch < control[job.loop + END]; launch += RECORD)
             control[launch] = 0;
     }

@@ -6,9 +6,11 @@ library_sources += embed.process(
   'extreme.glsl',
   'flat.glsl',
   'fold.glsl',
+  'half.glsl',
   'key.glsl',
   'outside.glsl',
   'prelude.glsl',
+  'raw.glsl',
   'scatter.glsl',
   'view.glsl',
 )

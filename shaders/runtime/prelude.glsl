@@ -15,15 +15,24 @@ layout(push_constant) uniform Launch {
 #endif
 } fr_launch;
 
+// A zero that the driver cannot know, behind which flattening hides values from the driver's optimiser.
+uint fr_zero = uint(fr_launch.span >> 31);
+
+// fr_given(x) is x, as OpCopyObject. It marks all that a kernel reads, so that flattening treats the kernel
+// alike whether that was loaded, computed by a fused stage or known when compiling.
+#define FR_GIVEN(type) spirv_instruction(id = 83) type fr_given(type x);
+#define FR_ALL_GIVEN(scalar, vector) FR_GIVEN(scalar) FR_GIVEN(vector##2) FR_GIVEN(vector##3) FR_GIVEN(vector##4)
+FR_ALL_GIVEN(uint, uvec) FR_ALL_GIVEN(int, ivec) FR_ALL_GIVEN(float, vec) FR_ALL_GIVEN(double, dvec)
+
 bool fr_outside(int p, int n) { return uint(p) >= uint(n); }
 bool fr_inside(ivec4 p, ivec4 size) { return all(lessThan(uvec4(p), uvec4(size))); }
 int fr_row(ivec4 p, ivec4 size) { return (p.w * size.z + p.z) * size.y + p.y; }
-#ifdef FR_SLABS
 // (x * bytes + more) >> shift, in a row whose bytes are too many for an int.
 int fr_long_index(int x, int bytes, int more, int shift)
 {
     return (x >> shift) * bytes + ((x & (1 << shift) - 1) * bytes + more >> shift);
 }
+#ifdef FR_SLABS
 int fr_row_words(int n, uint bytes) { return fr_long_index(n, int(bytes), 15, 4) * 4; }
 #else
 int fr_row_words(int n, uint bytes) { return int((uint(n) * bytes + 15u) / 16u * 4u); }
@@ -37,13 +46,13 @@ int fr_clamp(int p, int n) { return max(min(p, n - 1), 0); }
 
 int fr_wrap(int p, int n)
 {
-    uint period = uint(max(n, 1)), rest = uint(p < 0 ? ~p : p) % period;
-    return int(p < 0 ? period - 1u - rest : rest);
+    uint period = uint(max(n, 1)), rest = uint(p ^ p >> 31) % period;
+    return int(mix(rest, period - 1u - rest, p < 0));
 }
 
 int fr_mirror(int p, int n)
 {
-    uint period = 2u * uint(max(n, 1)), rest = uint(p < 0 ? ~p : p) % period;
+    uint period = 2u * uint(max(n, 1)), rest = uint(p ^ p >> 31) % period;
     return int(min(rest, period - 1u - rest));
 }
 
@@ -53,15 +62,12 @@ int fr_reflect(int p, int n)
     return int(min(rest, period - rest));
 }
 
-// Rounds to the nearest half float, ties to even, which packHalf2x16 does not promise.
-float fr_half(float x)
+// The lesser or the greater of two floats, as bits. It skips a NaN and takes -0 for less than +0, so that a
+// scatter's result does not depend on the order of arrival.
+int fr_in_order(uint bits) { return int(bits ^ uint(int(bits) >> 31) >> 1); }
+
+uint fr_extreme(uint was, uint offered, bool least)
 {
-    uint bits = floatBitsToUint(x), size = bits & 0x7FFFFFFFu;
-    uint normal = min((size + 0xFFFu + (size >> 13 & 1u)) & ~0x1FFFu, 0x477FE000u);
-    uint tiny = floatBitsToUint(roundEven(abs(x) * 16777216.0) * (1.0 / 16777216.0));
-    size = mix(mix(normal, tiny, size < 0x38800000u), size, size >= 0x7F800000u);
-    return uintBitsToFloat(bits & 0x80000000u | size);
+    bool beats = fr_in_order(offered) < fr_in_order(was) == least || (was & 0x7FFFFFFFu) > 0x7F800000u;
+    return mix(was, offered, beats && (offered & 0x7FFFFFFFu) <= 0x7F800000u);
 }
-vec2 fr_half(vec2 x) { return vec2(fr_half(x.x), fr_half(x.y)); }
-vec3 fr_half(vec3 x) { return vec3(fr_half(x.xy), fr_half(x.z)); }
-vec4 fr_half(vec4 x) { return vec4(fr_half(x.xy), fr_half(x.zw)); }

@@ -12,8 +12,6 @@
 enum {
     MAX_ADAPTERS = 64,
     MAX_QUEUE_FAMILIES = 32,
-    /* Some releases of Mesa's CPU driver have this cap, and nothing that they report tells which. */
-    LLVMPIPE_LOOP_CAP = 65535,
 };
 
 typedef struct {
@@ -30,7 +28,10 @@ static uint64_t lesser(uint64_t a, uint64_t b)
 static bool find_queues(adapter *found, uint32_t wanted)
 {
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
-    uint32_t count = MAX_QUEUE_FAMILIES, first = 0;
+    uint32_t count = 0, first = 0;
+    /* SwiftShader leaves a count that is too large as it is. */
+    vkGetPhysicalDeviceQueueFamilyProperties(found->handle, &count, NULL);
+    count = (uint32_t)lesser(count, MAX_QUEUE_FAMILIES);
     vkGetPhysicalDeviceQueueFamilyProperties(found->handle, &count, families);
     while (first < count &&
            !(families[first].queueFlags & VK_QUEUE_COMPUTE_BIT && (wanted == ANY_FAMILY || wanted == first)))
@@ -80,6 +81,17 @@ static uint64_t reported_budget(const adapter *found)
     return size;
 }
 
+/* The most that streams beyond the budget can take. They come from a heap too, which on a phone or a
+ * Raspberry Pi is the device's only one. A CPU driver allocates what the host has, whatever it reports. */
+static uint64_t host_room(const VkPhysicalDeviceMemoryProperties *memory, bool is_cpu)
+{
+    const uint64_t host = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint32_t types[VK_MAX_MEMORY_TYPES];
+    if (is_cpu || !fr_rank_memory_types(memory, ~0U, MEMORY_HOST, false, types))
+        return host;
+    return lesser(host, memory->memoryHeaps[memory->memoryTypes[types[0]].heapIndex].size);
+}
+
 static fr_device_kind kind_of(VkPhysicalDeviceType type)
 {
     switch (type) {
@@ -107,7 +119,7 @@ static device_limits read_limits(const adapter *found, const VkPhysicalDevicePro
     /* Storage and texel bindings share one budget with the uniform block. */
     const uint32_t share = (given->maxPerStageResources - 1) / 2;
     const uint64_t heap = largest_local_heap(&found->memory);
-    const uint64_t host = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    const uint64_t host = host_room(&found->memory, is_cpu);
     return (device_limits){
         .is_cpu = is_cpu,
         .is_discrete = properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU,
@@ -121,11 +133,11 @@ static device_limits read_limits(const adapter *found, const VkPhysicalDevicePro
         .texel_bindings = (uint32_t)lesser(given->maxPerStageDescriptorSampledImages, share),
         .max_texels = given->maxTexelBufferElements,
         .uniform_bytes = given->maxUniformBufferRange,
-        .max_buffer_bytes = given->maxStorageBufferRange,
+        /* Some drivers allow 4 GiB, but offsets beyond an int are not safe in all their compilers. */
+        .max_buffer_bytes = lesser(given->maxStorageBufferRange, INT32_MAX),
         .max_allocation_bytes = lesser(max_allocation, heap),
         .max_stream_bytes = host > heap ? host : heap,
         .memory_budget = reported_budget(found),
-        .loop_cap = properties->vendorID == VK_VENDOR_ID_MESA ? LLVMPIPE_LOOP_CAP : 0,
     };
 }
 
@@ -157,22 +169,39 @@ static void identify(adapter *found, const VkPhysicalDeviceProperties *propertie
              sizeof(void *), found->name, found->driver);
 }
 
+/* Has a query fill `more` too, if the device knows it by that extension. */
+static void ask_for(VkPhysicalDevice handle, const char *extension, VkPhysicalDeviceProperties2 *all,
+                    void *more)
+{
+    if (extension && !fr_has_extension(handle, extension))
+        return;
+    ((VkBaseOutStructure *)more)->pNext = all->pNext;
+    all->pNext = more;
+}
+
 bool fr_describe_adapter(VkPhysicalDevice handle, uint32_t family, adapter *found)
 {
     static const char *const kind_names[] = {"discrete GPU", "integrated GPU", "virtual GPU", "CPU", "other"};
     VkPhysicalDeviceDriverProperties driver = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
                                                .driverName = "unnamed driver"};
     VkPhysicalDeviceMaintenance3Properties sizes = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES,
-        .pNext = fr_has_extension(handle, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME) ? &driver : NULL};
-    VkPhysicalDeviceSubgroupProperties lanes = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES, .pNext = &sizes};
-    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                       .pNext = &lanes};
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
+    VkPhysicalDeviceMaintenance4PropertiesKHR buffers = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES_KHR, .maxBufferSize = UINT64_MAX};
+    VkPhysicalDeviceFloatControlsProperties floats = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
+    VkPhysicalDeviceSubgroupProperties lanes = {.sType =
+                                                    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
     *found = (adapter){.handle = handle};
     vkGetPhysicalDeviceProperties(handle, &all.properties);
     if (all.properties.apiVersion < VK_API_VERSION_1_1 || !find_queues(found, family))
         return false;
+    ask_for(handle, NULL, &all, &sizes);
+    ask_for(handle, NULL, &all, &lanes);
+    ask_for(handle, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME, &all, &driver);
+    ask_for(handle, VK_KHR_MAINTENANCE_4_EXTENSION_NAME, &all, &buffers);
+    ask_for(handle, VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME, &all, &floats);
     vkGetPhysicalDeviceProperties2(handle, &all);
     vkGetPhysicalDeviceMemoryProperties(handle, &found->memory);
 
@@ -181,10 +210,11 @@ bool fr_describe_adapter(VkPhysicalDevice handle, uint32_t family, adapter *foun
              driver.driverInfo);
     identify(found, &all.properties);
     found->atom_bytes = all.properties.limits.nonCoherentAtomSize;
-    found->limits = read_limits(found, &all.properties, sizes.maxMemoryAllocationSize);
-    /* Told to use 16 lanes, Mesa 26.2's CPU driver overruns its own stack when it compiles 64-bit types. */
-    if (all.properties.vendorID == VK_VENDOR_ID_MESA && lanes.subgroupSize > 8)
-        found->limits.has_f64 = found->limits.has_i64 = false;
+    found->limits =
+        read_limits(found, &all.properties, lesser(sizes.maxMemoryAllocationSize, buffers.maxBufferSize));
+    found->limits.dialect.keeps_specials[0] = floats.shaderSignedZeroInfNanPreserveFloat32;
+    found->limits.dialect.keeps_specials[1] = floats.shaderSignedZeroInfNanPreserveFloat64;
+    fr_apply_quirks(&found->limits, &all.properties, driver.driverID, lanes.subgroupSize);
     found->max_allocations = all.properties.limits.maxMemoryAllocationCount;
     const fr_device_kind kind = kind_of(all.properties.deviceType);
     found->info = (fr_device_info){.kind = kind,

@@ -82,7 +82,7 @@ static fr_status open_device(fr_device *device, const fr_device_desc *desc, fr_e
     device->transfer.family = (uint32_t)physical->transfer_family;
     const VkDeviceQueueCreateInfo queues[] = {one_queue(physical->queue_family),
                                               one_queue(device->transfer.family)};
-    const char *const portability = "VK_KHR_portability_subset", *extensions[2];
+    const char *const portability = "VK_KHR_portability_subset", *extensions[3];
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .queueCreateInfoCount = two_queues ? 2 : 1,
@@ -94,6 +94,8 @@ static fr_status open_device(fr_device *device, const fr_device_desc *desc, fr_e
     };
     if (fr_has_extension(physical->handle, portability))
         extensions[info.enabledExtensionCount++] = portability;
+    if (physical->limits.dialect.keeps_specials[0] || physical->limits.dialect.keeps_specials[1])
+        extensions[info.enabledExtensionCount++] = VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME;
     const bool imports =
         !staged && fr_has_extension(physical->handle, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
     if (imports)

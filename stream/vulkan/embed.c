@@ -40,6 +40,9 @@ fr_status fr_device_adopt(const fr_adopt_desc *desc, fr_device **device, fr_erro
     }
     physical->info.has_f64 = physical->limits.has_f64 &= given.features && given.features->shaderFloat64;
     physical->limits.has_i64 &= given.features && given.features->shaderInt64;
+    for (int i = 0; i < COUNT_OF(physical->limits.dialect.keeps_specials); i++)
+        physical->limits.dialect.keeps_specials[i] &=
+            is_enabled(&given, VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME);
     fr_limit_adapter(physical, &(fr_device_desc){.memory_budget = given.memory_budget});
     made->handle = given.device;
     made->compute.handle = given.queue;

@@ -62,6 +62,12 @@ void fr_limit_adapter(adapter *found, const fr_device_desc *desc);
 
 fr_status fr_choose_adapter(VkInstance instance, const char *select, adapter *chosen, fr_error *error);
 
+/* ---- quirks.c ---- */
+
+/* Adds what is known of a driver and that it does not report. `driver` is 0 if it gives no id. */
+void fr_apply_quirks(device_limits *limits, const VkPhysicalDeviceProperties *properties, VkDriverId driver,
+                     uint32_t subgroup_size);
+
 /* ---- memory.c ---- */
 
 typedef struct memory_block memory_block;

@@ -1,53 +1,74 @@
 /* Values. Integers and bools are computed where their operands are known, a component at a time, and parts
  * are taken straight from what a composite was made of. */
-#include "scheduler/codegen/flatten/flatten.h"
+#include "scheduler/codegen/flatten/module.h"
 
-enum { MOST_COMPONENTS = 4, MOST_ARGUMENTS = 3, EXT = 1 << 16 /* marks a number of GLSL.std.450 */ };
+enum { MOST_COMPONENTS = 4, MOST_ARGUMENTS = 3 };
+
+uint32_t fr_type_id(const module *m, uint32_t id)
+{
+    return m->by_id[id]->type;
+}
+
+uint32_t fr_bool_type(module *m)
+{
+    return fr_intern(m, SpvOpTypeBool, 0, NULL, 0);
+}
+
+uint32_t fr_truth(module *m, bool holds)
+{
+    return fr_intern(m, holds ? SpvOpConstantTrue : SpvOpConstantFalse, fr_bool_type(m), NULL, 0);
+}
 
 int fr_part_count(const module *m, uint32_t type)
 {
     const instruction *t = m->by_id[type];
-    if (t->op == OP_TYPE_ARRAY)
+    if (t->op == SpvOpTypeArray)
         return (int)m->by_id[t->operands[1]]->operands[0];
-    if (t->op == OP_TYPE_STRUCT)
+    if (t->op == SpvOpTypeStruct)
         return t->count;
-    return t->op == OP_TYPE_VECTOR || t->op == OP_TYPE_MATRIX ? (int)t->operands[1] : 0;
+    return t->op == SpvOpTypeVector || t->op == SpvOpTypeMatrix ? (int)t->operands[1] : 0;
 }
 
 uint32_t fr_part_type(const module *m, uint32_t type, int index)
 {
     const instruction *t = m->by_id[type];
-    return t->operands[t->op == OP_TYPE_STRUCT ? index : 0];
+    return t->operands[t->op == SpvOpTypeStruct ? index : 0];
 }
 
 uint32_t fr_part(module *m, uint32_t composite, int index)
 {
     const instruction *whole = m->by_id[composite];
-    if (whole->op == OP_CONSTRUCT || whole->op == OP_CONSTANT_COMPOSITE)
+    if (whole->op == SpvOpCompositeConstruct || whole->op == SpvOpConstantComposite)
         return whole->operands[index];
-    return fr_intern_code(m, OP_EXTRACT, fr_part_type(m, whole->type, index),
-                          OPERANDS(composite, (uint32_t)index))
-        ->id;
+    return fr_intern(m, SpvOpCompositeExtract, fr_part_type(m, whole->type, index),
+                     OPERANDS(composite, (uint32_t)index));
+}
+
+int fr_float_bits(const module *m, uint32_t type)
+{
+    while (fr_part_count(m, type))
+        type = fr_part_type(m, type, 0);
+    return m->by_id[type]->op == SpvOpTypeFloat ? (int)m->by_id[type]->operands[0] : 0;
 }
 
 static int components_of(const module *m, uint32_t id)
 {
-    return fr_part_count(m, m->by_id[id]->type);
+    return fr_part_count(m, fr_type_id(m, id));
 }
 
 static bool is_foldable(const module *m, uint32_t type)
 {
     const instruction *t = m->by_id[type];
-    if (t->op == OP_TYPE_VECTOR)
+    if (t->op == SpvOpTypeVector)
         t = m->by_id[t->operands[0]];
-    return t->op == OP_TYPE_BOOL || (t->op == OP_TYPE_INT && t->operands[0] == 32);
+    return t->op == SpvOpTypeBool || (t->op == SpvOpTypeInt && t->operands[0] == 32);
 }
 
 bool fr_is_known(const module *m, uint32_t id, uint32_t *bits)
 {
     const instruction *v = m->by_id[id];
-    *bits = v->op == OP_CONSTANT ? v->operands[0] : v->op == OP_TRUE;
-    return v->op >= OP_TRUE && v->op <= OP_CONSTANT && is_foldable(m, v->type);
+    *bits = v->op == SpvOpConstant ? v->operands[0] : v->op == SpvOpConstantTrue;
+    return v->op >= SpvOpConstantTrue && v->op <= SpvOpConstant && is_foldable(m, v->type);
 }
 
 /* Returns false for another operation, or where the result is undefined. */
@@ -57,40 +78,40 @@ static bool compute(uint32_t op, const uint32_t arguments[MOST_ARGUMENTS], uint3
     const int32_t i = (int32_t)a, j = (int32_t)b, k = (int32_t)c;
     /* clang-format off */
     switch (op) {
-    case OP_BITCAST: *result = a; break;
-    case OP_NEGATE: *result = -a; break;
-    case OP_ADD: *result = a + b; break;
-    case OP_SUB: *result = a - b; break;
-    case OP_MUL: *result = a * b; break;
-    case OP_UDIV: *result = a / MAX(b, 1); return b > 0;
-    case OP_SDIV: *result = (uint32_t)(i / MAX(j, 1)); return j > 0;
-    case OP_UMOD: *result = a % MAX(b, 1); return b > 0;
-    case OP_SMOD: *result = a % MAX(b, 1); return i >= 0 && j > 0;
-    case OP_SHIFT_LEFT: *result = a << b % 32; return b < 32;
-    case OP_SHIFT_RIGHT: *result = a >> b % 32; return b < 32;
-    case OP_SHIFT_ARITHMETIC: *result = i < 0 ? ~(~a >> b % 32) : a >> b % 32; return b < 32;
-    case OP_OR: case OP_LOGICAL_OR: *result = a | b; break;
-    case OP_AND: case OP_LOGICAL_AND: *result = a & b; break;
-    case OP_XOR: *result = a ^ b; break;
-    case OP_NOT: *result = ~a; break;
-    case OP_LOGICAL_NOT: *result = !a; break;
-    case OP_EQUAL: *result = a == b; break;
-    case OP_NOT_EQUAL: *result = a != b; break;
-    case OP_UGREATER: *result = a > b; break;
-    case OP_SGREATER: *result = i > j; break;
-    case OP_UAT_LEAST: *result = a >= b; break;
-    case OP_SAT_LEAST: *result = i >= j; break;
-    case OP_ULESS: *result = a < b; break;
-    case OP_SLESS: *result = i < j; break;
-    case OP_UAT_MOST: *result = a <= b; break;
-    case OP_SAT_MOST: *result = i <= j; break;
-    case EXT | GLSL_SABS: *result = i < 0 ? -a : a; break;
-    case EXT | GLSL_UMIN: *result = MIN(a, b); break;
-    case EXT | GLSL_SMIN: *result = (uint32_t)MIN(i, j); break;
-    case EXT | GLSL_UMAX: *result = MAX(a, b); break;
-    case EXT | GLSL_SMAX: *result = (uint32_t)MAX(i, j); break;
-    case EXT | GLSL_UCLAMP: *result = MIN(MAX(a, b), c); break;
-    case EXT | GLSL_SCLAMP: *result = (uint32_t)MIN(MAX(i, j), k); break;
+    case SpvOpBitcast: *result = a; break;
+    case SpvOpSNegate: *result = -a; break;
+    case SpvOpIAdd: *result = a + b; break;
+    case SpvOpISub: *result = a - b; break;
+    case SpvOpIMul: *result = a * b; break;
+    case SpvOpUDiv: *result = a / MAX(b, 1); return b > 0;
+    case SpvOpSDiv: *result = (uint32_t)(i / MAX(j, 1)); return j > 0;
+    case SpvOpUMod: *result = a % MAX(b, 1); return b > 0;
+    case SpvOpSMod: *result = a % MAX(b, 1); return i >= 0 && j > 0;
+    case SpvOpShiftLeftLogical: *result = a << b % 32; return b < 32;
+    case SpvOpShiftRightLogical: *result = a >> b % 32; return b < 32;
+    case SpvOpShiftRightArithmetic: *result = i < 0 ? ~(~a >> b % 32) : a >> b % 32; return b < 32;
+    case SpvOpBitwiseOr: case SpvOpLogicalOr: *result = a | b; break;
+    case SpvOpBitwiseAnd: case SpvOpLogicalAnd: *result = a & b; break;
+    case SpvOpBitwiseXor: *result = a ^ b; break;
+    case SpvOpNot: *result = ~a; break;
+    case SpvOpLogicalNot: *result = !a; break;
+    case SpvOpIEqual: *result = a == b; break;
+    case SpvOpINotEqual: *result = a != b; break;
+    case SpvOpUGreaterThan: *result = a > b; break;
+    case SpvOpSGreaterThan: *result = i > j; break;
+    case SpvOpUGreaterThanEqual: *result = a >= b; break;
+    case SpvOpSGreaterThanEqual: *result = i >= j; break;
+    case SpvOpULessThan: *result = a < b; break;
+    case SpvOpSLessThan: *result = i < j; break;
+    case SpvOpULessThanEqual: *result = a <= b; break;
+    case SpvOpSLessThanEqual: *result = i <= j; break;
+    case EXT + GLSLstd450SAbs: *result = i < 0 ? -a : a; break;
+    case EXT + GLSLstd450UMin: *result = MIN(a, b); break;
+    case EXT + GLSLstd450SMin: *result = (uint32_t)MIN(i, j); break;
+    case EXT + GLSLstd450UMax: *result = MAX(a, b); break;
+    case EXT + GLSLstd450SMax: *result = (uint32_t)MAX(i, j); break;
+    case EXT + GLSLstd450UClamp: *result = MIN(MAX(a, b), c); break;
+    case EXT + GLSLstd450SClamp: *result = (uint32_t)MIN(MAX(i, j), k); break;
     default: return false;
     }
     /* clang-format on */
@@ -102,7 +123,7 @@ static bool is_componentwise(const module *m, uint32_t op, uint32_t type, const 
                              int count)
 {
     uint32_t unused;
-    if (op == OP_SELECT)
+    if (op == SpvOpSelect || op == SpvOpCopyObject)
         return components_of(m, arguments[0]) > 0;
     bool splits = is_foldable(m, type) && compute(op, (const uint32_t[]){1, 1, 1}, &unused);
     for (int i = 0; i < count; i++)
@@ -112,8 +133,8 @@ static bool is_componentwise(const module *m, uint32_t op, uint32_t type, const 
 
 static uint32_t fold_arithmetic(module *m, uint32_t op, uint32_t type, const uint32_t *operands, int count)
 {
-    const int first = op == OP_EXT_INST ? 2 : 0;
-    const uint32_t operation = first ? EXT | operands[1] : op;
+    const int first = op == SpvOpExtInst ? 2 : 0;
+    const uint32_t operation = fr_operation(op, operands);
     if (is_componentwise(m, operation, type, operands + first, count - first)) {
         uint32_t parts[MOST_COMPONENTS], scalars[2 + MOST_ARGUMENTS] = {0};
         const int components = fr_part_count(m, type);
@@ -122,20 +143,20 @@ static uint32_t fold_arithmetic(module *m, uint32_t op, uint32_t type, const uin
                 scalars[i] = i < first ? operands[i] : fr_part(m, operands[i], part);
             parts[part] = fold_arithmetic(m, op, fr_part_type(m, type, 0), scalars, count);
         }
-        return fr_intern_code(m, OP_CONSTRUCT, type, parts, components)->id;
+        return fr_intern(m, SpvOpCompositeConstruct, type, parts, components);
     }
 
     uint32_t bits[MOST_ARGUMENTS] = {0}, result;
     bool known = count - first <= MOST_ARGUMENTS && is_foldable(m, type) && !fr_part_count(m, type);
     for (int i = first; i < count && known; i++)
         known = fr_is_known(m, operands[i], &bits[i - first]);
-    if (op == OP_SELECT && fr_is_known(m, operands[0], &result))
+    if (op == SpvOpSelect && fr_is_known(m, operands[0], &result))
         return operands[result ? 1 : 2];
     if (!known || !compute(operation, bits, &result))
-        return fr_intern_code(m, op, type, operands, count)->id;
-    if (m->by_id[type]->op == OP_TYPE_BOOL)
-        return fr_intern_code(m, result ? OP_TRUE : OP_FALSE, type, NULL, 0)->id;
-    return fr_intern_code(m, OP_CONSTANT, type, OPERANDS(result))->id;
+        return fr_intern(m, op, type, operands, count);
+    if (m->by_id[type]->op == SpvOpTypeBool)
+        return fr_truth(m, result);
+    return fr_intern(m, SpvOpConstant, type, OPERANDS(result));
 }
 
 /* So that every composite has one operand for each of its parts. */
@@ -143,26 +164,28 @@ static uint32_t fold_vector(module *m, uint32_t op, uint32_t type, const uint32_
 {
     uint32_t given[2 * MOST_COMPONENTS], chosen[MOST_COMPONENTS];
     int total = 0;
-    for (int i = 0; i < (op == OP_SHUFFLE ? 2 : count); i++) {
+    for (int i = 0; i < (op == SpvOpVectorShuffle ? 2 : count); i++) {
         const int components = components_of(m, operands[i]);
         for (int part = 0; part < MAX(components, 1); part++)
             given[total++] = components ? fr_part(m, operands[i], part) : operands[i];
     }
-    for (int i = 2; i < count && op == OP_SHUFFLE; i++)
+    for (int i = 2; i < count && op == SpvOpVectorShuffle; i++)
         chosen[i - 2] = given[operands[i]];
-    return fr_intern_code(m, OP_CONSTRUCT, type, op == OP_SHUFFLE ? chosen : given, fr_part_count(m, type))
-        ->id;
+    return fr_intern(m, SpvOpCompositeConstruct, type, op == SpvOpVectorShuffle ? chosen : given,
+                     fr_part_count(m, type));
 }
 
 uint32_t fr_fold(module *m, uint32_t op, uint32_t type, const uint32_t *operands, int count)
 {
     uint32_t index, id = operands[0];
-    if (op == OP_SHUFFLE || (op == OP_CONSTRUCT && m->by_id[type]->op == OP_TYPE_VECTOR))
+    if (op == SpvOpVectorShuffle || (op == SpvOpCompositeConstruct && m->by_id[type]->op == SpvOpTypeVector))
         return fold_vector(m, op, type, operands, count);
-    if (op == OP_EXTRACT_DYNAMIC && fr_is_known(m, operands[1], &index) &&
+    if (op == SpvOpVectorExtractDynamic && fr_is_known(m, operands[1], &index) &&
         index < (uint32_t)components_of(m, id))
         return fr_part(m, id, (int)index);
-    if (op != OP_EXTRACT)
+    if (op == SpvOpCompositeInsert)
+        return fr_intern(m, op, type, operands, count);
+    if (op != SpvOpCompositeExtract)
         return fold_arithmetic(m, op, type, operands, count);
     for (int i = 1; i < count; i++)
         id = fr_part(m, id, (int)operands[i]);

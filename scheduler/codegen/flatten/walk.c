@@ -1,264 +1,264 @@
-/* Follows a shader's control flow, in the forms that glslang gives it. A known branch is taken, which also
- * unrolls a marked loop; any other branch or loop is written down, and its parts followed in turn. */
+/* Follows a shader's calls and branches, in the forms that glslang gives them. A known branch is taken. Any
+ * other is written down, and its arms are followed in turn. */
 #include "scheduler/codegen/flatten/walk.h"
 
-/* Over all attempts: about a second, and a hundred megabytes. */
-enum { MOST_STEPS = 1 << 23, MOST_IDS = 1 << 19 };
+#include <stdlib.h>
+#include <string.h>
 
-/* A function that is being inlined. */
-typedef struct {
-    uint32_t type, result; /* the type is 0 for void */
-    int depth;             /* at which it can return */
-    uint32_t branch;       /* the end of the branch that is open at that depth, or 0 for a loop */
-    /* Within a branch that holds the rest of the function: where a return goes, and leaves its result. */
-    uint32_t end;
-    cell *cells;
-} call;
+/* About two seconds and some hundred megabytes, and far more than any driver compiles in minutes. */
+enum { MOST_STEPS = 1 << 24, MOST_IDS = 1 << 21 };
 
-static void follow(walker *w, call *inlined, uint32_t from, uint32_t to);
-
-static void put(const walker *w, uint32_t op, const uint32_t *operands, int count)
+void fr_open_section(walker *w, open_section *s, uint32_t end)
 {
-    fr_append_code(w->module, op, 0, operands, count)->needed = true;
+    w->innermost = NEW(w->module->arena, section, .outer = w->innermost);
+    *s = (open_section){w->innermost, end, w->module->code.count, .before = fr_knowledge(&w->memory)};
+    w->of[end].ends_path = true;
+    w->of[end].open = s;
 }
 
-/* Writes a part of a construct, from its label to the jump that leaves it. `stores` collects its stores. */
-static void write_part(walker *w, call *inlined, uint32_t label, uint32_t from, uint32_t to, change **stores)
+static void store_result(walker *w, open_section *s)
+{
+    if (!s->result)
+        return;
+    if (!s->returned)
+        s->returned = fr_new_variable(w->module, fr_type_id(w->module, s->result));
+    fr_store(w->module, s->returned, s->result);
+    s->result = 0;
+}
+
+void fr_write_exit(walker *w, uint32_t end)
+{
+    open_section *s = w->of[end].open;
+    if (!s)
+        return;
+    store_result(w, s);
+    s->exited = true;
+    for (section *left = w->innermost; left != s->section->outer; left = left->outer)
+        left->left = true;
+    fr_append_needed(w->module, OP_EXIT, NULL, 0)->section = s->section;
+}
+
+/* Most sections have no exit, so the opening bracket is put in only when one turns out to. */
+static void bracket_section(walker *w, open_section *s)
 {
     module *m = w->module;
-    scope *outer = m->scope;
-    const change *mark = w->memory.latest;
-    m->scope = NEW(m->arena, scope, false);
-    w->depth++;
-    put(w, OP_LABEL, &label, 1);
-    follow(w, inlined, from, to);
-    w->depth--;
-    m->scope->closed = true;
-    m->scope = outer;
-    fr_undo_changes(&w->memory, mark, stores);
+    instruction *opening = fr_append_needed(m, OP_SECTION, NULL, 0), **first = m->code.items + s->start;
+    opening->section = s->section;
+    memmove(first + 1, first, (size_t)(m->code.count - 1 - s->start) * sizeof *first);
+    *first = opening;
+    fr_append_needed(m, OP_END, NULL, 0);
+
+    change *stores = NULL;
+    fr_undo_changes(&w->memory, s->before, &stores);
+    fr_forget_cells(&w->memory, stores);
 }
 
-/* A block's phi is a variable, which each edge into the block sets. glslang makes only one, for && or ||. */
+uint32_t fr_close_section(walker *w, open_section *s, uint32_t reached)
+{
+    if (s->exited) {
+        if (reached != s->end)
+            fr_write_exit(w, reached);
+        store_result(w, s);
+        bracket_section(w, s);
+    }
+    w->innermost = s->section->outer;
+    w->of[s->end].ends_path = false;
+    w->of[s->end].open = NULL;
+    return s->exited || !reached ? s->end : reached;
+}
+
+/* Returns the result, or 0 if there is none. */
+static uint32_t follow_function(walker *w, const uint32_t *function, const uint32_t *arguments)
+{
+    const uint32_t caller = w->function, *at = function + WORD_COUNT(function);
+    for (; OPCODE(at) == SpvOpFunctionParameter; at += WORD_COUNT(at), arguments++)
+        w->of[at[2]] =
+            w->of[*arguments].cells ? w->of[*arguments] : (meaning){.id = fr_value_of(w, *arguments)};
+    open_section body;
+    fr_open_section(w, &body, w->function = function[2]);
+    fr_close_section(w, &body, fr_follow(w, 0, at[1]));
+    w->function = caller;
+    return body.returned ? fr_load(w->module, body.returned) : body.result;
+}
+
+/* Returns where the arm ended. `stores` collects its stores. */
+static uint32_t write_arm(walker *w, uint32_t from, uint32_t to, uint32_t merge, change **stores)
+{
+    const knowledge before = fr_knowledge(&w->memory);
+    const uint32_t reached = fr_follow(w, from, to);
+    if (reached != merge)
+        fr_write_exit(w, reached);
+    fr_undo_changes(&w->memory, before, stores);
+    return reached;
+}
+
+/* Returns where the first arm ended. */
+static uint32_t write_if(walker *w, uint32_t condition, uint32_t from, const uint32_t arms[2], uint32_t merge)
+{
+    change *stores = NULL;
+    fr_append_needed(w->module, OP_IF, &condition, 1);
+    const uint32_t reached = write_arm(w, from, arms[0], merge, &stores);
+    fr_append_needed(w->module, OP_ELSE, NULL, 0);
+    write_arm(w, from, arms[1], merge, &stores);
+    fr_append_needed(w->module, OP_END, NULL, 0);
+    fr_forget_cells(&w->memory, stores);
+    return reached;
+}
+
+/* Whether the selector has one of the values that lead to `label`, or for 0 to any label. */
+static uint32_t match_cases(walker *w, const uint32_t *branch, uint32_t label)
+{
+    module *m = w->module;
+    const uint32_t selector = fr_value_of(w, branch[1]);
+    uint32_t any = fr_truth(m, false);
+    for (int i = 3; i < WORD_COUNT(branch); i += 2) {
+        if (label && branch[i + 1] != label)
+            continue;
+        const uint32_t number = fr_intern(m, SpvOpConstant, fr_type_id(m, selector), &branch[i], 1);
+        any = TEST_THAT(m, SpvOpLogicalOr, any, TEST_THAT(m, SpvOpIEqual, selector, number));
+    }
+    return any;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+/* A switch becomes an `if` for each case, in the order of the text, which is that of glslang's labels. */
+static uint32_t follow_switch(walker *w, const uint32_t *branch, uint32_t merge)
+{
+    module *m = w->module;
+    const int count = WORD_COUNT(branch) / 2;
+    uint32_t *labels = NEW_ARRAY(m->arena, uint32_t, count);
+    for (int i = 0; i < count; i++)
+        w->of[labels[i] = branch[2 + 2 * i]].ends_path = true;
+    qsort(labels, (size_t)count, sizeof *labels, compare_ids);
+
+    open_section whole;
+    fr_open_section(w, &whole, merge);
+    uint32_t falls_in = fr_truth(m, false), left_for = 0, holds;
+    for (int i = 0; i < count; i++) {
+        if (labels[i] == merge || (i && labels[i] == labels[i - 1]))
+            continue;
+        w->of[labels[i]].ends_path = false;
+        uint32_t enters = TEST_THAT(m, SpvOpLogicalOr, falls_in, match_cases(w, branch, labels[i]));
+        if (labels[i] == branch[2])
+            enters = TEST_THAT(m, SpvOpLogicalOr, enters,
+                               TEST_THAT(m, SpvOpLogicalNot, match_cases(w, branch, 0)));
+        const bool known = fr_is_known(m, enters, &holds);
+        if (left_for || (known && !holds))
+            continue;
+        const uint32_t reached = known ? fr_follow(w, 0, labels[i])
+                                       : write_if(w, enters, 0, (uint32_t[]){labels[i], merge}, merge);
+        const bool falls_out = reached && !w->of[reached].open;
+        falls_in = falls_out ? enters : fr_truth(m, false);
+        left_for = known && !falls_out ? reached : 0;
+    }
+    return fr_close_section(w, &whole, left_for);
+}
+
+/* Returns the block that comes next. */
+static uint32_t follow_selection(walker *w, uint32_t *block, const uint32_t *merge)
+{
+    const uint32_t *branch = merge + WORD_COUNT(merge);
+    if (OPCODE(branch) == SpvOpSwitch)
+        return follow_switch(w, branch, merge[1]);
+    uint32_t holds;
+    if (fr_is_known(w->module, fr_value_of(w, branch[1]), &holds))
+        return branch[holds ? 2 : 3];
+    w->of[merge[1]].ends_path = true;
+    write_if(w, fr_value_of(w, branch[1]), *block, branch + 2, merge[1]);
+    w->of[merge[1]].ends_path = false;
+    *block = 0; /* each arm has set the phi */
+    return merge[1];
+}
+
+/* Returns the block that comes next, or the function that returns. */
+static uint32_t follow_block(walker *w, uint32_t *block)
+{
+    for (const uint32_t *at = w->module->source[*block] + 2; !w->stopped; at += WORD_COUNT(at)) {
+        switch (OPCODE(at)) {
+        case SpvOpBranch:
+            return at[1];
+        case SpvOpBranchConditional: /* without a merge: a loop's test, which goes to its end if it fails */
+            w->tested = fr_value_of(w, at[1]);
+            return at[3];
+        case SpvOpSelectionMerge:
+            return follow_selection(w, block, at);
+        case SpvOpLoopMerge:
+            return fr_follow_loop(w, *block, at);
+        case SpvOpReturn:
+        case SpvOpReturnValue:
+            w->of[w->function].open->result = WORD_COUNT(at) > 1 ? fr_value_of(w, at[1]) : 0;
+            return w->function;
+        case SpvOpUnreachable:
+            return 0;
+        case SpvOpFunctionCall:
+            w->of[at[2]].id = follow_function(w, w->module->source[at[3]], at + 4);
+            break;
+        case SpvOpPhi:
+            w->of[at[2]].id = fr_load_cells(&w->memory, w->of[*block].cells, at[1]);
+            w->of[*block].cells = NULL;
+            break;
+        default:
+            fr_step(w, at);
+        }
+        if (++w->steps > MOST_STEPS || w->module->bound > MOST_IDS)
+            fr_refuse(w, "it is too long once its functions are inlined and its loops unrolled; spread the "
+                         "work over several kernels");
+    }
+    return 0;
+}
+
+/* A block's phi is a cell, which each edge into the block sets. glslang makes only one, for && or ||. */
 static void set_phi(walker *w, uint32_t from, uint32_t to)
 {
-    const uint32_t *phi = w->module->source[to] + 2;
-    if (OPCODE(phi) != OP_PHI)
+    const uint32_t *label = w->module->source[to], *phi = label + WORD_COUNT(label);
+    if (OPCODE(phi) != SpvOpPhi)
         return;
-    if (fr_part_count(w->module, phi[1]) || OPCODE(phi + WORD_COUNT(phi)) == OP_PHI) {
-        w->outcome = GIVEN_UP;
+    if (fr_part_count(w->module, phi[1]) || OPCODE(phi + WORD_COUNT(phi)) == SpvOpPhi) {
+        fr_refuse(w, "this build's glslang has written a form of OpPhi that Freshet does not know");
         return;
     }
     if (!w->of[to].cells)
-        w->of[to].cells = NEW(w->module->arena, cell, 0);
+        w->of[to].cells = NEW_ARRAY(w->module->arena, cell, 1);
     for (int i = 3; i < WORD_COUNT(phi); i += 2)
         if (phi[i + 1] == from)
             fr_store_cells(&w->memory, w->of[to].cells, fr_value_of(w, phi[i]));
 }
 
-static void inline_call(walker *w, const uint32_t *words)
+uint32_t fr_follow(walker *w, uint32_t from, uint32_t to)
 {
-    const uint32_t *at = w->module->source[words[3]];
-    call inlined = {.type = w->module->by_id[words[1]]->op == OP_TYPE_VOID ? 0 : words[1], .depth = w->depth};
-    at += WORD_COUNT(at);
-    for (int i = 4; OPCODE(at) == OP_PARAMETER; i++, at += WORD_COUNT(at))
-        w->of[at[2]] = w->of[words[i]].cells ? w->of[words[i]] : (meaning){.id = fr_value_of(w, words[i])};
-    follow(w, &inlined, 0, at[1]);
-    w->of[words[2]].id = inlined.result;
-}
-
-static void write_selection(walker *w, call *inlined, uint32_t from, const uint32_t *merge, uint32_t end)
-{
-    const uint32_t *branch = merge + WORD_COUNT(merge);
-    const uint32_t yes = fr_new_id(w->module), no = fr_new_id(w->module);
-    change *stores = NULL;
-    put(w, OP_SELECTION_MERGE, OPERANDS(end, merge[2]));
-    put(w, OP_BRANCH_CONDITIONAL, OPERANDS(fr_value_of(w, branch[1]), yes, no));
-    write_part(w, inlined, yes, from, branch[2], &stores);
-    write_part(w, inlined, no, from, branch[3], &stores);
-    fr_forget_cells(&w->memory, stores);
-    put(w, OP_LABEL, &end, 1);
-}
-
-static void return_from(walker *w, call *inlined, uint32_t result)
-{
-    if (!inlined) {
-        put(w, OP_RETURN, NULL, 0);
-    } else if (inlined->depth != w->depth) {
-        fr_let_stay(w, inlined->branch);
-    } else if (inlined->end) {
-        if (result)
-            fr_store_cells(&w->memory, inlined->cells, result);
-        put(w, OP_BRANCH, &inlined->end, 1);
-    } else {
-        inlined->result = result;
-    }
-}
-
-/* Where an arm returns early, both arms go on to the end of the function. */
-static void write_tails(walker *w, call *inlined, uint32_t from, const uint32_t *merge)
-{
-    module *m = w->module;
-    call tail = {inlined->type, .depth = w->depth + 1, .end = fr_new_id(m)};
-    tail.cells = NEW_ARRAY(m->arena, cell, tail.type ? fr_cell_count(m, tail.type) : 0);
-    if (tail.type && fr_cell_count(m, tail.type) == MOST_CELLS)
-        w->outcome = GIVEN_UP;
-    w->tails++;
-    write_selection(w, &tail, from, merge, tail.end);
-    w->tails--;
-    if (w->outcome == GOING)
-        return_from(w, inlined, tail.type ? fr_load_cells(&w->memory, tail.cells, tail.type) : 0);
-}
-
-/* What a loop stores is known only after it has been followed, so it is written again until it relies on
- * nothing that it changes. */
-static void write_loop(walker *w, call *inlined, uint32_t header, const uint32_t *merge)
-{
-    module *m = w->module;
-    const uint32_t top = fr_new_id(m), body = fr_new_id(m), next = fr_new_id(m), end = fr_new_id(m);
-    w->of[header].written = top;
-    w->of[merge[1]].written = end;
-    put(w, OP_BRANCH, &top, 1);
-    put(w, OP_LABEL, &top, 1);
-    put(w, OP_LOOP_MERGE, OPERANDS(end, next, merge[3] & (LOOP_UNROLL | LOOP_DONT_UNROLL)));
-    put(w, OP_BRANCH, &body, 1);
-    const int start = m->code.count;
-    change *stores;
-    do {
-        m->code.items[m->code.count = start] = NULL;
-        stores = NULL;
-        w->of[merge[2]].written = next;
-        write_part(w, inlined, body, header, merge[WORD_COUNT(merge) + 1], &stores);
-        w->of[merge[2]].written = 0;
-        write_part(w, inlined, next, 0, merge[2], &stores);
-    } while (fr_forget_cells(&w->memory, stores) && w->outcome == GOING);
-    w->of[header].written = w->of[merge[1]].written = 0;
-    put(w, OP_LABEL, &end, 1);
-}
-
-/* The functions below return the block that comes next, or 0 if the path ends. */
-
-static uint32_t enter_loop(walker *w, call *inlined, uint32_t header, const uint32_t *merge)
-{
-    const uint32_t *branch = merge + WORD_COUNT(merge);
-    if (OPCODE(branch) != OP_BRANCH) {
-        w->outcome = GIVEN_UP;
-        return 0;
-    }
-    if (!(merge[3] & LOOP_UNROLL) || w->stays[header]) {
-        if (inlined && inlined->depth == w->depth)
-            inlined->branch = 0;
-        write_loop(w, inlined, header, merge);
-        return merge[1];
-    }
-    w->of[merge[1]] = w->of[merge[2]] = (meaning){.loop = header, .depth = w->depth};
-    return branch[1];
-}
-
-/* A branch without a merge is a loop's test, and goes to the loop's end if it fails. */
-static uint32_t test_loop(walker *w, const uint32_t *branch)
-{
-    const uint32_t condition = fr_value_of(w, branch[1]), end = w->of[branch[3]].written;
-    uint32_t holds, onward = w->of[branch[2]].written;
-    if (!end && fr_is_known(w->module, condition, &holds))
-        return branch[holds ? 2 : 3];
-    if (!end) {
-        fr_let_stay(w, w->of[branch[3]].loop);
-        return 0;
-    }
-    const bool repeats = onward;
-    onward = repeats ? onward : fr_new_id(w->module);
-    put(w, OP_BRANCH_CONDITIONAL, OPERANDS(condition, onward, end));
-    if (!repeats)
-        put(w, OP_LABEL, &onward, 1);
-    return repeats ? 0 : branch[2];
-}
-
-static uint32_t choose(walker *w, call *inlined, uint32_t *block, const uint32_t *merge)
-{
-    const uint32_t *branch = merge + WORD_COUNT(merge);
-    uint32_t holds;
-    if (OPCODE(branch) != OP_BRANCH_CONDITIONAL) {
-        w->outcome = GIVEN_UP;
-        return 0;
-    }
-    if (fr_is_known(w->module, fr_value_of(w, branch[1]), &holds))
-        return branch[holds ? 2 : 3];
-    if (inlined && inlined->depth == w->depth) {
-        if (w->stays[merge[1]]) {
-            write_tails(w, inlined, *block, merge);
-            return 0;
-        }
-        inlined->branch = merge[1];
-    }
-    write_selection(w, inlined, *block, merge, w->of[merge[1]].written = fr_new_id(w->module));
-    w->of[merge[1]].written = 0;
-    *block = 0; /* each arm has set the phi */
-    return merge[1];
-}
-
-static uint32_t follow_block(walker *w, call *inlined, uint32_t *block)
-{
-    for (const uint32_t *at = w->module->source[*block] + 2; w->outcome == GOING; at += WORD_COUNT(at)) {
-        if (++w->steps > MOST_STEPS || w->module->bound > MOST_IDS)
-            w->outcome = GIVEN_UP;
-        switch (OPCODE(at)) {
-        case OP_BRANCH:
-            return at[1];
-        case OP_BRANCH_CONDITIONAL:
-            return test_loop(w, at);
-        case OP_SELECTION_MERGE:
-            return choose(w, inlined, block, at);
-        case OP_LOOP_MERGE:
-            return enter_loop(w, inlined, *block, at);
-        case OP_RETURN:
-        case OP_RETURN_VALUE:
-            return_from(w, inlined, WORD_COUNT(at) > 1 ? fr_value_of(w, at[1]) : 0);
-            return 0;
-        case OP_CALL:
-            inline_call(w, at);
-            break;
-        case OP_PHI:
-            w->of[at[2]].id = fr_load_cells(&w->memory, w->of[*block].cells, at[1]);
-            break;
-        default:
-            fr_step(w, at);
-        }
+    while (to && !w->stopped) {
+        set_phi(w, from, to);
+        if (w->of[to].ends_path)
+            return to;
+        from = to;
+        to = follow_block(w, &from);
     }
     return 0;
 }
 
-/* Goes on until a function returns, or a jump leaves the part that is being written. */
-static void follow(walker *w, call *inlined, uint32_t from, uint32_t to)
-{
-    while (to && w->outcome == GOING) {
-        const meaning *target = &w->of[to];
-        set_phi(w, from, to);
-        if (target->written) {
-            put(w, OP_BRANCH, &target->written, 1);
-            return;
-        }
-        if (target->loop && target->depth != w->depth)
-            fr_let_stay(w, target->loop);
-        from = to;
-        to = follow_block(w, inlined, &from);
-    }
-}
-
-const uint32_t *fr_flatten(arena *a, const uint32_t *words, size_t *count)
+module *fr_walk(arena *a, const uint32_t *words, size_t count, const dialect *driver)
 {
     const uint32_t ids = words[HEADER_BOUND];
-    walker w = {.stays = NEW_ARRAY(a, bool, ids), .outcome = AGAIN};
-    const arena_mark mark = fr_arena_mark(a);
-    while (w.outcome == AGAIN) {
-        fr_arena_rewind(a, mark);
-        module *m = fr_read_module(a, words, *count);
-        if (!m)
-            return words;
-        w = (walker){m, {.module = m}, NEW_ARRAY(a, meaning, ids), w.stays, .steps = w.steps};
-        FOR_EACH (global, m->globals)
-            if (global->op == OP_VARIABLE && global->operands[0] == STORAGE_PRIVATE && global->count == 1)
+    bool *stays = NEW_ARRAY(a, bool, ids);
+    for (const arena_mark mark = fr_arena_mark(a);; fr_arena_rewind(a, mark)) {
+        module *m = fr_read_module(a, words, count);
+        m->driver = driver;
+        m->cut_short = fr_find_global(m, "fr_cut_short");
+        stays[m->cut_short] = true;
+        walker w = {
+            m, {.module = m}, NEW_ARRAY(a, meaning, ids), stays, .zero = fr_find_global(m, "fr_zero")};
+        for (int i = 0, globals = m->globals.count; i < globals; i++) {
+            const instruction *global = m->globals.items[i];
+            if (global->op == SpvOpVariable && global->operands[0] == SpvStorageClassPrivate &&
+                global->count == 1)
                 fr_declare(&w, global->id, m->by_id[global->type]->operands[1]);
-        follow(&w, NULL, 0, m->main[WORD_COUNT(m->main) + 1]);
+        }
+        follow_function(&w, m->main, words);
+        if (!w.stopped || m->refusal)
+            return m;
     }
-    return w.outcome == GOING ? fr_write_module(w.module, count) : words;
 }

@@ -1,42 +1,114 @@
-/* The state of one attempt to flatten a shader. */
+/* The state of one attempt to run a shader as far as its constants allow. */
 #pragma once
 
-#include "scheduler/codegen/flatten/flatten.h"
+#include "scheduler/codegen/flatten/module.h"
+
+/* ---- cells.c: the scalars in a shader's variables ---- */
+
+typedef struct {
+    uint32_t known; /* what it holds on the present path, or 0 */
+    int forgotten;  /* by which call of fr_forget_cells, most lately */
+    instruction *variable;
+} cell;
+
+typedef struct change {
+    cell *cell;
+    uint32_t before;
+    bool stored;
+    struct change *earlier;
+} change;
+
+typedef struct {
+    module *module;
+    change *latest;
+    int forgettings;
+} memory;
+
+/* What is known at a point of the code, to return to where a later point is not reached on every path. */
+typedef struct {
+    const change *latest;
+    int reusable;
+} knowledge;
+
+/* The scalars in a type, up to a number that is too many. */
+enum { MOST_CELLS = 1 << 14 };
+int fr_cell_count(const module *m, uint32_t type);
+uint32_t fr_load_cells(memory *mem, cell *first, uint32_t type);
+void fr_store_cells(memory *mem, cell *first, uint32_t id);
+knowledge fr_knowledge(const memory *mem);
+/* Takes back all that was learnt since then, and adds the stores among it to the list `stores`. */
+void fr_undo_changes(memory *mem, knowledge then, change **stores);
+void fr_forget_cells(memory *mem, const change *stores);
+void fr_forget_cell(memory *mem, cell *c);
+
+/* A section of the source that is being followed. */
+typedef struct {
+    section *section;
+    uint32_t end; /* the label that follows it, or the function that it is the body of */
+    int start;    /* in the code */
+    knowledge before;
+    bool exited;           /* by a jump that only some invocations take */
+    uint32_t result;       /* of a function's latest return */
+    instruction *returned; /* holds that, if it has an exit */
+} open_section;
 
 /* What an id of the source stands for at present. There is no recursion, so one for each id is enough. */
 typedef struct {
-    uint32_t id; /* a value, or a pointer into real memory */
+    uint32_t id;  /* a value, or a pointer into real memory */
+    bool product; /* a sum in the same expression may fuse with it */
 
     /* A pointer into a variable that is broken up. */
     cell *cells;
     uint32_t variable, type;
 
-    /* A label that ends or restarts a loop or a branch. */
-    uint32_t written; /* its new label, while a construct that is written down is open */
-    uint32_t loop;    /* otherwise the header of the loop that is being unrolled */
-    int depth;        /* of the constructs that are open around that loop */
+    /* A label or a function. */
+    bool ends_path;     /* it ends a construct that is being followed */
+    open_section *open; /* which is this section, or NULL for a branch */
+    int scan;           /* the latest search for stores that has been through the function */
 } meaning;
-
-typedef enum { GOING, AGAIN, GIVEN_UP } outcome;
 
 typedef struct {
     module *module;
     memory memory;
     meaning *of;
-    /* By id, and kept between attempts: the variables that must stay whole, the loops that must stay loops,
-     * and the ends of the branches that return. */
+    /* By id, and kept between attempts: the variables that must stay whole, and the marked loops that must
+     * stay loops. */
     bool *stays;
-    outcome outcome;
-    int depth, tails; /* the constructs that are open, and those of them that hold the rest of a function */
+    bool stopped; /* the attempt has found one more of those, or a reason to refuse */
+    section *innermost;
+    uint32_t function, zero; /* the function that is being inlined, and the variable fr_zero */
+    uint32_t tested;         /* the condition of a loop, if that is what ended the latest path */
+    int scans;
     long steps;
 } walker;
 
+/* ---- walk.c ---- */
+
+/* The module's code, with control flow as brackets; or its refusal. */
+module *fr_walk(arena *a, const uint32_t *words, size_t count, const dialect *driver);
+/* Follows the source from the block `to` until the path ends, and returns the label that ended it, or the
+ * function that it returned from, or 0 if it cannot be reached. `from` is the block before, or 0. */
+uint32_t fr_follow(walker *w, uint32_t from, uint32_t to);
+void fr_open_section(walker *w, open_section *s, uint32_t end);
+/* Returns where the path goes on: at the section's end, or else where it `reached`, which is further out. */
+uint32_t fr_close_section(walker *w, open_section *s, uint32_t reached);
+/* Writes a jump to the end of an open section. */
+void fr_write_exit(walker *w, uint32_t end);
+
+/* ---- loops.c ---- */
+
+/* Returns the label at which the path goes on. */
+uint32_t fr_follow_loop(walker *w, uint32_t header, const uint32_t *merge);
+
 /* ---- step.c ---- */
 
-/* Ends this attempt, so that the next knows that `id` stays. For 0, it gives up. */
+/* Ends this attempt, so that the next knows that `id` stays. */
 void fr_let_stay(walker *w, uint32_t id);
+void fr_refuse(walker *w, const char *why);
 uint32_t fr_value_of(walker *w, uint32_t id);
 /* Gives a variable its cells or its memory. */
-meaning *fr_declare(walker *w, uint32_t id, uint32_t type);
+void fr_declare(walker *w, uint32_t id, uint32_t type);
+/* The pointer that an instruction writes through, or 0. */
+uint32_t fr_written_pointer(const uint32_t *words);
 /* Follows an instruction that neither branches nor calls. */
 void fr_step(walker *w, const uint32_t *words);

@@ -60,7 +60,7 @@ static value *add_selection(ir *g, value *words, value *ends, value *payload, do
 {
     const char *body =
         fr_format(g->arena, "#define ELEMENT(p) %s\n%s", payload ? "payload(p)" : "p", compact_glsl);
-    node *stage = fr_new_stage(g, "compact", words->shape, (kernel){.body = body});
+    node *stage = fr_new_stage(g, "compact", words->shape, (kernel){.body = body, .brief = true});
     fr_add_input(g, stage, "bits", words, FR_POINT);
     fr_add_input(g, stage, "ends", ends, FR_GATHER)->track.known = words->shape.rank == 1;
     const track in_word = {true, 0, fr_literal(g, WORD_BITS), .spread = WORD_BITS - 1};

@@ -11,7 +11,7 @@ typedef struct {
 static bool writes(const action *act, int index)
 {
     if (act->kind != ACTION_DISPATCH)
-        return index == 0;
+        return index != 1;
     const binding_use use = act->group->layout->bindings.items[index]->use;
     return use == USE_STORE || use == USE_CONTROL;
 }

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 enum {
-    /* Blocks in one dispatch of a sweep: well within lavapipe's cap on iterations, and any watchdog. */
+    /* The most blocks in one dispatch of a sweep, which is well within lavapipe's cap on iterations. */
     SEGMENT_BLOCKS = 8192,
     LOOPING_SEGMENT_BLOCKS = 16, /* a kernel's own loops count towards the same cap */
     FEWEST_GROUPS = 16,          /* a walk is shortened to give every core some */
@@ -30,13 +30,14 @@ double fr_submit_seconds(const plan *p)
     return p->options.submit_microseconds ? p->options.submit_microseconds * 1e-6 : p->profile.submit_seconds;
 }
 
-static grid raw_grid(const script *s, const node *stage)
+static grid raw_grid(const script *s, const group *g)
 {
-    grid result = {.segments = 1};
+    const node *stage = g->stages.items[0];
+    grid result = {.segments = 1, .seconds = g->layout->cost * s->plan->profile.op_seconds};
     FOR_AXES (axis, 3) {
         const uint32_t limit = s->plan->profile.limits.max_groups[axis];
         result.groups[axis] = fr_number(s, stage->groups[axis]);
-        result.piece[axis] = limit;
+        result.seconds *= (double)result.groups[axis] * stage->workgroup[axis];
         if (result.groups[axis] > limit)
             fr_raise(s->arena, FR_ERROR_LIMIT,
                      "%s: raw shader \"%s\" has %" PRId64
@@ -60,9 +61,25 @@ static int64_t count_groups(const layout *l, fr_shape shape, grid *result)
     return result->groups[0] * result->groups[1] * result->groups[2];
 }
 
+/* What a block takes an invocation, however many others the device runs beside it. */
+static double block_seconds(const script *s, const layout *l)
+{
+    return l->cost * fr_box_cells(fr_block_cells(l, (box){0})) * s->plan->profile.serial_op_seconds;
+}
+
+/* The blocks that one invocation walks in one dispatch, with those ahead of its chunk. */
+static double serial_blocks(const script *s, const layout *l, const grid *cover)
+{
+    const int64_t walked = fr_may_resume(l->sweep) ? MIN(cover->segment, cover->span) : cover->span;
+    return (double)(walked + (l->sweep.lead ? fr_number(s, l->sweep.lead) : 0)) / l->block[l->axis] +
+           l->warm_up;
+}
+
 static void find_span(const script *s, const layout *l, fr_shape shape, const interval *layers, grid *result)
 {
     const int64_t block_size = l->block[l->axis];
+    const int64_t most_blocks =
+        (int64_t)MIN(MAX(s->plan->profile.submit_seconds / block_seconds(s, l), 1), SEGMENT_BLOCKS);
     bool loops = false;
     FOR_EACH (m, l->members)
         loops |= m->stage->kernel->loops;
@@ -70,12 +87,12 @@ static void find_span(const script *s, const layout *l, fr_shape shape, const in
         result->span =
             l->sweep.chunk ? fr_number(s, l->sweep.chunk) : MAX(fr_number(s, l->shape.size[l->axis]), 1);
         result->swept = layers && fr_carries_layers(l) ? *layers : (interval){0, result->span};
-        result->segment = block_size * (loops ? LOOPING_SEGMENT_BLOCKS : SEGMENT_BLOCKS);
+        result->segment = block_size * MIN(most_blocks, loops ? LOOPING_SEGMENT_BLOCKS : SEGMENT_BLOCKS);
         if (fr_may_resume(l->sweep))
             result->segments = CEIL_DIV(result->swept.end - result->swept.first, result->segment);
     } else {
         const int64_t lead = l->sweep.lead ? fr_number(s, l->sweep.lead) / block_size : 0;
-        int64_t walk = MAX(MAX(l->walk, 1), MIN(WALK_PER_LEAD * lead, SEGMENT_BLOCKS));
+        int64_t walk = MAX(MAX(l->walk, 1), MIN(WALK_PER_LEAD * lead, most_blocks));
         result->span = walk * block_size;
         while (!l->tiled && walk > 4 * (l->warm_up + lead) + 1 &&
                count_groups(l, shape, result) < FEWEST_GROUPS)
@@ -83,39 +100,49 @@ static void find_span(const script *s, const layout *l, fr_shape shape, const in
     }
 }
 
-grid fr_find_grid(const script *s, const group *g, const interval *layers)
+static grid cover_shape(const script *s, const group *g, fr_shape shape, const interval *layers)
 {
     const layout *l = g->layout;
     const profile *device = &s->plan->profile;
-    fr_shape shape = fr_sizes(s, l->shape);
-    if (layers && shape.rank)
-        shape.size[shape.rank - 1] = layers->end - layers->first;
-    double seconds = l->cost * device->op_seconds;
+    grid result = {.segments = 1, .seconds = l->cost * device->op_seconds};
     FOR_AXES (axis, l->shape.rank)
-        seconds *= (double)shape.size[axis];
-    if (seconds > MOST_PIECES * device->submit_seconds)
+        result.seconds *= (double)shape.size[axis];
+    if (result.seconds > MOST_PIECES * device->submit_seconds)
         fr_raise(s->arena, FR_ERROR_LIMIT,
                  "\"%s\" would run over %s elements, which is too many for one stage", g->label,
                  fr_shape_name(shape).text);
-
-    const node *last = g->stages.items[0];
-    grid result = last->kernel->raw ? raw_grid(s, last) : (grid){.segments = 1};
-    result.seconds = seconds + device->dispatch_seconds;
-    if (last->kernel->raw)
-        return result;
     find_span(s, l, shape, layers, &result);
     count_groups(l, shape, &result);
     /* Every chunk of a sweep must store its variables, even one beyond the length. */
     result.indirect = l->shape.length && !l->sweep.active && !layers;
+    result.latency = serial_blocks(s, l, &result) * block_seconds(s, l);
+    /* A running sum is the one walk that cannot be cut: its chunk needs the whole window ahead of it. */
+    if (l->sweep.lead && device->watchdog_seconds > 0 && result.latency > device->watchdog_seconds)
+        fr_raise(
+            s->arena, FR_ERROR_LIMIT,
+            "%s: \"%s\" would keep one invocation busy for longer than a GPU's watchdog allows; narrow the "
+            "window, or sum it as floats",
+            g->stages.items[0]->where, g->label);
+    return result;
+}
+
+grid fr_find_grid(const script *s, const group *g, const interval *layers)
+{
+    const profile *device = &s->plan->profile;
+    fr_shape shape = fr_sizes(s, g->layout->shape);
+    if (layers && shape.rank)
+        shape.size[shape.rank - 1] = layers->end - layers->first;
+    grid result = g->stages.items[0]->kernel->raw ? raw_grid(s, g) : cover_shape(s, g, shape, layers);
 
     /* Cut along the slowest axes first, but leave a piece enough workgroups to fill the device. */
-    double excess = seconds / (double)result.segments / fr_submit_seconds(s->plan);
+    double excess = result.seconds / (double)result.segments / fr_submit_seconds(s->plan);
     const double groups = (double)result.groups[0] * (double)result.groups[1] * (double)result.groups[2];
-    excess = MIN(excess, groups / FEWEST_GROUPS);
+    excess = MIN(excess, MIN(groups / FEWEST_GROUPS, MOST_PIECES));
     for (int axis = 2; axis >= 0; axis--) {
         const int64_t count = MAX(result.groups[axis], 1), cuts = MAX(MIN((int64_t)excess, count), 1);
         result.piece[axis] = MIN(CEIL_DIV(count, cuts), (int64_t)device->limits.max_groups[axis]);
         excess /= (double)cuts;
     }
+    result.seconds = MAX(result.seconds, result.latency * (double)result.segments) + device->dispatch_seconds;
     return result;
 }

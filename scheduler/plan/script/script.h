@@ -43,7 +43,7 @@ enum {
     PUSH_ORIGINS,
     PUSH_COUNT = PUSH_ORIGINS + MOST_ORIGINS
 };
-enum { PUSH_LOOP, PUSH_LAUNCH, PUSH_SKIPPED, PUSH_PER_GROUP, PUSH_MOST };
+enum { PUSH_LOOP, PUSH_LAUNCH, PUSH_SKIPPED, PUSH_PER_GROUP, PUSH_MOST, PUSH_STOPPED };
 
 typedef enum {
     ACTION_DISPATCH,
@@ -57,13 +57,14 @@ typedef enum {
 typedef struct {
     action_kind kind;
     const group *group;
-    LIST(buffer) buffers; /* a dispatch's, by binding; otherwise what is written, and then what is read */
+    LIST(buffer) buffers; /* a shader's, by binding; otherwise what is written, and then what is read */
     region *regions;      /* of each buffer, or NULL; one of no bytes is all of it */
     const int *pages;     /* of each binding, if the shader is one for slabs */
     uint32_t push[PUSH_COUNT];
     uint32_t groups[3];
     int launch;     /* the control word that holds the group counts, or 0 */
     uint64_t bytes; /* moved */
+    double seconds; /* estimated */
 } action;
 
 typedef enum {
@@ -177,6 +178,7 @@ typedef struct {
     interval swept; /* the part of a span that they cover */
     bool indirect;  /* the device works out the count along x */
     double seconds;
+    double latency; /* of one dispatch, however few workgroups it has */
 } grid;
 
 /* For some of its layers, or for all if that is NULL. */

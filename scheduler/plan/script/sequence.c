@@ -102,7 +102,7 @@ static void write_pass(writer *w, leg way, run *r)
     if (r->control && w->script->plan->team)
         fr_write_broadcast(w, way.body->stop, 0, 0);
     if (r->control)
-        fr_write_control(w, way.body->stop, r->control);
+        fr_write_test(w, way.body->stop, r->control);
     /* An inner loop's steps are the host's to take, so the host must know of a stop at once. */
     if (r->control && !r->innermost)
         fr_add_step(w, (step){.kind = STEP_TEST, .loop = r->control});

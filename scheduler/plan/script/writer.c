@@ -30,6 +30,7 @@ static action *add_action(writer *w, const action *wanted, double seconds)
         PUSH(s->arena, s->submissions, open);
     }
     action *added = CLONE(s->arena, wanted);
+    added->seconds = seconds;
     PUSH(s->arena, open->actions, added);
     open->seconds += seconds;
     w->open = open;
@@ -40,23 +41,38 @@ void fr_write_copy(writer *w, buffer *to, uint64_t to_offset, buffer *from, uint
                    uint64_t bytes)
 {
     arena *a = w->script->arena;
-    const region regions[] = {{to_offset, bytes}, {from_offset, bytes}};
-    action copy = {from ? ACTION_COPY : ACTION_CLEAR, .regions = fr_duplicate(a, regions, sizeof regions),
-                   .bytes = bytes};
-    PUSH(a, copy.buffers, to);
-    if (from)
-        PUSH(a, copy.buffers, from);
-    if (bytes)
-        add_action(w, &copy, (double)bytes * w->script->plan->profile.op_seconds);
+    const profile *device = &w->script->plan->profile;
+    /* No more at once than would cross the bus within a submission. */
+    const uint64_t most =
+        (uint64_t)(device->submit_seconds / device->copy_seconds) / ROW_ALIGNMENT * ROW_ALIGNMENT;
+    for (uint64_t done = 0; done < bytes; done += most) {
+        const uint64_t part = MIN(most, bytes - done);
+        const region regions[] = {{to_offset + done, part}, {from_offset + done, part}};
+        action copy = {from ? ACTION_COPY : ACTION_CLEAR, .regions = fr_duplicate(a, regions, sizeof regions),
+                       .bytes = part};
+        PUSH(a, copy.buffers, to);
+        if (from)
+            PUSH(a, copy.buffers, from);
+        add_action(w, &copy, (double)part * device->op_seconds);
+    }
 }
 
-action *fr_write_control(writer *w, const value *v, int loop)
+/* Only a test writes to the table. A sizing binds the control buffer there, so as to conflict with no more.
+ */
+static action *write_control(writer *w, const value *v, int loop, buffer *table)
 {
     script *s = w->script;
     action control = {ACTION_CONTROL, .groups = {1, 1, 1}, .push[PUSH_LOOP] = (uint32_t)loop};
     PUSH(s->arena, control.buffers, s->control);
     PUSH(s->arena, control.buffers, s->buffer_of[v->id]);
+    PUSH(s->arena, control.buffers, table);
     return add_action(w, &control, s->plan->profile.dispatch_seconds);
+}
+
+void fr_write_test(writer *w, const value *stop, int loop)
+{
+    write_control(w, stop, loop, w->script->table)->push[PUSH_STOPPED] =
+        (uint32_t)w->script->plan->stopped_word;
 }
 
 int fr_add_record(script *s)
@@ -89,8 +105,10 @@ static action *add_piece(writer *w, action piece, const grid *cover, const int64
         seconds *= piece.groups[axis] / (double)cover->groups[axis];
     }
     push_segment(piece.push, l, cover, segment);
+    FOR_AXES (axis, piece.group->stages.items[0]->kernel->raw ? 3 : 0)
+        piece.push[PUSH_SPAN + axis] = (uint32_t)cover->groups[axis];
     if (cover->indirect) {
-        uint32_t *push = fr_write_control(w, l->shape.length, w->gate)->push;
+        uint32_t *push = write_control(w, l->shape.length, w->gate, s->control)->push;
         push[PUSH_LAUNCH] = (uint32_t)piece.launch;
         push[PUSH_SKIPPED] = (uint32_t)first[0];
         push[PUSH_PER_GROUP] = (uint32_t)fr_tile_size(l, 0);

@@ -20,7 +20,8 @@ void fr_open_aside(writer *w);
 /* Clears if `from` is NULL. */
 void fr_write_copy(writer *w, buffer *to, uint64_t to_offset, buffer *from, uint64_t from_offset,
                    uint64_t bytes);
-action *fr_write_control(writer *w, const value *v, int loop);
+/* Has the device test the stop condition of the loop with that record. */
+void fr_write_test(writer *w, const value *stop, int loop);
 /* The first word of a new record in the control buffer. */
 int fr_add_record(script *s);
 /* Writes a dispatch whose buffers are bound, once for each piece of its grid. */

@@ -1,0 +1,40 @@
+/* Running a function on a stack of its own. */
+#include "base/stack.h"
+
+#include <pthread.h>
+
+/* Several times what the longest kernel that graph/scope.c accepts has been seen to take. It is only address
+ * space until it is used. */
+enum { STACK_BYTES = 256 << 20 };
+
+typedef struct {
+    fr_status (*work)(void *job, fr_error *error);
+    void *job;
+    fr_error *error;
+    fr_status status;
+} call;
+
+static void *make_call(void *given)
+{
+    call *c = given;
+    c->status = c->work(c->job, c->error);
+    return NULL;
+}
+
+fr_status fr_on_deep_stack(fr_status (*work)(void *job, fr_error *error), void *job, fr_error *error)
+{
+    call c = {work, job, error, FR_OK};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    int failed = pthread_attr_init(&attributes);
+    if (!failed) {
+        failed = pthread_attr_setstacksize(&attributes, STACK_BYTES) ||
+                 pthread_create(&thread, &attributes, make_call, &c);
+        pthread_attr_destroy(&attributes);
+    }
+    if (failed)
+        return fr_fail(error, FR_ERROR_MEMORY,
+                       "could not start the compiler's thread, with a stack of %d MiB", STACK_BYTES >> 20);
+    pthread_join(thread, NULL);
+    return c.status;
+}

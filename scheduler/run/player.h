@@ -1,0 +1,39 @@
+/* What play.c and pace.c share while one run is handed to the device. */
+#pragma once
+
+#include "scheduler/run/program.h"
+
+typedef struct {
+    fr_program *program;
+    take *take;
+    const script *script;
+    uint32_t *control, *table;
+    struct VkCommandBuffer_T *target; /* or NULL for the queue */
+    int stride, unmarked;             /* submissions between markers, and since the last */
+    int turn;                         /* of the markers */
+    recording *aside;                 /* that may still be running */
+    bool caught_up;                   /* earlier runs are known to be done */
+    double done;                      /* estimated seconds */
+} player;
+
+/* ---- play.c ---- */
+
+/* Waits for all that the queue has been given, by this run and by earlier ones. */
+void fr_catch_up(player *p);
+/* Raises if the caller cancels. */
+void fr_report_progress(const player *p);
+/* Counts a submission. `seconds` has a time for each action, or is NULL. */
+void fr_account(player *p, const step *submission, const double *seconds);
+
+/* ---- pace.c ---- */
+
+/* Forgets the measurements that the new run's parameters and inputs have outdated. */
+void fr_review_paces(const player *p);
+/* Whether the submission might take much longer than the script intends. */
+bool fr_needs_pacing(const player *p, const step *submission);
+/* Runs its actions in submissions of their own, each sized from the time that earlier ones took. */
+void fr_pace(player *p, const step *submission);
+/* Whether it has a kernel with a loop that the text does not bound. */
+bool fr_is_open_ended(const step *submission);
+/* Corrects the paces of its shaders, since it has taken so long. */
+void fr_learn_paces(const player *p, const step *submission, double seconds);

@@ -1,0 +1,40 @@
+/* What is known of particular drivers and GPUs, and that Vulkan has no query for. This is the only file that
+ * looks at a vendor's or a driver's name. */
+#include "stream/vulkan/objects.h"
+
+#include <string.h>
+
+enum { VENDOR_AMD = 0x1002, VENDOR_NVIDIA = 0x10DE, VENDOR_ARM = 0x13B5, VENDOR_SWIFTSHADER = 0x1AE0 };
+
+enum {
+    /* Some releases of lavapipe have these two limits, and nothing that they report tells which. */
+    LAVAPIPE_LOOP_CAP = 65535,
+    LAVAPIPE_DEEPEST_LOOPS = 64, /* it loses track at 80 */
+    DEEPEST_LOOPS = 512,         /* SPIR-V allows 1023 levels, with the branches */
+};
+
+/* Mesa's vendor id does not tell, since Asahi's Apple GPUs have it too. */
+static bool is_lavapipe(const VkPhysicalDeviceProperties *properties, VkDriverId driver)
+{
+    static const char name[] = "llvmpipe";
+    return driver ? driver == VK_DRIVER_ID_MESA_LLVMPIPE
+                  : !strncmp(properties->deviceName, name, sizeof name - 1);
+}
+
+void fr_apply_quirks(device_limits *limits, const VkPhysicalDeviceProperties *properties, VkDriverId driver,
+                     uint32_t subgroup_size)
+{
+    const uint32_t vendor = properties->vendorID;
+    const bool lavapipe = is_lavapipe(properties, driver);
+    limits->family = vendor == VENDOR_SWIFTSHADER ? FAMILY_SWIFTSHADER
+                     : vendor == VENDOR_ARM       ? FAMILY_MALI
+                                                  : FAMILY_OTHER;
+    limits->loop_cap = lavapipe ? LAVAPIPE_LOOP_CAP : 0;
+    limits->dialect.deepest_loops = lavapipe ? LAVAPIPE_DEEPEST_LOOPS : DEEPEST_LOOPS;
+    limits->dialect.one_armed_branches = vendor == VENDOR_SWIFTSHADER;
+    /* Both makers' instruction sets say so. x86 takes the zeros for equal, and of others it is not known. */
+    limits->dialect.orders_zeros = !lavapipe && (vendor == VENDOR_AMD || vendor == VENDOR_NVIDIA);
+    /* Told to use 16 lanes, lavapipe 26.2 overruns its own stack when it compiles 64-bit types. */
+    if (lavapipe && subgroup_size > 8)
+        limits->has_f64 = limits->has_i64 = false;
+}
