@@ -1,12 +1,13 @@
 /* A flattened shader is valid, is as small as it should be, and computes what the original does. */
 #include "scheduler/codegen/codegen.h"
-#include "scheduler/codegen/flatten/flatten.h"
+#include "scheduler/codegen/flatten/module.h"
 #include "stream/backend.h"
 #include "support.h"
 
+#include <stdio.h>
 #include <string.h>
 
-enum { LANES = 32, UNFLATTENED = -1 };
+enum { LANES = 32, DEEPEST = 18 /* of the branches in any flat shader */ };
 
 /* `glsl` defines int f(int x), for x from -8 to 23. The rest is what remains of it. */
 typedef struct {
@@ -47,13 +48,13 @@ static const sample samples[] = {
      "int f(int x) { int a = 1, b = 1, c = 1, k = 3;"
      "  for (int i = 0; i < x; i++) { c = b; b = a; a += k; if (i == 4) continue; if (a > 40) break; c++; }"
      "  return a * 10000 + b * 100 + c; }",
-     1, 4},
+     1, 7},
     {"a loop that runs once stays valid",
-     "int f(int x) { do { if (x > 5) break; x *= 2; } while (false); return x; }", 1, 1},
+     "int f(int x) { do { if (x > 5) break; x *= 2; } while (false); return x; }", 1, 3},
     {"a marked loop of unknown length stays", "int f(int x) { int s = 0; EACH(i, x) s += i; return s; }", 1,
-     2},
-    {"a marked loop with an unknown exit stays",
-     "int f(int x) { int s = 0; EACH(i, 9) { if (i > x) break; s += i; } return s; }", 1, 2},
+     4},
+    {"a marked loop with an unknown exit is unrolled",
+     "int f(int x) { int s = 0; EACH(i, 60) { if (i > x) break; s += i; } return s; }", 0, 2},
     {"an unknown index keeps its array",
      "int f(int x) { int a[4], b[4]; EACH(i, 4) a[i] = b[i] = i * i; a[x & 3] += 7; return a[3] + b[2]; }", 0,
      1},
@@ -66,14 +67,35 @@ static const sample samples[] = {
      "int f(int x) { bump(x); if (x > 105) { if (x % 2 == 0) return 1; x++; } if (x < -4) return 2; return "
      "x; }",
      0, 6},
-    {"a return from a loop is left to the driver",
-     "int f(int x) { EACH(i, 9) if (i * i > x) return i; return -1; }", UNFLATTENED, 0},
-    {"so is a switch", "int f(int x) { switch (x) { case 1: x = 5; case 2: x++; } return x; }", UNFLATTENED,
-     0},
-    {"and so is precise", "int f(int x) { precise float y = float(x) * 0.5 + 1.0; return int(y); }",
-     UNFLATTENED, 0},
-    {"and a loop too long to unroll",
-     "int f(int x) { int s = 0; if (x > 99) EACH(i, 9999999) s ^= i; return s + x; }", UNFLATTENED, 0},
+    {"a return leaves an unrolled loop", "int f(int x) { EACH(i, 9) if (i * i > x) return i; return -1; }", 0,
+     2},
+    {"a return leaves two loops",
+     "int f(int x) { for (int i = 0; i < x; i++) for (int j = 0; j < i; j++) if (i * j > x) return i + 9 * j;"
+     "  return -1; }",
+     2, 7},
+    {"a switch falls through, and has its default anywhere",
+     "int f(int x) { switch (x) { case 1: x = 5; default: x += 3; case 7: case -2: x *= 2; break;"
+     "  case 9: if (x > 3) break; case 10: return 77; case 11: x--; } return x; }",
+     0, 8},
+    {"a known switch leaves nothing",
+     "int f(int x) { EACH(i, 5) { switch (i) { case 0: x += 2; case 1: x *= 3; break; case 3: continue;"
+     "  default: x--; } x ^= i; } return x; }",
+     0, 0},
+    {"a value outlives the guard that it was computed in",
+     "int f(int x) { int a[4]; EACH(i, 4) a[i] = i; if (x < -5) return 0; int y = x * x;"
+     "  if (x == 3) return 1; a[x & 3] += y; if (x == 9) return 2; return y + a[1]; }",
+     0, 4},
+    {"branches that nest deeply become shallow",
+     "#define A(n, rest) if (x > n) { s = s * 3 + y; rest; s ^= n; } else if (x == n) return s; else s -= "
+     "y;\n"
+     "#define B(n, rest) A(n, A(n + 1, A(n + 2, A(n + 3, rest))))\n"
+     "int f(int x) { int s = 1, y = x * x;"
+     "  B(-7, B(-3, B(1, B(5, B(9, B(13, for (int i = 17; i < x; i++) s += x > 20 ? y : i)))))) return s; }",
+     1, 100},
+    {"a loop too long to unroll stays",
+     "int f(int x) { int s = 0; EACH(i, 20000) s ^= i * x; return s + x; }", 1, 4},
+    {"precise arithmetic is flattened",
+     "int f(int x) { precise float y = float(x) * 0.5 + 1.0; return int(y); }", 0, 0},
 };
 
 static void run_shader(const uint32_t *spirv, size_t words, int32_t results[LANES])
@@ -99,19 +121,56 @@ static void run_shader(const uint32_t *spirv, size_t words, int32_t results[LANE
     fr_pipeline_destroy(pipe);
 }
 
-static int count_of(uint32_t op, const uint32_t *spirv, size_t words)
+static int count_of(uint32_t op, flat_shader flat)
 {
     int count = 0;
-    for (const uint32_t *at = spirv + HEADER_WORDS; at < spirv + words; at += WORD_COUNT(at))
-        count += OPCODE(at) == op && (op != OP_VARIABLE || at[3] == STORAGE_FUNCTION);
+    for (const uint32_t *at = flat.words + HEADER_WORDS; at < flat.words + flat.count; at += WORD_COUNT(at))
+        count += OPCODE(at) == op && (op != SpvOpVariable || at[3] == SpvStorageClassFunction);
     return count;
 }
 
-static void flattens_faithfully(void **fixture)
+/* Each loop is left only by the test that follows its header, and branches are shallow. */
+static void assert_safe_dialect(flat_shader flat)
 {
-    const sample *s = *fixture;
-    static arena a;
-    static compiler c;
+    uint32_t merges[DEEPEST] = {0};
+    int depth = 0, tests = 0;
+    for (const uint32_t *at = flat.words + HEADER_WORDS; at < flat.words + flat.count; at += WORD_COUNT(at)) {
+        if (OPCODE(at) == SpvOpLabel && depth && at[1] == merges[depth - 1])
+            depth--;
+        if (OPCODE(at) == SpvOpSelectionMerge) {
+            assert_in_range(depth, 0, DEEPEST - 1);
+            merges[depth++] = at[1];
+        }
+        if (OPCODE(at) != SpvOpLoopMerge)
+            continue;
+        const uint32_t *test = at + WORD_COUNT(at);
+        for (int passed = 0; OPCODE(test) != SpvOpBranchConditional; passed++, test += WORD_COUNT(test))
+            assert_in_range(passed, 0, 4);
+        assert_int_equal(test[3], at[1]);
+        for (const uint32_t *later = test; OPCODE(later) != SpvOpLabel || later[1] != at[1];
+             later += WORD_COUNT(later))
+            assert_false(OPCODE(later) == SpvOpBranch && later[1] == at[1]);
+        tests++;
+    }
+    assert_int_equal(count_of(SpvOpBranchConditional, flat), count_of(SpvOpSelectionMerge, flat) + tests);
+    assert_int_equal(count_of(SpvOpFunction, flat), 1);
+    assert_int_equal(count_of(SpvOpReturn, flat), 1);
+    assert_int_equal(count_of(SpvOpSwitch, flat), 0);
+}
+
+static arena a;
+static compiler c;
+
+static int clean_up(void **fixture)
+{
+    (void)fixture;
+    fr_close_compiler(&c);
+    fr_arena_free(&a);
+    return 0;
+}
+
+static flat_shader compile_plain(const char *glsl)
+{
     if (CATCH(&a))
         fail_msg("%s", a.error.message);
     const compiled plain = fr_compile_glsl(
@@ -121,33 +180,92 @@ static void flattens_faithfully(void **fixture)
                   "#define EACH(i, n) [[unroll]] for (int i = 0; i < n; i++)\n"
                   "layout(local_size_x = %d) in; layout(binding = 0) buffer Out { int results[]; };\n%s\n"
                   "void main() { results[gl_LocalInvocationIndex] = f(int(gl_LocalInvocationIndex) - 8); }",
-                  LANES, s->glsl));
+                  LANES, glsl));
     if (plain.errors)
         fail_msg("%s", plain.errors);
-    size_t words = plain.size / sizeof(uint32_t);
-    const uint32_t *flat = fr_flatten(&a, plain.bytes, &words);
-    if (s->loops == UNFLATTENED) {
-        assert_ptr_equal(flat, plain.bytes);
-        assert_int_equal(words * sizeof *flat, plain.size);
-    } else {
-        assert_int_equal(count_of(OP_FUNCTION, flat, words), 1);
-        assert_int_equal(count_of(OP_LOOP_MERGE, flat, words), s->loops);
-        assert_in_range(count_of(OP_VARIABLE, flat, words), 0, s->variables);
-        int32_t expected[LANES], actual[LANES];
-        run_shader(plain.bytes, plain.size / sizeof(uint32_t), expected);
-        run_shader(flat, words, actual);
-        assert_memory_equal(actual, expected, sizeof actual);
-        assert_int_not_equal(expected[0], expected[LANES - 1]);
+    return (flat_shader){plain.bytes, .count = plain.size / sizeof(uint32_t)};
+}
+
+static flat_shader flatten(flat_shader plain, dialect driver)
+{
+    if (CATCH(&a))
+        fail_msg("%s", a.error.message);
+    return fr_flatten(&a, plain.words, plain.count, &driver);
+}
+
+static void flattens_faithfully(void **fixture)
+{
+    const sample *s = *fixture;
+    const flat_shader plain = compile_plain(s->glsl);
+    const flat_shader flat = flatten(plain, fr_device_limits(test_device())->dialect);
+    assert_non_null(flat.words);
+    assert_safe_dialect(flat);
+    assert_int_equal(count_of(SpvOpLoopMerge, flat), s->loops);
+    assert_in_range(count_of(SpvOpVariable, flat), 0, s->variables);
+    int32_t expected[LANES], actual[LANES];
+    run_shader(plain.words, plain.count, expected);
+    run_shader(flat.words, flat.count, actual);
+    assert_memory_equal(actual, expected, sizeof actual);
+    assert_int_not_equal(expected[0], expected[LANES - 1]);
+}
+
+static int count_built_in(uint32_t number, flat_shader flat)
+{
+    int count = 0;
+    for (const uint32_t *at = flat.words + HEADER_WORDS; at < flat.words + flat.count; at += WORD_COUNT(at))
+        count += OPCODE(at) == SpvOpExtInst && at[4] == number;
+    return count;
+}
+
+static flat_shader flatten_floats(const char *statements, dialect driver)
+{
+    static char glsl[256];
+    snprintf(glsl, sizeof glsl, "int f(int i) { float x = float(i), y = float(i + 1), o; %s return int(o); }",
+             statements);
+    return flatten(compile_plain(glsl), driver);
+}
+
+/* lavapipe splits a fused multiply-add again, so results cannot show this. */
+static void only_a_product_in_the_same_expression_is_fused(void **fixture)
+{
+    (void)fixture;
+    static const struct {
+        const char *statements;
+        int fused;
+    } cases[] = {
+        {"o = x * y + x;", 1},
+        {"o = x; o -= x * y;", 1},
+        {"o = dot(vec3(x, y, 1), vec3(y, 2, x));", 2},
+        {"float p = x * y; o = p - floor(p);", 0},
+        {"precise float p = x * y + x; o = p;", 0},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        assert_int_equal(count_built_in(GLSLstd450Fma, flatten_floats(cases[i].statements, (dialect){0})),
+                         cases[i].fused);
+}
+
+static void the_dialect_follows_the_driver(void **fixture)
+{
+    (void)fixture;
+    for (int able = 0; able < 2; able++) {
+        const flat_shader flat = flatten_floats(
+            "o = min(x, y) * y;", (dialect){.keeps_specials = {able, able}, .orders_zeros = able});
+        assert_int_equal(count_built_in(GLSLstd450NMin, flat), able);
+        assert_int_equal(count_of(SpvOpExecutionMode, flat), 1 + able);
     }
-    fr_close_compiler(&c);
-    fr_arena_free(&a);
+    const flat_shader nested = compile_plain("int f(int x) { while (x < 9) while (x < 5) x++; return x; }");
+    assert_non_null(flatten(nested, (dialect){.deepest_loops = 2}).words);
+    assert_non_null(strstr(flatten(nested, (dialect){.deepest_loops = 1}).refusal, "nest more than 1 deep"));
 }
 
 int main(void)
 {
-    struct CMUnitTest tests[COUNT_OF(samples)];
+    struct CMUnitTest tests[2 + COUNT_OF(samples)] = {
+        cmocka_unit_test_teardown(only_a_product_in_the_same_expression_is_fused, clean_up),
+        cmocka_unit_test_teardown(the_dialect_follows_the_driver, clean_up),
+    };
     for (int i = 0; i < COUNT_OF(samples); i++)
-        tests[i] =
-            (struct CMUnitTest){samples[i].name, flattens_faithfully, .initial_state = (void *)&samples[i]};
+        tests[2 + i] =
+            (struct CMUnitTest){samples[i].name, flattens_faithfully, NULL, clean_up, (void *)&samples[i]};
     return RUN_TESTS(tests);
 }

@@ -100,6 +100,41 @@ TEST(a_long_loop_in_any_node_is_finished_or_reported)
     }
 }
 
+/* Each form of loop takes exactly the turns that the manual allows. */
+TEST(the_cap_itself_is_accepted)
+{
+    static const char *const loops[] = {
+        "for (uint i = 0u; i < a; i++) o += i & 3u;",
+        "uint i = 0u; do o += i & 3u; while (++i < a);",
+        "for (uint i = 0u;; i++) { o += i & 3u; if (i + 1u == a) break; }",
+    };
+    for (int i = 0; i < LENGTH(loops); i++) {
+        new_graph();
+        fr_output(g, "o", map(FR_U32, loops[i], fr_point("a", fr_input(g, "a", FR_U32, 2))));
+        compile_both();
+        put("a", grid_of(FR_U32, fr_shape(2, 1), 65535, 4));
+        run();
+        assert_output("o", grid_of(FR_U32, fr_shape(2, 1), 98301, 6));
+        put("a", grid_of(FR_U32, fr_shape(2, 1), 4, 65536));
+        assert_right_or_refused(grid_of(FR_U32, fr_shape(2, 1), 6, 98304), "65535 loop iterations");
+    }
+}
+
+static fr_status try_nested_loops(int depth)
+{
+    const char *glsl = "o++;";
+    for (int i = 0; i < depth; i++)
+        glsl = format("for (uint i = 0u; i < a; i++) { %s }", glsl);
+    new_graph();
+    fr_output(g, "o", map(FR_U32, glsl, fr_point("a", fr_input(g, "a", FR_U32, 1))));
+    return try_compile(NULL);
+}
+
+TEST(loops_that_nest_beyond_the_driver_are_refused)
+{
+    assert_fails(try_nested_loops(65), FR_ERROR_LIMIT, "its loops nest more than 64 deep");
+}
+
 /* A line of ones under a clamped border sums to the window's width everywhere. */
 static grid start_window(fr_type type, int axis, int radius, bool literal)
 {
@@ -124,6 +159,15 @@ TEST(a_float_window_of_any_width_is_right)
     }
 }
 
+TEST(the_widest_running_sum_in_the_manual_is_accepted)
+{
+    for (int i = 0; i < 4; i++) {
+        const grid sums = start_window(FR_I32, i % 2, 28000, i / 2);
+        run();
+        assert_output("o", sums);
+    }
+}
+
 TEST(a_running_sum_of_any_width_is_right_or_refused)
 {
     static const int radii[] = {16383, 32760, 16 * BEYOND};
@@ -137,6 +181,9 @@ int main(void)
         RIG_TEST(short_loops_do_not_add_up_to_the_cap),
         RIG_TEST(a_loop_that_only_looks_short_is_finished_or_reported),
         RIG_TEST(a_long_loop_in_any_node_is_finished_or_reported),
+        RIG_TEST(the_cap_itself_is_accepted),
+        RIG_TEST(loops_that_nest_beyond_the_driver_are_refused),
+        RIG_TEST(the_widest_running_sum_in_the_manual_is_accepted),
         RIG_TEST(a_float_window_of_any_width_is_right),
         RIG_TEST(a_running_sum_of_any_width_is_right_or_refused),
     };

@@ -26,7 +26,7 @@ static void check_scatters(grid base, grid target, grid value, double tolerance)
     run(); /* which would add everything twice if the base were changed */
     for (int i = 0; i < LENGTH(ops); i++)
         assert_near(format("op %d", i), grid_scatter(base, ops[i], target, value), tolerance);
-    assert_near("unordered", grid_scatter(base, FR_SUM, target, value), tolerance);
+    assert_each_near("unordered", grid_scatter(base, FR_SUM, target, value), tolerance);
 }
 
 TEST(values_combine_at_their_targets_and_the_rest_are_dropped)

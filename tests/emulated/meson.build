@@ -15,3 +15,12 @@ foreach kind, env : emulated
   endforeach
   test(kind + '-random', random_graphs, args: ['-1', '1000001', '4'], kwargs: settings)
 endforeach
+
+# Each test in this program starts with the name of the GPU that it is for.
+gpus = executable('gpus', 'test_gpus.c', dependencies: reference_dep)
+foreach kind, env : gpu_models
+  if kind not in emulated
+    test(kind, gpus, env: env + quick_compiles + {'FRESHET_TEST_FILTER': kind + '_*'}, depends: emulator, suite: 'emulated', timeout: 300)
+  endif
+endforeach
+test('pi-control', test_programs['control'], env: gpu_models['pi'] + quick_compiles, depends: emulator, suite: 'emulated', timeout: 300)

@@ -1,6 +1,8 @@
 /* Each stated limit is usable, and what lies beyond it is refused with the limit named. */
 #include "mistakes.h"
+#include "stream/backend.h"
 
+#include <pthread.h>
 #include <string.h>
 
 /* Returns how many calls were accepted. */
@@ -78,25 +80,111 @@ static fr_status try_text(const char *glsl)
     return try_compile(NULL);
 }
 
+static void assert_gives(const char *glsl, int result)
+{
+    assert_ok(try_text(glsl));
+    run();
+    assert_output("o", grid_scalar(FR_I32, result));
+}
+
 TEST(kernel_text)
 {
     assert_fails(try_text(format("%131073s", "o = a;")), FR_ERROR_LIMIT, "131072 bytes");
     assert_ok(try_text(format("%131072s", "o = a;")));
-    assert_fails(try_text(format("o = %sa%s;", repeated("(", 200), repeated(")", 200))), FR_ERROR_LIMIT,
+    assert_fails(try_text(format("o = %sa%s;", repeated("(", 201), repeated(")", 201))), FR_ERROR_LIMIT,
                  "200 deep");
-    assert_ok(try_text(format("o = %sa%s;", repeated("(", 199), repeated(")", 199))));
-    run();
-    assert_output("o", grid_scalar(FR_I32, 7));
+    assert_gives(format("o = %sa%s;", repeated("(", 200), repeated(")", 200)), 7);
 }
 
 TEST(nesting_without_brackets)
 {
-    assert_fails(try_text(format("o = a%s;", repeated("+a", 60000))), FR_ERROR_LIMIT, "16384 tokens");
-    assert_fails(try_text(format("%so = a;", repeated("if (a < 0) o = 1; else ", 5000))), FR_ERROR_KERNEL,
-                 "does not compile");
-    assert_ok(try_text(format("o = a%s;", repeated("+a", 8000))));
+    assert_fails(try_text(format("o = a%s;", repeated("+a", 8191))), FR_ERROR_LIMIT, "16384 tokens");
+    assert_gives(format("o = +a%s;", repeated("+a", 8190)), 7 * 8191);
+    assert_fails(try_text(format("%so = a;", repeated("if (a < 0) o = 1; else ", 5000))), FR_ERROR_LIMIT,
+                 "nests too deeply");
+    assert_fails(try_text(format("o = %sa;", repeated("~", 16000))), FR_ERROR_LIMIT, "nests too deeply");
+    assert_gives(format("o = %sa;", repeated("~", 2000)), 7);
+}
+
+/* Each of these makes glslang, its preprocessor or flattening recurse as deeply as the limits allow. */
+TEST(long_chains)
+{
+    const char *commas = format("#define A %s\n", repeated("a,", 500));
+    assert_gives(format("%so = (%s a);", commas, repeated("A ", 520)), 7);
+    assert_fails(try_text(format("%so = (%s a);", commas, repeated("A ", 530))), FR_ERROR_LIMIT,
+                 "524288 tokens");
+    assert_gives(format("#if %s1%s\no = a;\n#endif", repeated("(", 60000), repeated(")", 60000)), 7);
+    assert_gives(format("#define F(x) x\no = %sa%s;", repeated("F(", 1000), repeated(")", 1000)), 7);
+
+    const char *calls = "int f0() { return a; }";
+    for (int i = 1; i <= 2000; i++)
+        calls = format("%sint f%d(){return f%d();}", calls, i, i - 1);
+    new_graph();
+    fr_output(
+        g, "o",
+        fr_map(g, fr_kernel_desc(FR_INPUTS(fr_point("a", fr_int(g, 7))), FR_OUTPUTS(fr_out("o", FR_I32)),
+                                 .helpers = calls, .glsl = "o = f2000();")));
+    compile(NULL);
     run();
-    assert_output("o", grid_scalar(FR_I32, 7 * 8001));
+    assert_output("o", grid_scalar(FR_I32, 7));
+}
+
+TEST(shared_memory)
+{
+    const uint32_t floats = fr_device_limits(test_device())->shared_bytes / 4;
+    const char *const declarations[] = {
+        format("shared float tile[%u];", floats),
+        format("shared float tile[%u]; shared bool more;", floats),
+        format("struct S { vec3 v[%u]; }; shared S s[2]; shared float tile[64];", floats / 8),
+        "shared float tile[64], huge[65536][65536];",
+    };
+    for (int i = 0; i < LENGTH(declarations); i++) {
+        new_graph();
+        fr_output(g, "o",
+                  fr_raw(g, fr_raw_desc(.workgroup = {2}),
+                         fr_kernel_desc(FR_OUTPUTS(fr_out("o", FR_F32)), .size = {fr_int(g, 2)},
+                                        .helpers = declarations[i],
+                                        .glsl = "int i = int(gl_LocalInvocationIndex); tile[i] = float(i);"
+                                                "barrier(); o(i, tile[1 - i]);")));
+        if (i) {
+            assert_fails(try_compile(NULL), FR_ERROR_LIMIT, "bytes of shared memory; the device's limit is");
+            continue;
+        }
+        compile(NULL);
+        run();
+        assert_output("o", grid_list(FR_F32, 1, 0));
+    }
+}
+
+TEST(a_graph_of_the_most_values_runs)
+{
+    fr_value v = fr_input(g, "x", FR_I32, 1);
+    for (int i = 0; i < 65536 - 2; i++)
+        fr_float(g, i);
+    fr_output(g, "o", fr_reduce(g, v, NULL));
+    compile(NULL);
+    put("x", grid_list(FR_I32, 3, 4));
+    run();
+    assert_output("o", grid_scalar(FR_I32, 7));
+}
+
+TEST(the_most_outputs_and_the_widest_reach)
+{
+    fr_result results[64];
+    fr_value values[64];
+    const char *glsl = "";
+    for (int i = 0; i < 64; i++) {
+        results[i] = fr_out_to(format("o%d", i), FR_I32, &values[i]);
+        glsl = format("%so%d = a(1024) - a(-1024) + %d;", glsl, i, i);
+    }
+    fr_map(g, fr_kernel_desc(FR_INPUTS(fr_stencil("a", fr_input(g, "x", FR_I32, 1), 1024)),
+                             .outputs = {results, 64, sizeof *results}, .glsl = glsl));
+    for (int i = 0; i < 64; i++)
+        fr_output(g, results[i].name, values[i]);
+    compile(NULL);
+    put("x", grid_list(FR_I32, 3, 10));
+    run();
+    assert_output("o63", grid_list(FR_I32, 70, 70));
 }
 
 TEST(streams)
@@ -114,11 +202,29 @@ TEST(streams)
     assert_output("huge", grid_new(FR_F32, fr_shape(1, 1, 1, 1)));
 }
 
-int main(void)
+static void *run_all(void *failed)
 {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(graphs),  RIG_TEST(operands), RIG_TEST(kernel_text), RIG_TEST(nesting_without_brackets),
+        RIG_TEST(graphs),
+        RIG_TEST(operands),
+        RIG_TEST(kernel_text),
+        RIG_TEST(nesting_without_brackets),
+        RIG_TEST(long_chains),
+        RIG_TEST(shared_memory),
+        RIG_TEST(a_graph_of_the_most_values_runs),
+        RIG_TEST(the_most_outputs_and_the_widest_reach),
         RIG_TEST(streams),
     };
-    return RUN_TESTS(tests);
+    *(int *)failed = RUN_TESTS(tests);
+    return NULL;
+}
+
+/* All on a stack of 1 MB, which is what Windows gives a thread. */
+int main(void)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    int failed = 1;
+    return pthread_attr_init(&attributes) || pthread_attr_setstacksize(&attributes, 1 << 20) ||
+           pthread_create(&thread, &attributes, run_all, &failed) || pthread_join(thread, NULL) || failed;
 }

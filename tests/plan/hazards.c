@@ -7,7 +7,7 @@
 bool action_writes(const action *act, int index)
 {
     if (act->kind != ACTION_DISPATCH)
-        return index == 0;
+        return index == 0 || (act->kind == ACTION_CONTROL && index == 2);
     const binding_use use = act->group->layout->bindings.items[index]->use;
     return use != USE_TABLE && use != USE_TEXELS && use != USE_LOAD;
 }

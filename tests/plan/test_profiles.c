@@ -53,12 +53,42 @@ TEST(stages_that_gain_only_together_are_fused)
     assert_int_equal(plan_with(.target = FR_TARGET_INTEGRATED_GPU)->shaders.count, 1);
 }
 
+static int shared_bytes_on(device_family family)
+{
+    device_limits limits = roomy_device;
+    limits.family = family;
+    const plan *p = plan_on(&limits, fr_compile_desc(.target = FR_TARGET_INTEGRATED_GPU));
+    int bytes = 0;
+    FOR_EACH (dispatch, p->shaders)
+        bytes += dispatch->layout->shared_bytes;
+    return bytes;
+}
+
+TEST(a_mali_gets_fewer_tiles)
+{
+    fr_output(g, "o", fr_harris(g, fr_input(g, "grey", FR_F32, 2), fr_float(g, 0.04)));
+    assert_true(shared_bytes_on(FAMILY_MALI) < shared_bytes_on(FAMILY_OTHER));
+}
+
+TEST(swiftshader_gets_shorter_shaders)
+{
+    device_limits limits = roomy_device;
+    limits.family = FAMILY_SWIFTSHADER;
+    assert_string_equal(own_profile(limits, true, false), "SwiftShader CPU");
+    fr_output(g, "o", fr_harris(g, fr_input(g, "grey", FR_F32, 2), fr_float(g, 0.04)));
+    const fr_compile_desc *cpu = fr_compile_desc(.target = FR_TARGET_CPU);
+    assert_true(2 * plan_on(&limits, cpu)->shaders.items[0]->layout->code <
+                plan_on(&roomy_device, cpu)->shaders.items[0]->layout->code);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         PLAN_TEST(a_device_gets_the_profile_of_its_kind),
         PLAN_TEST(a_borrowed_profile_keeps_the_devices_limits_and_pace),
         PLAN_TEST(tiles_leave_room_for_other_workgroups),
+        PLAN_TEST(a_mali_gets_fewer_tiles),
+        PLAN_TEST(swiftshader_gets_shorter_shaders),
         PLAN_TEST(stages_that_gain_only_together_are_fused),
     };
     return run_test_array("profiles", tests, LENGTH(tests));

@@ -110,6 +110,37 @@ TEST(heavy_work_is_cut_into_short_submissions)
         assert_true(submission->seconds < 4 * fr_submit_seconds(p));
 }
 
+/* One invocation does it all, so the device's width is of no help. */
+TEST(a_long_sweep_is_cut_into_short_submissions)
+{
+    enum { SAMPLES = 29000000 };
+    fr_output(g, "o",
+              fr_sweep(g, NULL,
+                       fr_kernel_desc(FR_INPUTS(fr_point("a", fr_input(g, "a", FR_F32, 1))),
+                                      FR_OUTPUTS(fr_out("o", FR_F32)), .glsl = "o = mix(o, a, 0.1);")));
+    const script *s = script_for(default_plan(), SAMPLES, 0);
+    FOR_EACH (submission, s->submissions) {
+        double samples = 0;
+        FOR_EACH (act, submission->actions)
+            samples += act->group ? act->push[PUSH_SEGMENT] : 0;
+        assert_true(samples < SAMPLES / 20.0);
+    }
+}
+
+TEST(a_running_sum_that_would_outlast_a_watchdog_is_refused)
+{
+    fr_output(
+        g, "o",
+        fr_window(g, fr_input(g, "a", FR_I32, 1), fr_window_desc(.radius = {fr_param(g, "r", FR_I32)})));
+    device_limits gpu = least_device;
+    gpu.is_cpu = false;
+    const plan *p = plan_on(&gpu, NULL);
+    script *s;
+    assert_ok(try_script(p, (port_facts[3]){{.shape = fr_shape(99)}, {.number = 28000}}, &s));
+    assert_fails(try_script(p, (port_facts[3]){{.shape = fr_shape(99)}, {.number = 1 << 28}}, &s),
+                 FR_ERROR_LIMIT, "watchdog");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +152,8 @@ int main(void)
         PLAN_TEST(a_value_outlives_all_that_comes_before_its_last_reader),
         PLAN_TEST(only_what_shapes_the_commands_needs_a_new_script),
         PLAN_TEST(heavy_work_is_cut_into_short_submissions),
+        PLAN_TEST(a_long_sweep_is_cut_into_short_submissions),
+        PLAN_TEST(a_running_sum_that_would_outlast_a_watchdog_is_refused),
     };
     return run_for_both_targets(tests, LENGTH(tests));
 }

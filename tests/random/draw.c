@@ -45,9 +45,13 @@ void draw_graph(uint32_t seed, bool doubles)
 {
     const bool everything = seed >= EVERYTHING;
     m = (model){.dice = seed, .everything = everything, .doubles = everything && doubles};
-    add_sources();
-    for (int i = between(2, 5); i > 0; i--)
-        add_stage();
+    if (seed >= FLOATS) {
+        add_float_graph();
+    } else {
+        add_sources();
+        for (int i = between(2, 5); i > 0; i--)
+            add_stage();
+    }
     add_outputs();
 }
 

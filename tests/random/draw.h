@@ -3,8 +3,10 @@
 
 #include "rig.h"
 
-/* Lower seeds draw kernels and counted loops. From this one on they draw every kind of node. */
+/* Lower seeds draw kernels and counted loops. From the first of these on they draw every kind of node, and
+ * from the second float arithmetic, whose outputs have no answer in C. */
 #define EVERYTHING 1000000
+#define FLOATS 2000000
 enum { RUNS = 6 };
 
 /* Fills `g`. */

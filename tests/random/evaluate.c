@@ -4,13 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-/* One element's evaluation. */
-typedef struct visit {
-    const kernel *recipe;
-    place here;
-    uint32_t hash;
-} visit;
-
 range range_of(const result *out)
 {
     static const range widest[FR_F64 + 1] = {
@@ -21,7 +14,7 @@ range range_of(const result *out)
     return out->range.count ? out->range : widest[FR_SCALAR(out->type)];
 }
 
-static void stir(visit *v, uint32_t word)
+void stir(visit *v, uint32_t word)
 {
     v->hash = v->hash * v->recipe->factor + word;
 }
@@ -47,6 +40,15 @@ static void take_element(visit *v, const reading *read, place where)
         take_number(v, source.type,
                     read->operand.access == FR_LINEAR ? grid_interpolate(source, &read->operand, halved, c)
                                                       : grid_read(source, &read->operand, where, c));
+}
+
+void take_first_tap(visit *v)
+{
+    const reading *read = &v->recipe->reads[0];
+    place where = v->here;
+    for (int axis = 0; axis < read->source->rank; axis++)
+        where.at[axis] += read->taps[0][axis];
+    take_element(v, read, where);
 }
 
 static void gather(visit *v, const reading *read)
@@ -149,6 +151,10 @@ void evaluate_kernel(const node *self)
             stir(&v, (uint32_t)(v.here.at[axis] + 7 * like.shape.size[axis]));
         for (int i = 0; i < recipe->read_count; i++)
             read_input(&v, &recipe->reads[i]);
+        if (recipe->routine) {
+            scramble(&v);
+            run_routine(recipe->routine, &v);
+        }
         for (int i = 0; i < recipe->result_count; i++)
             write_output(&v, &recipe->results[i], grid_at(self->out[i]->data, v.here));
     }

@@ -53,6 +53,14 @@ static const char *taker(const kernel *recipe, const char *name, fr_type type)
     return format("%s    return h;\n}\n", text);
 }
 
+static const char *first_tap(const reading *read)
+{
+    const char *list = "";
+    for (int axis = 0; read->operand.access == FR_STENCIL && axis < read->source->rank; axis++)
+        APPEND(list, "%s%d", axis ? ", " : "", read->taps[0][axis]);
+    return format("h = take_a(h, a%s);\n", *list ? format("(%s)", list) : "");
+}
+
 const char *helpers_of(const kernel *recipe)
 {
     const char *text = recipe->spelling & MACRO_FACTOR ? format("#define FACTOR %uu\n", recipe->factor)
@@ -75,6 +83,8 @@ const char *helpers_of(const kernel *recipe)
     }
     if (recipe->form == SWEEP)
         APPEND(text, "%s", taker(recipe, result_name(0), recipe->results[0].type));
+    if (recipe->routine)
+        APPEND(text, "%s", write_routine(recipe->routine, first_tap(&recipe->reads[0])));
     return text;
 }
 
@@ -185,6 +195,8 @@ const char *body_of(const kernel *recipe)
                component("fr_size", rank, axis));
     for (int i = 0; i < recipe->read_count; i++)
         APPEND(text, "%s", read_input(recipe, &recipe->reads[i]));
+    if (recipe->routine)
+        APPEND(text, "%s", "h = routine(scramble(h));\n");
     for (int i = 0; i < recipe->result_count; i++)
         APPEND(text, "%s", write_output(recipe, i));
     return text;

@@ -84,6 +84,8 @@ kernel random_kernel(value *like)
         recipe.reads[i] = random_reading(&recipe, i);
     if (!recipe.read_count || recipe.reads[0].operand.access >= FR_GATHER)
         recipe.hashes_position = true;
+    if (chance(25))
+        recipe.routine = draw_routine(recipe.read_count && recipe.reads[0].operand.access <= FR_STENCIL);
     recipe.result_count = chance(80) ? 1 : between(2, MAX_RESULTS);
     for (int i = 0; i < recipe.result_count; i++) {
         result *out = &recipe.results[i];

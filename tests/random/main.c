@@ -1,4 +1,4 @@
-/* Seeded random graphs give plain C's answer under every schedule, at awkward sizes. */
+/* Seeded random graphs give plain C's answer, and the same bits under every schedule, at awkward sizes. */
 #include "model.h"
 
 #include "base/element.h"
@@ -9,8 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Of the graphs, on a device with the fewest bindings. Elsewhere none is skipped. */
+enum { MOST_SKIPPED_PERCENT = 15 };
+
 static const char *dump_directory;
 static bool one_schedule, tight;
+static uint32_t finished;
 
 /* A drawn sweep or scatter may need more streams or pages than the least of devices can bind. */
 static bool has_fewest_bindings(void)
@@ -37,7 +41,7 @@ static void compile_schedules(uint32_t seed)
         fr_compile_desc(.target = gpu, .shuffle = 2 * seed + 2),
     };
     for (uint32_t i = 0; i < LENGTH(schedules); i++)
-        if (!one_schedule || i == seed % LENGTH(schedules))
+        if (!one_schedule || (seed < FLOATS ? i == seed % LENGTH(schedules) : !i || i == 1 + seed % 4))
             compile_if_it_fits(schedules[i]);
 }
 
@@ -69,10 +73,14 @@ static void agrees_with_plain_c(void **fixture)
     for (int i = 0; i < RUNS; i++) {
         draw_run(i);
         run_or_skip(tight && has_fewest_bindings() ? "the shader can have" : NULL);
-        for (const value *each = m.values; each < m.values + m.value_count; each++)
-            if (each->output_name)
+        for (const value *each = m.values; each < m.values + m.value_count; each++) {
+            if (each->output_name && seed >= FLOATS)
+                assert_same_bits(each->output_name, each->type);
+            else if (each->output_name)
                 assert_near(each->output_name, each->data, each->inexact ? 1e-5 : 0);
+        }
     }
+    finished++;
 }
 
 static bool parse(const char *text, uint32_t *number)
@@ -87,11 +95,13 @@ static int usage(const char *name)
 {
     fprintf(stderr,
             "usage: %s [-1] [-t] [-d DIRECTORY] FIRST_SEED COUNT\n"
-            "Seeds below %d draw kernels and counted loops, and the rest every kind of node.\n"
-            "  -1  tries one of the five schedules on each graph, chosen by its seed\n"
+            "Seeds below %d draw kernels and counted loops, those below %d every kind of node, and the\n"
+            "rest float arithmetic.\n"
+            "  -1  tries one of the five schedules on each graph, chosen by its seed, and for floats unfused "
+            "too\n"
             "  -t  forces limits and a budget so tight that the data goes in slabs\n"
             "  -d  dumps each program into a directory that exists\n",
-            name, EVERYTHING);
+            name, EVERYTHING, FLOATS);
     return 2;
 }
 
@@ -110,5 +120,10 @@ int main(int argc, char **argv)
     uint32_t first, count;
     if (argc != optind + 2 || !parse(argv[optind], &first) || !parse(argv[optind + 1], &count) || count == 0)
         return usage(argv[0]);
-    return run_seeds(agrees_with_plain_c, rig_down, first, count);
+    if (run_seeds(agrees_with_plain_c, rig_down, first, count))
+        return 1;
+    const uint32_t skipped = count - finished, most = (count * MOST_SKIPPED_PERCENT + 99) / 100;
+    if (skipped)
+        printf("%u of %u graphs were skipped, and at most %u may be\n", skipped, count, most);
+    return skipped > most;
 }

@@ -4,10 +4,12 @@ random_dep = declare_dependency(
     'collective.c',
     'draw.c',
     'evaluate.c',
+    'floats.c',
     'glsl.c',
     'kernel.c',
     'loop.c',
     'model.c',
+    'routine.c',
     'view.c',
     dependencies: reference_dep,
   ),
@@ -17,4 +19,5 @@ random_dep = declare_dependency(
 random_graphs = executable('random-graphs', 'main.c', dependencies: random_dep)
 test('random-kernels', random_graphs, args: ['-1', '1', '12'], env: quick_compiles, suite: 'random', timeout: 600)
 test('random-nodes', random_graphs, args: ['-1', '1000001', '12'], env: quick_compiles, suite: 'random', timeout: 600)
+test('random-floats', random_graphs, args: ['-1', '2000001', '12'], suite: 'random', timeout: 600)
 test('random-slabs', random_graphs, args: ['-1', '-t', '1000101', '6'], suite: 'random', timeout: 600)

@@ -53,12 +53,15 @@ typedef struct result {
 
 typedef enum { MAP, SWEEP, RAW } kernel_form;
 
+typedef struct statement statement;
+
 typedef struct kernel {
     kernel_form form;
     value *like;
     uint32_t factor;
     int spelling; /* bits that choose between ways to write the same GLSL */
     bool hashes_position;
+    const statement *routine; /* control flow that follows the reads, or NULL */
     int axis;
     bool reverse, starts; /* of a sweep */
     int read_count, result_count;
@@ -136,8 +139,26 @@ const char *body_of(const kernel *recipe);
 const char *result_name(int i);
 
 /* evaluate.c */
+/* One element's evaluation. */
+typedef struct visit {
+    const kernel *recipe;
+    place here;
+    uint32_t hash;
+} visit;
+void stir(visit *v, uint32_t word);
+/* Hashes the first input, which is a point or a stencil, at its first offset. */
+void take_first_tap(visit *v);
 range range_of(const result *out);
 void evaluate_kernel(const node *self);
+
+/* routine.c */
+const statement *draw_routine(bool may_take);
+/* The GLSL of `uint routine(uint h)`. `take` is a statement that does what take_first_tap does. */
+const char *write_routine(const statement *first, const char *take);
+void run_routine(const statement *first, visit *v);
+
+/* floats.c */
+void add_float_graph(void);
 
 /* loop.c */
 void add_loop(void);

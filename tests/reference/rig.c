@@ -152,12 +152,18 @@ void run_fails(fr_status status, const char *part)
         assert_fails(fr_run(schedules[i].program, &error), status, part);
 }
 
-static grid output_of(fr_program *from, const char *name, fr_type type)
+static fr_array bytes_of(fr_program *from, const char *name, fr_type type)
 {
     fr_shape shape;
     assert_ok(fr_output_shape(from, name, &shape, &error));
     const fr_array packed = grid_pack(grid_new(type, shape));
     assert_ok(fr_read(from, name, &packed, &error));
+    return packed;
+}
+
+static grid output_of(fr_program *from, const char *name, fr_type type)
+{
+    const fr_array packed = bytes_of(from, name, type);
     return grid_unpack(&packed);
 }
 
@@ -240,7 +246,33 @@ void fail_with(const char *text, const char *file, int line)
     _fail(file, line);
 }
 
-void check_output(const char *name, grid expected, double tolerance, const char *file, int line)
+static uint64_t bits_at(fr_array packed, int64_t i)
+{
+    const size_t size = fr_type_size(FR_SCALAR(packed.type));
+    uint64_t bits = 0;
+    memcpy(&bits, (const char *)packed.data + (size_t)i * size, size);
+    return bits;
+}
+
+void check_same_bits(const char *name, fr_type type, const char *file, int line)
+{
+    assert_true(schedule_count > 1);
+    const fr_array first = bytes_of(schedules[0].program, name, type);
+    const int64_t count = grid_numbers((grid){type, .shape = first.shape});
+    for (int i = 1; i < schedule_count; i++) {
+        const fr_array other = bytes_of(schedules[i].program, name, type);
+        assert_memory_equal(&other.shape, &first.shape, sizeof first.shape);
+        for (int64_t n = 0; n < count; n++)
+            if (bits_at(other, n) != bits_at(first, n))
+                fail_with(format("number %" PRId64 " of output \"%s\" has the bits %#" PRIx64
+                                 " under the schedule %s, but %#" PRIx64 " under %s\n%s",
+                                 n, name, bits_at(other, n), schedules[i].label, bits_at(first, n),
+                                 schedules[0].label, explanation_of(schedules[i].program)),
+                          file, line);
+    }
+}
+
+void check_each(const char *name, grid expected, double tolerance, const char *file, int line)
 {
     assert_true(schedule_count > 0);
     for (int i = 0; i < schedule_count; i++) {
@@ -251,6 +283,13 @@ void check_output(const char *name, grid expected, double tolerance, const char 
                              explanation_of(schedules[i].program)),
                       file, line);
     }
+}
+
+void check_output(const char *name, grid expected, double tolerance, const char *file, int line)
+{
+    check_each(name, expected, tolerance, file, line);
+    if (schedule_count > 1 && is_float(expected.type))
+        check_same_bits(name, expected.type, file, line);
 }
 
 void check_grid(grid actual, grid expected, const char *file, int line)

@@ -31,10 +31,16 @@ void run(void);
 void run_or_skip(const char *limit);
 void run_fails(fr_status status, const char *part);
 void check_output(const char *name, grid expected, double tolerance, const char *file, int line);
-/* The output has the grid's type, shape and values, where NaN equals NaN. */
+void check_same_bits(const char *name, fr_type type, const char *file, int line);
+/* There are several programs, and the output has the same bits in all. */
+#define assert_same_bits(name, type) check_same_bits(name, type, __FILE__, __LINE__)
+/* The output has the grid's type, shape and values, where NaN equals NaN, and the same bits in all. */
 #define assert_output(name, expected) check_output(name, expected, 0, __FILE__, __LINE__)
 /* The same within `tolerance`, which is relative for values beyond 1. */
 #define assert_near(name, expected, tolerance) check_output(name, expected, tolerance, __FILE__, __LINE__)
+void check_each(const char *name, grid expected, double tolerance, const char *file, int line);
+/* The same, where the programs may differ from each other. */
+#define assert_each_near(name, expected, tolerance) check_each(name, expected, tolerance, __FILE__, __LINE__)
 
 /* These ask `program` alone. */
 grid get(const char *name, fr_type type);

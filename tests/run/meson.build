@@ -1,6 +1,6 @@
-foreach name : ['binding', 'elements', 'inspection', 'loops', 'misuse', 'stencils']
+foreach name : ['binding', 'control_flow', 'elements', 'floats', 'inspection', 'loops', 'misuse', 'stencils']
   test_programs += {name: executable(name, 'test_@0@.c'.format(name), dependencies: reference_dep)}
-  test(name, test_programs[name], env: quick_compiles, suite: 'run', timeout: 300)
+  test(name, test_programs[name], env: name == 'floats' ? {} : quick_compiles, suite: 'run', timeout: 300)
 endforeach
 
 allocators = '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free'

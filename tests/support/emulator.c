@@ -1,20 +1,20 @@
-/* A Vulkan layer that makes lavapipe the device that FRESHET_TEST_EMULATE names. "minimal" has the least that
- * Vulkan 1.1 allows and no optional feature. "discrete" has a copy engine, and emulator_memory.c. */
+/* A Vulkan layer that makes lavapipe the device that FRESHET_TEST_EMULATE names, from emulator_models.c. */
 #include "emulator.h"
 
 #include <pthread.h>
-#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <vulkan/vk_layer.h>
 
+VkDevice latest_device;
 PFN_vkGetDeviceProcAddr next_device_function;
 static PFN_vkGetInstanceProcAddr next_instance_function;
-static bool discrete;
 static struct {
     PFN_vkGetPhysicalDeviceProperties GetPhysicalDeviceProperties;
     PFN_vkGetPhysicalDeviceProperties2 GetPhysicalDeviceProperties2;
     PFN_vkGetPhysicalDeviceFeatures GetPhysicalDeviceFeatures;
+    PFN_vkGetPhysicalDeviceMemoryProperties GetPhysicalDeviceMemoryProperties;
     PFN_vkCreateDevice CreateDevice;
 } driver;
 
@@ -24,6 +24,7 @@ static void find_driver_functions(VkInstance instance)
     FIND(GetPhysicalDeviceProperties);
     FIND(GetPhysicalDeviceProperties2);
     FIND(GetPhysicalDeviceFeatures);
+    FIND(GetPhysicalDeviceMemoryProperties);
     FIND(CreateDevice);
 }
 
@@ -43,32 +44,6 @@ static VKAPI_ATTR VkResult VKAPI_CALL CreateInstance(const VkInstanceCreateInfo 
     return result;
 }
 
-static void hold_to_minimum(VkPhysicalDeviceLimits *l)
-{
-    l->maxTexelBufferElements = 65536;
-    l->maxUniformBufferRange = l->maxComputeSharedMemorySize = 16384;
-    l->maxPushConstantsSize = l->maxPerStageResources = l->maxComputeWorkGroupInvocations = 128;
-    l->maxBoundDescriptorSets = l->maxPerStageDescriptorStorageBuffers = 4;
-    l->maxPerStageDescriptorUniformBuffers = 12;
-    l->maxPerStageDescriptorSampledImages = 16;
-    l->maxMemoryAllocationCount = 4096;
-    l->maxComputeWorkGroupSize[0] = l->maxComputeWorkGroupSize[1] = 128;
-    l->maxComputeWorkGroupSize[2] = 64;
-    l->minStorageBufferOffsetAlignment = l->minTexelBufferOffsetAlignment =
-        l->minUniformBufferOffsetAlignment = 256;
-    l->timestampComputeAndGraphics = VK_FALSE;
-}
-
-static void disguise(VkPhysicalDeviceProperties *properties)
-{
-    properties->apiVersion = VK_API_VERSION_1_1;
-    properties->deviceType =
-        discrete ? VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU : VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
-    properties->limits.nonCoherentAtomSize = 256;
-    if (!discrete)
-        hold_to_minimum(&properties->limits);
-}
-
 static VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceProperties(VkPhysicalDevice physical,
                                                               VkPhysicalDeviceProperties *properties)
 {
@@ -81,13 +56,23 @@ static VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceProperties2(VkPhysicalDevice 
 {
     driver.GetPhysicalDeviceProperties2(physical, properties);
     disguise(&properties->properties);
+    for (VkBaseOutStructure *more = properties->pNext; more; more = more->pNext)
+        disguise_more(more);
+}
+
+/* lavapipe has one heap, as phones do. */
+static VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceMemoryProperties(VkPhysicalDevice physical,
+                                                                    VkPhysicalDeviceMemoryProperties *memory)
+{
+    driver.GetPhysicalDeviceMemoryProperties(physical, memory);
+    memory->memoryHeaps[0].size = model->heap_bytes;
 }
 
 static VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceFeatures(VkPhysicalDevice physical,
                                                             VkPhysicalDeviceFeatures *features)
 {
     *features = (VkPhysicalDeviceFeatures){.robustBufferAccess = VK_TRUE};
-    if (discrete)
+    if (!model->minimal)
         driver.GetPhysicalDeviceFeatures(physical, features);
 }
 
@@ -95,8 +80,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL EnumerateDeviceExtensionProperties(VkPhysi
                                                                          const char *layer, uint32_t *count,
                                                                          VkExtensionProperties *list)
 {
-    (void)physical, (void)layer, (void)list;
-    *count = 0;
+    (void)physical, (void)layer;
+    *count = model_extension() && (!list || *count);
+    if (list && *count)
+        snprintf(list->extensionName, sizeof list->extensionName, "%s", model_extension());
     return VK_SUCCESS;
 }
 
@@ -105,10 +92,10 @@ static VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceQueueFamilyProperties(VkPhysi
                                                                          VkQueueFamilyProperties *families)
 {
     (void)physical;
-    const VkQueueFamilyProperties all[] = {{VK_QUEUE_COMPUTE_BIT, 1, discrete ? 64 : 0, {1, 1, 1}},
+    const VkQueueFamilyProperties all[] = {{VK_QUEUE_COMPUTE_BIT, 1, model->minimal ? 0 : 64, {1, 1, 1}},
                                            {VK_QUEUE_TRANSFER_BIT, 1, 0, {1, 1, 1}}};
-    if (!families || *count > 1U + discrete)
-        *count = 1U + discrete;
+    if (!families || *count > 1U + model->discrete)
+        *count = 1U + model->discrete;
     if (families)
         memcpy(families, all, *count * sizeof *all);
 }
@@ -143,7 +130,14 @@ static VKAPI_ATTR VkResult VKAPI_CALL CreateDevice(VkPhysicalDevice physical, co
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
     VkDeviceCreateInfo one_queue = *info;
     one_queue.queueCreateInfoCount = 1;
-    return driver.CreateDevice(physical, &one_queue, host, device);
+    if (model->runs_empty_dispatches) {
+        static const char *const conditions = VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME;
+        one_queue.enabledExtensionCount = 1;
+        one_queue.ppEnabledExtensionNames = &conditions;
+    }
+    const VkResult result = driver.CreateDevice(physical, &one_queue, host, device);
+    latest_device = *device;
+    return result;
 }
 
 static VKAPI_ATTR void VKAPI_CALL DestroyDevice(VkDevice device, const VkAllocationCallbacks *host)
@@ -171,6 +165,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL QueueSubmit(VkQueue handle, uint32_t count
                                                   VkFence fence)
 {
     const queue *q = (const queue *)handle;
+    if (outlasts_watchdog(work))
+        return VK_ERROR_DEVICE_LOST;
     pthread_mutex_lock(&queue_lock);
     const VkResult result = OF_DEVICE(q->device, QueueSubmit)(q->real, count, work, fence);
     pthread_mutex_unlock(&queue_lock);
@@ -218,9 +214,18 @@ static PFN_vkVoidFunction find_hook(const char *name)
         HOOK(CreateCommandPool),
         {0},
     };
-    const hook *const tables[] = {hooks, memory_hooks};
-    for (int i = 0; i < 1 + discrete; i++)
-        for (const hook *h = tables[i]; h->name; h++)
+    static const hook heap_hooks[] = {HOOK(GetPhysicalDeviceMemoryProperties), {0}};
+    const hook *const tables[] = {
+        hooks,
+        model->discrete ? memory_hooks : NULL,
+        model->heap_bytes ? heap_hooks : NULL,
+        model->buffer_bytes ? buffer_hooks : NULL,
+        model->spoils_halves ? half_hooks : NULL,
+        model->runs_empty_dispatches ? empty_dispatch_hooks : NULL,
+        model->watchdog_seconds > 0 ? watchdog_hooks : NULL,
+    };
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        for (const hook *h = tables[i]; h && h->name; h++)
             if (!strcmp(h->name, name))
                 return h->function;
     return NULL;
@@ -241,8 +246,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL GetDeviceProcAddr(VkDevice devic
 __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
-    const char *kind = getenv("FRESHET_TEST_EMULATE");
-    discrete = kind && !strcmp(kind, "discrete");
+    choose_model();
     pVersionStruct->loaderLayerInterfaceVersion = 2;
     pVersionStruct->pfnGetInstanceProcAddr = GetInstanceProcAddr;
     pVersionStruct->pfnGetDeviceProcAddr = GetDeviceProcAddr;

@@ -1,7 +1,32 @@
-/* What the two halves of the emulator layer share. */
+/* What the parts of the emulator layer share. */
 #pragma once
 
+#include <stdbool.h>
 #include <vulkan/vulkan_core.h>
+
+/* How a device differs from lavapipe, other than by being a GPU without extensions. Zero is no difference. */
+typedef struct {
+    const char *name;
+    bool minimal, discrete;
+    const char *device_name;
+    uint32_t vendor, driver, subgroup_size;
+    uint32_t binding_bytes; /* and the largest allocation */
+    uint64_t buffer_bytes, heap_bytes;
+    bool runs_empty_dispatches, spoils_halves;
+    double watchdog_seconds;
+} device_model;
+
+/* ---- emulator_models.c ---- */
+
+extern const device_model *model;
+/* Sets `model` to the one that FRESHET_TEST_EMULATE names. */
+void choose_model(void);
+void disguise(VkPhysicalDeviceProperties *properties);
+void disguise_more(VkBaseOutStructure *more);
+/* The one extension that it lists, or NULL. */
+const char *model_extension(void);
+
+/* ---- The hooks ---- */
 
 typedef struct {
     const char *name;
@@ -11,7 +36,11 @@ typedef struct {
 #define HOOK(name) {"vk" #name, (PFN_vkVoidFunction)(name)}
 /* clang-format on */
 
-extern const hook memory_hooks[];
+extern const hook memory_hooks[], buffer_hooks[], half_hooks[], empty_dispatch_hooks[], watchdog_hooks[];
+/* Otherwise, takes as long as the work would. */
+bool outlasts_watchdog(const VkSubmitInfo *work);
+
+extern VkDevice latest_device;
 extern PFN_vkGetDeviceProcAddr next_device_function;
 
 /* The driver's own function. */

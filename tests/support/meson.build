@@ -17,18 +17,20 @@ shader_dep = declare_dependency(
 emulator = shared_module(
   'emulator',
   'emulator.c',
+  'emulator_faults.c',
   'emulator_memory.c',
+  'emulator_models.c',
   dependencies: [vulkan.partial_dependency(compile_args: true), dependency('threads')],
   gnu_symbol_visibility: 'hidden',
 )
 configure_file(input: 'emulator.json.in', output: 'emulator.json', configuration: {'LIBRARY': emulator.full_path()})
-emulated = {}
 test_programs = {} # by name, for tests/emulated to run again
-foreach kind : ['minimal', 'discrete']
-  emulated += {
+gpu_models = {}
+foreach kind : ['minimal', 'discrete', 'pi', 'radeon', 'intel', 'asahi', 'mali', 'adreno']
+  gpu_models += {
     kind: {
       'FRESHET_TEST_EMULATE': kind,
-      'FRESHET_TEST_DEVICE': 'llvmpipe',
+      'FRESHET_TEST_DEVICE': kind == 'asahi' ? 'Apple' : 'llvmpipe',
       # The validation layer comes first, so that it holds the library to the emulated device. Some loaders
       # go by the order of the names, and others by that of the path.
       'VK_INSTANCE_LAYERS': 'VK_LAYER_KHRONOS_validation:VK_LAYER_FRESHET_emulator',
@@ -36,6 +38,7 @@ foreach kind : ['minimal', 'discrete']
     },
   }
 endforeach
+emulated = {'minimal': gpu_models['minimal'], 'discrete': gpu_models['discrete']}
 
 spy = static_library(
   'spy',
