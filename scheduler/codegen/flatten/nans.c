@@ -7,10 +7,12 @@
 
 /* What a value or a variable may hold. */
 enum { COMPUTED_NAN = 1, MOVED_NAN = 2, MUST_BE_EXACT = 4 };
+enum { INFINITY_BITS = 0x7F800000 };
 
 typedef struct {
     module *module;
     uint8_t *marks; /* by id */
+    bool *shown;    /* by id: what it is used for could tell two NaNs' bits apart */
     bool changed;
 } tracer;
 
@@ -68,10 +70,33 @@ static void trace_forwards(tracer *t)
     }
 }
 
+static bool is_constant_within(const module *m, uint32_t id, uint32_t least, uint32_t most)
+{
+    const instruction *v = m->by_id[id];
+    v = v->op == SpvOpBitcast ? m->by_id[v->operands[0]] : v;
+    return v->op == SpvOpConstant && v->operands[0] >= least && v->operands[0] <= most;
+}
+
+/* The usual tests for NaN by bits compare them with infinity's or less, perhaps without the sign. All NaNs
+ * pass those alike. */
+static void find_shown_bits(tracer *t)
+{
+    const module *m = t->module;
+    FOR_EACH_BACK (code, m->code) {
+        const bool compares = code->op == SpvOpULessThan || code->op == SpvOpULessThanEqual ||
+                              code->op == SpvOpUGreaterThan || code->op == SpvOpUGreaterThanEqual;
+        const bool blind = compares ? is_constant_within(m, code->operands[1], 0, INFINITY_BITS)
+                                    : code->op == SpvOpBitwiseAnd && !t->shown[code->id] &&
+                                          is_constant_within(m, code->operands[1], INT32_MAX, INT32_MAX);
+        for (int i = 0; i < code->count && !blind; i++)
+            t->shown[fr_is_number(code->op, i) ? 0 : code->operands[i]] = true;
+    }
+}
+
 static bool needs_exact_operands(const tracer *t, const instruction *code)
 {
     const uint32_t operation = fr_operation(code->op, code->operands);
-    return operation == SpvOpBitcast || operation == EXT + GLSLstd450UnpackDouble2x32 ||
+    return (operation == SpvOpBitcast && t->shown[code->id]) || operation == EXT + GLSLstd450UnpackDouble2x32 ||
            t->marks[destination(t->module, code)] & MUST_BE_EXACT;
 }
 
@@ -108,11 +133,12 @@ static uint32_t replace_nan(module *m, uint32_t id)
 
 void fr_unify_nans(module *m)
 {
-    tracer t = {m, .marks = NEW_ARRAY(m->arena, uint8_t, m->bound)};
+    tracer t = {m, .marks = NEW_ARRAY(m->arena, uint8_t, m->bound), .shown = NEW_ARRAY(m->arena, bool, m->bound)};
     FOR_EACH (global, m->globals)
         add_marks(&t, global->id, own_marks(&t, global));
     FOR_EACH (code, m->code)
         add_marks(&t, code->id, own_marks(&t, code));
+    find_shown_bits(&t);
     repeat(&t, trace_forwards);
     repeat(&t, trace_backwards);
 
