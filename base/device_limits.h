@@ -10,6 +10,7 @@ typedef struct {
     bool keeps_specials[2];  /* SignedZeroInfNanPreserve is enabled, for floats and for doubles */
     bool orders_zeros;       /* its minimum and maximum take -0 for less than +0 */
     bool one_armed_branches; /* its compiler's time doubles with each `if` that has an `else` */
+    bool idle_turns;         /* it runs a loop's body once more when no invocation is left in it */
 } dialect;
 
 /* Devices that need tuning numbers of their own. */

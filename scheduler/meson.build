@@ -35,7 +35,9 @@ if not shaderc_dep.found()
   error('No working shaderc was found. On Debian or Ubuntu, install libshaderc-dev, glslang-dev and spirv-tools.')
 endif
 
-cc.has_header('spirv/unified1/spirv.h', dependencies: shaderc_dep, required: true) # from SPIRV-Headers
+if not cc.has_header('spirv/unified1/spirv.h', dependencies: shaderc_dep)
+  error('SPIRV-Headers was not found. On Debian or Ubuntu, install spirv-headers.')
+endif
 library_deps += [shaderc_dep, dependency('libxxhash', version: '>= 0.8')]
 library_sources += files(
   'codegen/access.c',

@@ -6,9 +6,11 @@ usage() {
     cat <<'END'
 usage: ./dev soak [PART...]
 
-  graphs      GRAPHS random graphs against plain C
+  graphs      GRAPHS random graphs against plain C, and against their other schedules
   subgroups   a fifth as many, at each of lavapipe's subgroup sizes 4 and 16
   newer       a fifth as many, on conda-forge's lavapipe and validation layer; needs micromamba
+  assisted    a fifth as many, in slabs and not, under that layer's GPU-assisted validation; needs micromamba
+  swiftshader a fifth as many, on SwiftShader
   slabs       a fifth as many, with limits and budgets that force slabs
   huge        Harris and pmlseg at 12000 x 12000, checked and validated; needs 14 GB
   emulated    the tests that run graphs, on an emulated minimal and an emulated discrete GPU
@@ -25,16 +27,19 @@ END
 graphs=${GRAPHS:-10000}
 first_seed=${FIRST_SEED:-1}
 every_node=1000000
+floats=2000000
 
-# usage: random_graphs SKIPPED COUNT [OPTION]. A quarter have only kernels and counted loops.
+# usage: random_graphs OFFSET COUNT [OPTION]. A quarter have only kernels and counted loops, and a quarter
+# float arithmetic. Each batch fails if it skips too many.
 random_graphs() {
     local first=$((first_seed + $1)) batch=10 log=build/soak.log status=0
     {
         seq "$first" $batch $((first + $2 / 4 - 1))
-        seq $((every_node + first)) $batch $((every_node + first + $2 - $2 / 4 - 1))
+        seq $((every_node + first)) $batch $((every_node + first + $2 / 2 - 1))
+        seq $((floats + first)) $batch $((floats + first + $2 / 4 - 1))
     } | MESA_SHADER_CACHE_DISABLE=true xargs -P "$(nproc)" -I {} \
         build/tests/random/random-graphs -1 "${@:3}" {} $batch >$log 2>&1 || status=1
-    echo "$(grep -c '^\[       OK \]' $log) graphs agree"
+    echo "$(grep -c '^\[       OK \]' $log) graphs agree, and $(grep -c '^\[  SKIPPED \] seed' <(sort -u $log)) were skipped"
     ((status == 0)) || grep -vE '^\[( +OK| RUN +|  PASSED +|=+) ?\]' $log
     return $status
 }
@@ -48,12 +53,29 @@ soak_subgroups() {
     LP_NATIVE_VECTOR_WIDTH=512 random_graphs $((2 * graphs)) $((graphs / 5))
 }
 
-soak_newer() {
+# usage: on_newer_mesa COMMAND...
+on_newer_mesa() {
     local mesa=$PWD/build-mesa
     [[ -d $mesa ]] || micromamba create -qy -p "$mesa" -c conda-forge mesa-lavapipe vulkan-validation-layers
     local drivers=("$mesa"/share/vulkan/icd.d/lvp_icd*.json)
     VK_ICD_FILENAMES=${drivers[0]} VK_LAYER_PATH=$mesa/share/vulkan/explicit_layer.d \
-        VK_LAYER_ENABLES='' LD_LIBRARY_PATH=$mesa/lib random_graphs $((3 * graphs)) $((graphs / 5))
+        VK_LAYER_ENABLES='' LD_LIBRARY_PATH=$mesa/lib "$@"
+}
+
+soak_newer() {
+    on_newer_mesa random_graphs $((3 * graphs)) $((graphs / 5))
+}
+
+# The layer checks every access to a buffer, where lavapipe forgives an overrun.
+soak_assisted() (
+    export VK_LAYER_GPUAV_ENABLE=1 VK_LAYER_GPUAV_FORCE_ON_ROBUSTNESS=0
+    export VK_LAYER_GPUAV_POST_PROCESS_DESCRIPTOR_INDEXING=0
+    on_newer_mesa random_graphs $((5 * graphs)) $((graphs / 10)) || return
+    on_newer_mesa random_graphs $((6 * graphs)) $((graphs / 10)) -t
+)
+
+soak_swiftshader() {
+    VK_ICD_FILENAMES=$PWD/build/swiftshader/icd.json random_graphs $((7 * graphs)) $((graphs / 5))
 }
 
 soak_slabs() {
@@ -116,7 +138,7 @@ soak_fuzz() {
     done
 }
 
-(($#)) || set -- plans fuzz sanitizers emulated graphs subgroups newer slabs huge
+(($#)) || set -- plans fuzz sanitizers emulated graphs subgroups newer assisted swiftshader slabs huge
 for part in "$@"; do
     if [[ $(type -t "soak_$part") != function ]]; then
         usage >&2

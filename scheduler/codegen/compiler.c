@@ -83,8 +83,8 @@ compiled fr_compile_glsl(arena *a, compiler *c, const char *glsl)
 
 compiled fr_compile_flat(arena *a, compiler *c, const char *glsl, const dialect *driver)
 {
-    const char *kind = fr_format(a, FLATTENING " (%u %d %d %d %d) of SPIR-V for " SETTINGS,
+    const char *kind = fr_format(a, FLATTENING " (%u %d %d %d %d %d) of SPIR-V for " SETTINGS,
                                  driver->deepest_loops, driver->keeps_specials[0], driver->keeps_specials[1],
-                                 driver->orders_zeros, driver->one_armed_branches);
+                                 driver->orders_zeros, driver->one_armed_branches, driver->idle_turns);
     return translate(a, c, glsl, kind, shaderc_compile_into_spv, driver);
 }

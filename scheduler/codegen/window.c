@@ -1,4 +1,4 @@
-/* GLSL for register windows. They are arrays, but once the driver has unrolled the loops over cells every
+/* GLSL for register windows. They are arrays, but once flattening has unrolled the loops over cells every
  * index is a constant, and every cell a register. So a border cannot be an index: it is a chain of selects,
  * by which a cell that turns out to lie outside the value takes the contents of one inside. */
 #include "scheduler/codegen/emit.h"

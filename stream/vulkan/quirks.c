@@ -32,6 +32,8 @@ void fr_apply_quirks(device_limits *limits, const VkPhysicalDeviceProperties *pr
     limits->loop_cap = lavapipe ? LAVAPIPE_LOOP_CAP : 0;
     limits->dialect.deepest_loops = lavapipe ? LAVAPIPE_DEEPEST_LOOPS : DEEPEST_LOOPS;
     limits->dialect.one_armed_branches = vendor == VENDOR_SWIFTSHADER;
+    /* lavapipe 22, which reports version 1, has idle turns too, but they harm nothing there. */
+    limits->dialect.idle_turns = lavapipe && properties->driverVersion > 1;
     /* Both makers' instruction sets say so. x86 takes the zeros for equal, and of others it is not known. */
     limits->dialect.orders_zeros = !lavapipe && (vendor == VENDOR_AMD || vendor == VENDOR_NVIDIA);
     /* Told to use 16 lanes, lavapipe 26.2 overruns its own stack when it compiles 64-bit types. */

@@ -256,6 +256,13 @@ static void the_dialect_follows_the_driver(void **fixture)
     const flat_shader nested = compile_plain("int f(int x) { while (x < 9) while (x < 5) x++; return x; }");
     assert_non_null(flatten(nested, (dialect){.deepest_loops = 2}).words);
     assert_non_null(strstr(flatten(nested, (dialect){.deepest_loops = 1}).refusal, "nest more than 1 deep"));
+
+    const flat_shader loop = compile_plain("uint fr_zero = gl_WorkGroupID.x >> 31;"
+                                           "int f(int x) { while (x < 9) x++; return x; }");
+    for (int idle = 0; idle < 2; idle++) {
+        const flat_shader flat = flatten(loop, (dialect){.deepest_loops = 1, .idle_turns = idle});
+        assert_int_equal(count_of(SpvOpSelectionMerge, flat), idle);
+    }
 }
 
 int main(void)

@@ -16,7 +16,13 @@ random_dep = declare_dependency(
   include_directories: include_directories('.'),
   dependencies: reference_dep,
 )
-random_graphs = executable('random-graphs', 'main.c', dependencies: random_dep)
+random_graphs = executable(
+  'random-graphs',
+  'assisted.c',
+  'main.c',
+  dependencies: random_dep,
+  link_args: '-Wl,--wrap=vkDestroyCommandPool',
+)
 test('random-kernels', random_graphs, args: ['-1', '1', '12'], env: quick_compiles, suite: 'random', timeout: 600)
 test('random-nodes', random_graphs, args: ['-1', '1000001', '12'], env: quick_compiles, suite: 'random', timeout: 600)
 test('random-floats', random_graphs, args: ['-1', '2000001', '12'], suite: 'random', timeout: 600)

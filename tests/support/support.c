@@ -17,6 +17,10 @@ static size_t directory_count;
 void fail_on_message(void *user, const char *message)
 {
     (void)user;
+    /* GPU-assisted validation also speaks of itself: of the features that it turns on, and of its speed. */
+    if (getenv("VK_LAYER_GPUAV_ENABLE") &&
+        (strstr(message, "validation is adjusting settings") || strstr(message, "very slow to compile")))
+        return;
     fprintf(stderr, "Vulkan: %s\n", message);
     messages++;
 }

@@ -196,6 +196,18 @@ static void set_test(writer *w, frame *loop, uint32_t condition)
     fr_store(m, loop->flag, fetch(w, condition));
 }
 
+/* In an idle turn, lavapipe 26 still loads from an address that all invocations share, and crashes on those
+ * that GPU-assisted validation adds. It does skip an `if` that no invocation takes, so a turn is put under
+ * one that always holds. */
+static branch skip_idle_turn(writer *w)
+{
+    module *m = w->module;
+    if (!m->driver->idle_turns || !m->zero)
+        return (branch){0};
+    const uint32_t zero = fr_intern(m, SpvOpConstant, fr_type_id(m, m->zero), OPERANDS(0));
+    return open_branch(w, compute(w, SpvOpIEqual, OPERANDS(fetch(w, m->zero), zero)), false);
+}
+
 static void write_loop(writer *w, frame *f, const instruction *opening, uint32_t runs)
 {
     module *m = w->module;
@@ -222,7 +234,9 @@ static void write_loop(writer *w, frame *f, const instruction *opening, uint32_t
     fr_append_needed(m, SpvOpBranchConditional, OPERANDS(holds, body, end));
     put_label(w, body);
     open_region(w);
+    branch busy = skip_idle_turn(w);
     write_sequence(w, &loop, false);
+    close_branch(w, &busy);
     close_region(w);
     fr_store(m, loop.unfinished, fr_load(m, loop.flag));
     jump(w, next, next);

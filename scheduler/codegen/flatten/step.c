@@ -66,8 +66,10 @@ uint32_t fr_written_pointer(const uint32_t *words)
 
 static void store(walker *w, uint32_t pointer, uint32_t id)
 {
-    if (pointer == w->zero)
+    if (pointer == w->zero) {
         w->module->zero = id;
+        w->module->by_id[id]->needed = true; /* guards.c may use it after dead code is dropped */
+    }
     if (w->of[pointer].cells)
         fr_store_cells(&w->memory, w->of[pointer].cells, id);
     else
