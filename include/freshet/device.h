@@ -20,7 +20,7 @@ typedef struct fr_device_info {
     const char *name;
     const char *driver;
     uint64_t memory;           /* bytes in the largest device-local heap */
-    uint64_t max_stream_bytes; /* the largest stream, row padding included: the host's memory */
+    uint64_t max_stream_bytes; /* the largest stream, row padding included, on the device or the host */
     bool has_f64;
     /* These are set once the device is open. */
     uint64_t import_alignment;   /* for fr_stream_import, or 0 if the device cannot */
@@ -48,7 +48,8 @@ typedef struct fr_device_desc {
     uint32_t struct_size;
     fr_device_flags flags;
     const char *select; /* an index in decimal, or part of a name in any case; NULL is the best device */
-    void (*log)(void *user, const char *message); /* warnings and errors from the driver and its layers */
+    /* Gets warnings and errors from the driver and its layers, on any thread. */
+    void (*log)(void *user, const char *message);
     void *user;
     /* Where compiled shaders and tuning results are kept between processes; "" keeps none. NULL means the
      * first that is set of $FRESHET_CACHE, $XDG_CACHE_HOME/freshet and $HOME/.cache/freshet. A cache that is

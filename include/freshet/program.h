@@ -25,7 +25,7 @@ enum {
     FR_TARGET_MINIMAL_GPU, /* at or near Vulkan's minimum limits */
 };
 
-/* Nothing here changes a result: integers agree exactly between schedules, and floats within rounding. */
+/* Nothing here changes a bit of a result. docs/kernels.md gives the conditions, under "The contract". */
 typedef struct fr_compile_desc {
     uint32_t struct_size;
     fr_compile_flags flags;
@@ -101,8 +101,9 @@ typedef uint64_t fr_ticket;
 
 /* Starts a run with the present bindings and parameters, which may then change at once. It fails if
  * FR_MAX_TICKETS are open. It returns without waiting, unless the host must steer the run: through a loop
- * with a stop condition, slabs that are copied, FR_TIMED, or all but the last 64 submissions (a few seconds
- * at most) of a longer run. */
+ * with a stop condition, slabs that are copied, FR_TIMED, a dispatch that it cuts into measured pieces to
+ * stay within the driver's watchdog, or all but the last 64 submissions (a few seconds at most) of a longer
+ * run. */
 FR_API fr_status fr_submit(fr_program *program, fr_ticket *ticket, fr_error *error);
 /* Waits for the runs up to `ticket`, in order, and stops at the first that failed, whose states later runs
  * have gone on from. After `seconds` it returns FR_ERROR_TIMEOUT, so 0 polls. A closed ticket, or 0, returns
