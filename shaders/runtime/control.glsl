@@ -15,6 +15,8 @@ layout(binding = 0) buffer Control { uint control[]; };
 layout(binding = 1) readonly buffer Value { uint value; };
 layout(binding = 2) buffer Table { uint table[]; };
 
+uint fr_zero = job.loop >> 31; // for flattening, as in prelude.glsl
+
 const uint RECORD = 4, STOPPED = 0, STEPS = 1, END = 2;
 
 void main()

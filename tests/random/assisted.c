@@ -1,5 +1,5 @@
-/* Avoids a race in GPU-assisted validation. A thread of layer 1.4.341 forgets a submission only after the wait
- * for its fence has returned, and the next vkQueueSubmit crashes if the commands were freed in between
+/* Avoids a race in GPU-assisted validation. A thread of layer 1.4.341 forgets a submission only after the
+ * wait for its fence has returned, and the next vkQueueSubmit crashes if the commands were freed in between
  * (Vulkan-ValidationLayers #12956). The linker sends the library's call here. */
 #include <stdlib.h>
 #include <time.h>

@@ -102,8 +102,8 @@ static uint32_t write(module *m, uint32_t operation, uint32_t type, const uint32
     const bool by_unknown = operation == SpvOpFDiv && m->by_id[arguments[1]]->origin != LITERAL;
     for (int i = 0; i < count; i++) {
         const origin from = m->by_id[arguments[i]]->origin;
-        const bool hidden = from == GIVEN_CONSTANT ||
-                            (from == VARYING && approximate && (i || !by_unknown) && fr_float_bits(m, fr_type_id(m, arguments[i])));
+        const bool hidden = from == GIVEN_CONSTANT || (from == VARYING && approximate && (i || !by_unknown) &&
+                                                       fr_float_bits(m, fr_type_id(m, arguments[i])));
         operands[first + i] = hidden && m->zero ? hide(m, arguments[i], cast) : arguments[i];
     }
     return fr_intern(m, first ? SpvOpExtInst : operation, type, operands, first + count);

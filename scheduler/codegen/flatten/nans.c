@@ -96,7 +96,8 @@ static void find_shown_bits(tracer *t)
 static bool needs_exact_operands(const tracer *t, const instruction *code)
 {
     const uint32_t operation = fr_operation(code->op, code->operands);
-    return (operation == SpvOpBitcast && t->shown[code->id]) || operation == EXT + GLSLstd450UnpackDouble2x32 ||
+    return (operation == SpvOpBitcast && t->shown[code->id]) ||
+           operation == EXT + GLSLstd450UnpackDouble2x32 ||
            t->marks[destination(t->module, code)] & MUST_BE_EXACT;
 }
 
@@ -133,7 +134,8 @@ static uint32_t replace_nan(module *m, uint32_t id)
 
 void fr_unify_nans(module *m)
 {
-    tracer t = {m, .marks = NEW_ARRAY(m->arena, uint8_t, m->bound), .shown = NEW_ARRAY(m->arena, bool, m->bound)};
+    tracer t = {m, .marks = NEW_ARRAY(m->arena, uint8_t, m->bound),
+                .shown = NEW_ARRAY(m->arena, bool, m->bound)};
     FOR_EACH (global, m->globals)
         add_marks(&t, global->id, own_marks(&t, global));
     FOR_EACH (code, m->code)

@@ -28,7 +28,8 @@ static value *add_stencil(ir *g, value *source, const collective *how, int axis,
     FOR_AXES (other, source->shape.rank)
         fr_join(&offset, ", ", other == axis ? "i" : "0");
     fr_append(&helpers, "%s", fr_fold_helpers(g, how));
-    /* An extreme drops a NaN by meeting the identity. A sum is spared that, since no driver may skip 0.0 + x. */
+    /* An extreme drops a NaN by meeting the identity. A sum is spared that, since no driver may skip 0.0 + x.
+     */
     fr_line(&helpers, "fold_t run1(int i) { return %sfrom(%s)); }",
             how->op == FR_SUM ? "fold_t(" : "fold_combine(fold_identity(), ", offset.chars);
     const char *whole = fr_format(g->arena, "run1(%d)", radius);
