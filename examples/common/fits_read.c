@@ -26,16 +26,26 @@ void check_fits(int status, const char *verb, const char *path)
              status == END_OF_FILE || status == READ_ERROR ? "it ends early, or is not FITS" : reason);
 }
 
-/* CFITSIO unpacks as much of a gzipped file as there is, and the planes beyond that would go unnoticed. */
+/* CFITSIO unpacks as much of a gzipped file as there is, and the planes beyond that would go unnoticed. So
+ * would some cuts under gzread: which ones depends on the release of zlib. */
 static void require_whole_gzip(const char *path)
 {
-    char bytes[1 << 14];
-    int status = Z_OK;
-    gzFile file = gzopen(path, "rb");
-    /* From zlib 1.3.2 on, a read clears the error that the one before it met at an early end. */
-    for (int got = 1; file && !gzdirect(file) && got > 0 && status == Z_OK; gzerror(file, &status))
-        got = gzread(file, bytes, sizeof bytes);
-    if (gzclose(file) != Z_OK || status != Z_OK)
+    unsigned char packed[1 << 14], unpacked[1 << 16];
+    FILE *file = fopen(path, "rb");
+    z_stream z = {.next_in = packed, .avail_in = file ? (uInt)fread(packed, 1, sizeof packed, file) : 0};
+    const bool gzipped = z.avail_in >= 2 && packed[0] == 0x1F && packed[1] == 0x8B;
+    int status = gzipped ? inflateInit2(&z, MAX_WBITS + 16 /* with gzip's header */) : Z_STREAM_END;
+    while (status == Z_OK) {
+        if (!z.avail_in)
+            z.avail_in = (uInt)fread(z.next_in = packed, 1, sizeof packed, file);
+        z.next_out = unpacked;
+        z.avail_out = sizeof unpacked;
+        status = inflate(&z, Z_NO_FLUSH);
+    }
+    inflateEnd(&z);
+    if (file)
+        fclose(file);
+    if (status != Z_STREAM_END)
         fail("cannot read %s: it is damaged, or ends early", path);
 }
 

@@ -81,7 +81,7 @@ static void planes_are_found_by_type_and_keep_their_headers(void **state)
     expect("head -c 17288 whole.fits > cut.fits; varconv cut.fits -o out.fits", 1, "ends early");
     expect("head -c 14400 whole.fits | gzip | head -c -8 > cut.fits.gz; varconv cut.fits.gz -o out.fits", 1,
            "ends early");
-    /* This one ends where a read of 16,384 bytes does. */
+    /* gzread misses a cut that falls at the end of a buffer. */
     expect("head -c 16384 whole.fits | gzip | head -c -8 > cut.fits.gz; varconv cut.fits.gz -o out.fits", 1,
            "is damaged");
     sh("test ! -e out.fits; gzip whole.fits; varconv whole.fits.gz --kernel kernel.fits -o out.fits");
