@@ -93,7 +93,9 @@ static const sample samples[] = {
      "  B(-7, B(-3, B(1, B(5, B(9, B(13, for (int i = 17; i < x; i++) s += x > 20 ? y : i)))))) return s; }",
      1, 100},
     {"a loop too long to unroll stays",
-     "int f(int x) { int s = 0; EACH(i, 20000) s ^= i * x; return s + x; }", 1, 4},
+     "int f(int x) { int s = x; [[unroll]] for (int i = 1; i < 20000; i += 1 + (i & 1)) s ^= i * x; return "
+     "s; }",
+     1, 4},
     {"precise arithmetic is flattened",
      "int f(int x) { precise float y = float(x) * 0.5 + 1.0; return int(y); }", 0, 0},
 };

@@ -53,21 +53,19 @@ TEST(stages_that_gain_only_together_are_fused)
     assert_int_equal(plan_with(.target = FR_TARGET_INTEGRATED_GPU)->shaders.count, 1);
 }
 
-static int shared_bytes_on(device_family family)
+static const layout *layout_on(device_family family)
 {
     device_limits limits = roomy_device;
     limits.family = family;
-    const plan *p = plan_on(&limits, fr_compile_desc(.target = FR_TARGET_INTEGRATED_GPU));
-    int bytes = 0;
-    FOR_EACH (dispatch, p->shaders)
-        bytes += dispatch->layout->shared_bytes;
-    return bytes;
+    return plan_on(&limits, fr_compile_desc(.target = FR_TARGET_INTEGRATED_GPU))->shaders.items[0]->layout;
 }
 
-TEST(a_mali_gets_fewer_tiles)
+TEST(a_mali_pays_for_a_tile_as_for_global_memory)
 {
-    fr_output(g, "o", fr_harris(g, fr_input(g, "grey", FR_F32, 2), fr_float(g, 0.04)));
-    assert_true(shared_bytes_on(FAMILY_MALI) < shared_bytes_on(FAMILY_OTHER));
+    fr_output(g, "o", neighbours("second", neighbours("first", fr_input(g, "picture", FR_F32, 2))));
+    const layout usual = *layout_on(FAMILY_OTHER), mali = *layout_on(FAMILY_MALI);
+    assert_true(usual.tiled);
+    assert_true(mali.cost > usual.cost);
 }
 
 TEST(swiftshader_gets_shorter_shaders)
@@ -87,7 +85,7 @@ int main(void)
         PLAN_TEST(a_device_gets_the_profile_of_its_kind),
         PLAN_TEST(a_borrowed_profile_keeps_the_devices_limits_and_pace),
         PLAN_TEST(tiles_leave_room_for_other_workgroups),
-        PLAN_TEST(a_mali_gets_fewer_tiles),
+        PLAN_TEST(a_mali_pays_for_a_tile_as_for_global_memory),
         PLAN_TEST(swiftshader_gets_shorter_shaders),
         PLAN_TEST(stages_that_gain_only_together_are_fused),
     };

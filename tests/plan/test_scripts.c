@@ -129,9 +129,8 @@ TEST(a_long_sweep_is_cut_into_short_submissions)
 
 TEST(a_running_sum_that_would_outlast_a_watchdog_is_refused)
 {
-    fr_output(
-        g, "o",
-        fr_window(g, fr_input(g, "a", FR_I32, 1), fr_window_desc(.radius = {fr_param(g, "r", FR_I32)})));
+    const fr_value a = fr_input(g, "a", FR_I32, 1);
+    fr_output(g, "o", fr_window(g, a, fr_window_desc(.radius = {fr_param(g, "r", FR_I32)})));
     device_limits gpu = least_device;
     gpu.is_cpu = false;
     const plan *p = plan_on(&gpu, NULL);

@@ -5,7 +5,6 @@
 #include <time.h>
 #include <vulkan/vulkan.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 __typeof__(vkDestroyCommandPool) __real_vkDestroyCommandPool, __wrap_vkDestroyCommandPool;
 
 void __wrap_vkDestroyCommandPool(VkDevice device, VkCommandPool pool, const VkAllocationCallbacks *allocator)
@@ -14,4 +13,3 @@ void __wrap_vkDestroyCommandPool(VkDevice device, VkCommandPool pool, const VkAl
         nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
     __real_vkDestroyCommandPool(device, pool, allocator);
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define ONE_OF(...) ((const char *const[]){__VA_ARGS__})[between(0, FR_COUNT(const char *, __VA_ARGS__) - 1)]
+#define ONE_OF(...) ((const char *const[]){__VA_ARGS__})[between(0, FR_COUNT(char *, __VA_ARGS__) - 1)]
 
 static void evaluate_floats(const node *self)
 {

@@ -79,10 +79,11 @@ static statement *draw_switch(context around)
     const int first = between(0, DEFAULT);
     for (int i = 0, cases = between(1, 4); i < cases; i++, last = &(*last)->next) {
         *last = new_statement(CASE, (first + 3 * i) % (DEFAULT + 1));
-        statement *end = (*last)->body = draw_list(around);
-        while (end->next)
-            end = end->next;
-        end->next = chance(60) ? new_statement(BREAK, 0) : NULL;
+        (*last)->body = draw_list(around);
+        statement **end = &(*last)->body;
+        while (*end)
+            end = &(*end)->next;
+        *end = chance(60) ? new_statement(BREAK, 0) : NULL;
     }
     return s;
 }

@@ -94,7 +94,7 @@ TEST(minimum_maximum_and_clamp_skip_a_nan)
     assert_output("o", grid_list(FR_VEC(FR_F32, 4), 5, 5, 2, 1, 3, 3, 3, 0, 0.5, 1, 2, 0.5));
 }
 
-static double half_value(uint32_t bits)
+static double half_value(uint16_t bits)
 {
     const int exponent = bits >> 10 & 31, fraction = bits & 1023;
     const double size = exponent == 31

@@ -24,7 +24,10 @@ foreach name, needs : {
   'tickets': [],
 }
   test_programs += {name: executable(name, 'test_@0@.c'.format(name), dependencies: [reference_dep, needs])}
-  test(name, test_programs[name], suite: 'streaming', timeout: 300)
+  # Under AddressSanitizer, arenas take each piece from the heap, so no frame is free of allocations.
+  if name != 'steady' or not get_option('b_sanitize').contains('address')
+    test(name, test_programs[name], suite: 'streaming', timeout: 300)
+  endif
 endforeach
 
 if get_option('b_sanitize') == 'none'

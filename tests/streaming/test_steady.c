@@ -85,8 +85,5 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {RIG_TEST(a_steady_frame_allocates_and_records_nothing),
                                        RIG_TEST(ten_thousand_frames_take_no_more_memory_than_fifty)};
-#ifdef SANITIZE_ADDRESSES
-    return 77; /* skipped: arenas then take each piece from the heap, for the sanitizer to see */
-#endif
     return RUN_TESTS(tests);
 }

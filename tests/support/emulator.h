@@ -6,14 +6,12 @@
 
 /* How a device differs from lavapipe, other than by being a GPU without extensions. Zero is no difference. */
 typedef struct {
-    const char *name;
-    bool minimal, discrete;
-    const char *device_name;
+    const char *name, *device_name;
     uint32_t vendor, driver, subgroup_size;
     uint32_t binding_bytes; /* and the largest allocation */
     uint64_t buffer_bytes, heap_bytes;
-    bool runs_empty_dispatches, spoils_halves;
     double watchdog_seconds;
+    bool minimal, discrete, runs_empty_dispatches, spoils_halves;
 } device_model;
 
 /* ---- emulator_models.c ---- */

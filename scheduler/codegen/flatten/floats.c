@@ -116,9 +116,9 @@ static uint32_t unary(module *m, uint32_t operation, uint32_t x)
     return write(m, operation, fr_type_id(m, x), &x, 1, false);
 }
 
-static uint32_t choose(module *m, uint32_t condition, uint32_t chosen, uint32_t otherwise)
+static uint32_t choose(module *m, uint32_t condition, uint32_t if_true, uint32_t if_false)
 {
-    return fr_fold(m, SpvOpSelect, fr_type_id(m, chosen), OPERANDS(condition, chosen, otherwise));
+    return fr_fold(m, SpvOpSelect, fr_type_id(m, if_true), OPERANDS(condition, if_true, if_false));
 }
 
 static uint32_t less(module *m, uint32_t a, uint32_t b)

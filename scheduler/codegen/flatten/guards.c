@@ -252,7 +252,7 @@ static void write_loop(writer *w, frame *f, const instruction *opening, uint32_t
 
 static void write_exit(const writer *w, frame *f, const section *target)
 {
-    for (const section *cleared = NULL; cleared != target; cleared = f->section, f = f->outer) {
+    for (; f; f = f->section == target ? NULL : f->outer) {
         fr_store(w->module, f->flag, fr_truth(w->module, false));
         f->exits++;
     }
