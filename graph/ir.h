@@ -324,6 +324,7 @@ fr_shape fr_literal_shape(domain shape);
 
 /* ---- print.c ---- */
 
+const char *fr_operator_name(fr_op op);
 /* With `places`, each node says where the user declared it. Without, two graphs have the same text only if
  * they are the same but for the elements of their constants. */
 const char *fr_print_ir(arena *a, const ir *g, bool places);

@@ -82,10 +82,15 @@ static void print_stage(text *t, const node *n)
     print_text(t, "glsl", n->kernel->body);
 }
 
+const char *fr_operator_name(fr_op op)
+{
+    static const char *const names[] = {"sum", "product", "min", "max", "and", "or", "argmin", "argmax"};
+    return names[op];
+}
+
 static void print_collective(text *t, const collective *how)
 {
-    static const char *const operators[] = {"sum", "product", "min", "max", "and", "or", "argmin", "argmax"};
-    fr_line(t, "%s along %#x in %s%s%s%s", operators[how->op], how->axes,
+    fr_line(t, "%s along %#x in %s%s%s%s", fr_operator_name(how->op), how->axes,
             how->type ? fr_type_name(how->type) : "any type", how->exclusive ? ", exclusive" : "",
             how->descending ? ", descending" : "", how->unordered ? ", unordered" : "");
     FOR_AXES (axis, FR_MAX_RANK)

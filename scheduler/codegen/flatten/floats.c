@@ -22,7 +22,7 @@ bool fr_is_float_arithmetic(const module *m, uint32_t op, uint32_t type, const u
         operation == EXT + GLSLstd450UnpackDouble2x32 ||
         (op >= SpvOpAny && op <= SpvOpFUnordGreaterThanEqual))
         return false;
-    const int first = op == SpvOpExtInst ? 2 : 0;
+    const int first = fr_first_argument(op);
     return fr_float_bits(m, type) || (first < count && fr_float_bits(m, fr_type_id(m, operands[first])));
 }
 
@@ -278,7 +278,7 @@ static uint32_t apply(module *m, uint32_t operation, uint32_t type, const uint32
 uint32_t fr_float_arithmetic(module *m, uint32_t op, uint32_t type, const uint32_t *operands, int count,
                              int products)
 {
-    const int first = op == SpvOpExtInst ? 2 : 0;
+    const int first = fr_first_argument(op);
     return apply(m, fr_operation(op, operands), type, operands + first, count - first, products);
 }
 

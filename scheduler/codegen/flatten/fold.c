@@ -133,7 +133,7 @@ static bool is_componentwise(const module *m, uint32_t op, uint32_t type, const 
 
 static uint32_t fold_arithmetic(module *m, uint32_t op, uint32_t type, const uint32_t *operands, int count)
 {
-    const int first = op == SpvOpExtInst ? 2 : 0;
+    const int first = fr_first_argument(op);
     const uint32_t operation = fr_operation(op, operands);
     if (is_componentwise(m, operation, type, operands + first, count - first)) {
         uint32_t parts[MOST_COMPONENTS], scalars[2 + MOST_ARGUMENTS] = {0};

@@ -37,6 +37,11 @@ uint32_t fr_operation(uint32_t op, const uint32_t *operands)
     return op == SpvOpExtInst ? EXT + operands[1] : op;
 }
 
+int fr_first_argument(uint32_t op)
+{
+    return op == SpvOpExtInst ? 2 : 0;
+}
+
 static instruction *create(module *m, instruction wanted, const uint32_t *operands)
 {
     wanted.operands = fr_duplicate(m->arena, operands, (size_t)wanted.count * sizeof *operands);

@@ -89,6 +89,8 @@ uint32_t fr_new_id(module *m);
 bool fr_is_number(uint32_t op, int operand);
 /* The opcode, or EXT plus the number in GLSL.std.450. */
 uint32_t fr_operation(uint32_t op, const uint32_t *operands);
+/* The index of the first operand that is an argument: OpExtInst first names its set and its number. */
+int fr_first_argument(uint32_t op);
 void fr_add_global(module *m, uint32_t op, const uint32_t *operands, int count);
 /* These append to the code. An instruction with a type gets an id. */
 instruction *fr_append_code(module *m, uint32_t op, uint32_t type, const uint32_t *operands, int count);

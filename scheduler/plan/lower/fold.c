@@ -8,11 +8,9 @@
 /* A chunk of a row fills a page with floats, so that a CPU's prefetcher sees one steady stream in each. */
 enum { ROW_CHUNK = 1024, CHUNK = 64 };
 
-static const char *const names[] = {"sum", "product", "min", "max", "and", "or", "argmin", "argmax"};
-
 static const char *name_of(const collective *how)
 {
-    return how->combine ? "fold" : names[how->op];
+    return how->combine ? "fold" : fr_operator_name(how->op);
 }
 
 /* The identity of a minimum, or of a maximum. */
