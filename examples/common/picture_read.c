@@ -56,7 +56,6 @@ static bool needs_rgb(const VipsImage *image)
     }
 }
 
-/* Row by row, because libvips's threads may lose a failure and leave the rest black. */
 /* libvips takes brackets at the end of a name for options, unless it is given a source. A few loaders, such
  * as OpenEXR's, take only a name. */
 static VipsImage *open_image(const char *path)
@@ -71,6 +70,7 @@ static VipsImage *open_image(const char *path)
     return image;
 }
 
+/* Row by row, because libvips's threads may lose a failure and leave the rest black. */
 static VipsImage *load(const char *path)
 {
     VipsImage *file = open_image(path);

@@ -136,7 +136,6 @@ static void build_variants(executable *code, arena *scratch, const script *writt
     }
 }
 
-/* Builds for a script, or else for a graph. */
 typedef struct {
     executable *code;
     const ir *graph;
@@ -144,6 +143,7 @@ typedef struct {
     arena scratch;
 } build_job;
 
+/* Builds for a script, or else for a graph. */
 static fr_status try_build(void *given, fr_error *error)
 {
     build_job *job = given;
