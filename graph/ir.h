@@ -288,7 +288,7 @@ bool fr_same_border(const input *a, const input *b, int ignored);
 /* A read with the reach and the borders of both, which agree. `a` may be NULL. */
 const input *fr_merge_borders(arena *memory, const input *a, const input *b);
 
-/* ---- view.c ---- */
+/* ---- read.c ---- */
 
 /* Sets every map to follow its own axis. */
 void fr_same_axes(view_axis maps[FR_MAX_RANK]);

@@ -8,6 +8,7 @@ library_sources += files(
   'lexer.c',
   'loop.c',
   'print.c',
+  'read.c',
   'scope.c',
   'select.c',
   'source.c',
