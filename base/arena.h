@@ -93,3 +93,9 @@ int fr_index_of(const void *items, int count, const void *item);
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 /* For a >= 0 and b > 0. */
 #define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
+
+/* For b > 0. */
+static inline int64_t fr_floor_div(int64_t a, int64_t b)
+{
+    return a / b - (a % b < 0);
+}

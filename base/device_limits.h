@@ -7,6 +7,7 @@
 /* What the SPIR-V for a driver must avoid, and what it may ask for. */
 typedef struct {
     uint32_t deepest_loops;  /* the nesting that it gets right */
+    uint32_t selected_cells; /* the largest array that it indexes more slowly than a chain of selects would */
     bool keeps_specials[2];  /* SignedZeroInfNanPreserve is enabled, for floats and for doubles */
     bool orders_zeros;       /* its minimum and maximum take -0 for less than +0 */
     bool one_armed_branches; /* its compiler's time doubles with each `if` that has an `else` */

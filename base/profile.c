@@ -14,6 +14,18 @@ static const tiling cpu_tilings[] = {
     {.block = {16, 1, 4}, .walk = 128, .workgroup = {8, 1}, .windows = true},
     {.block = {8, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
     {.block = {4, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
+    {.block = {16, 4, 1}, .walk = 32, .workgroup = {8, 1}, .windows = true, .only_for = FOR_MAPS | FOR_TALL},
+    {.block = {8, 2, 1}, .walk = 64, .workgroup = {8, 1}, .windows = true, .only_for = FOR_MAPS},
+    {.block = {16, 8, 4}, .walk = 16, .workgroup = {8, 1}, .windows = true, .only_for = FOR_MAPS},
+    {.block = {8, 8, 4}, .walk = 16, .workgroup = {8, 1}, .windows = true, .only_for = FOR_MAPS},
+    {.block = {8, 4, 8}, .walk = 32, .workgroup = {8, 1}, .windows = true, .only_for = FOR_MAPS},
+    {.block = {4, 8, 8}, .walk = 16, .workgroup = {8, 1}, .windows = true, .only_for = FOR_MAPS},
+    {.block = {8, 8, 1}, .walk = 16, .workgroup = {8, 1}, .windows = true, .only_for = FOR_MAPS | FOR_TALL},
+    {.block = {4, 8, 1}, .walk = 32, .workgroup = {8, 1}, .windows = true, .only_for = FOR_TALL},
+    {.block = {4, 4, 1}, .walk = 64, .workgroup = {8, 1}, .windows = true, .only_for = FOR_MAPS | FOR_TALL},
+    {.block = {2, 8, 1}, .walk = 32, .workgroup = {8, 1}, .windows = true, .only_for = FOR_TALL},
+    {.block = {8, 1, 8}, .walk = 32, .workgroup = {8, 1}, .windows = true, .only_for = FOR_DEEP},
+    {.block = {4, 1, 8}, .walk = 32, .workgroup = {8, 1}, .windows = true, .only_for = FOR_DEEP},
     {.block = {1, 1, 1}, .walk = 64, .workgroup = {32, 1}, .windows = true},
     {.block = {4, 1, 1}, .walk = 64, .workgroup = {8, 1}},
     {.block = {1, 1, 1}, .walk = 1, .workgroup = {64, 2}},
@@ -24,17 +36,29 @@ static const tiling cpu_tilings[] = {
 static const tiling gpu_tilings[] = {
     {.block = {1, 1, 1}, .walk = 2, .workgroup = {32, 16}, .tiles = true},
     {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 8}, .tiles = true},
-    {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 8}, .tiles = true, .lean = true},
+    {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 8}, .tiles = true, .few_tiles = true},
     {.block = {1, 1, 1}, .walk = 2, .workgroup = {32, 8}, .tiles = true},
     {.block = {1, 1, 4}, .walk = 1, .workgroup = {32, 8}, .tiles = true},
     {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 4}, .tiles = true},
-    {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 4}, .tiles = true, .lean = true},
+    {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 4}, .tiles = true, .few_tiles = true},
     {.block = {4, 1, 1}, .walk = 1, .workgroup = {32, 4}, .tiles = true},
-    {.block = {16, 1, 1}, .walk = 1, .workgroup = {32, 2}, .for_rows = true},
+    {.block = {16, 1, 1}, .walk = 1, .workgroup = {32, 2}, .only_for = FOR_ROW_SWEEPS},
+    {.block = {2, 2, 1}, .walk = 2, .workgroup = {32, 4}, .tiles = true, .only_for = FOR_MAPS},
+    {.block = {4, 4, 1}, .walk = 1, .workgroup = {16, 8}, .windows = true, .only_for = FOR_MAPS},
+    {.block = {1, 4, 1}, .walk = 1, .workgroup = {32, 4}, .windows = true, .only_for = FOR_TALL},
     {.block = {1, 1, 1}, .walk = 1, .workgroup = {32, 4}, .tiles = true},
 };
 
+/* The parts of the cost model that no device has yet needed to differ in. A gain is clear when it exceeds the
+ * model's error. Near the budget of registers, a CPU's crowd its cache, and a GPU's leave room for fewer
+ * invocations. */
+#define COMMON_MODEL                                                                                         \
+    .address_cost = 4, .shift_cost = 3, .usual_width = 800, .usual_chunk = 64, .fewest_elements = 1000,      \
+    .roomy_registers = 0.5, .fresh_copies = 2, .load_code = 0.25, .clear_gain = 0.96,                        \
+    .clear_step_gain = 0.98
+
 static const profile cpu = {
+    COMMON_MODEL,
     .name = "CPU",
     .tilings = cpu_tilings,
     .tiling_count = COUNT_OF(cpu_tilings),
@@ -72,6 +96,7 @@ static const profile cpu = {
 
 /* No GPU has been measured. The costs are from data sheets, and the budgets from RADV's statistics. */
 static const profile discrete = {
+    COMMON_MODEL,
     .name = "discrete GPU",
     .tilings = gpu_tilings,
     .tiling_count = COUNT_OF(gpu_tilings),

@@ -5,15 +5,24 @@
 
 #include <freshet/program.h>
 
+/* The kinds of group that a tiling may be meant for. */
+enum {
+    FOR_ROW_SWEEPS = 1 << 0,
+    FOR_MAPS = 1 << 1, /* some read broadcasts, transposes or resamples */
+    FOR_TALL = 1 << 2, /* some read reaches over many rows, or the rows are short */
+    FOR_DEEP = 1 << 3, /* some read reaches over many planes */
+};
+
 /* One way to spread a group of stages over invocations. */
 typedef struct {
-    int block[3];     /* elements that an invocation computes at a time */
-    int walk;         /* blocks that it computes one after another */
-    int workgroup[2]; /* invocations along x and y */
-    bool windows;     /* stencils read registers; otherwise memory */
-    bool for_rows;    /* only for sweeps along x */
-    bool tiles;       /* fused stencils read shared memory; otherwise registers */
-    bool lean;        /* but only where they must */
+    int block[3];      /* elements that an invocation computes at a time */
+    int walk;          /* blocks that it computes one after another */
+    int workgroup[2];  /* invocations along x and y */
+    bool windows;      /* stencils read registers; otherwise memory */
+    bool tiles;        /* fused stencils read shared memory; otherwise registers */
+    bool few_tiles;    /* but columns stay in registers, and light stages are recomputed */
+    unsigned only_for; /* the kinds of group that it is tried for; 0 is all */
+    unsigned whole;    /* the short axes that a block takes whole, which the scheduler fills in */
 } tiling;
 
 typedef struct {
@@ -37,15 +46,27 @@ typedef struct {
     int invocation_bytes; /* and of those for each invocation, so that enough run at once; 0 is any number */
 
     /* Costs, in arithmetic operations. */
-    int burst_bytes;    /* an invocation best takes once or twice so many from a row; or 0 */
-    double load_cost;   /* an instruction, of up to four words */
-    double store_cost;  /* a word */
-    double byte_cost;   /* a byte to or from device memory */
-    double shared_cost; /* a word to or from shared memory */
-    double carry_cost;  /* a word kept from one block to the next */
-    double turn_cost;   /* a turn of a walk, apart from its work */
-    double code_cost;   /* the share by which each operation in a shader slows all, and its compilation */
-    double launch_cost; /* starting an invocation */
+    int burst_bytes;     /* an invocation best takes once or twice so many from a row; or 0 */
+    double load_cost;    /* an instruction, of up to four words */
+    double store_cost;   /* a word */
+    double byte_cost;    /* a byte to or from device memory */
+    double shared_cost;  /* a word to or from shared memory */
+    double carry_cost;   /* a word kept from one block to the next */
+    double turn_cost;    /* a turn of a walk, apart from its work */
+    double code_cost;    /* the share by which each operation in a shader slows all, and its compilation */
+    double launch_cost;  /* starting an invocation */
+    double address_cost; /* finding an element's word, with its border */
+    double shift_cost;   /* a word of a row that may start anywhere, slid into place */
+
+    /* The shape of the cost model. */
+    double usual_width;     /* of a row, over which the idle end of its last workgroup is spread */
+    double usual_chunk;     /* the elements that an invocation sweeps */
+    double fewest_elements; /* a dispatch costs at least what so many do */
+    double roomy_registers; /* the share of the budget beyond which registers slow a shader */
+    double fresh_copies;    /* of the widest window's fresh cells that are alive at once */
+    double load_code;       /* the share of a load's cost that is code, and not waiting */
+    double clear_gain;      /* a later tiling must cost less than this share of the best so far */
+    double clear_step_gain; /* and so must more steps a pass, which are more to compile */
 
     /* For cutting work into submissions. */
     double op_seconds, dispatch_seconds, submit_seconds;

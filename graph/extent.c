@@ -55,6 +55,7 @@ extent *fr_intern_extent(ir *g, extent wanted)
     extent *e = CLONE(g->arena, &wanted);
     e->id = g->extents.count;
     e->where = g->where;
+    e->known = e->kind == EXTENT_LITERAL ? MAX(e->number, 0) : 0;
     PUSH(g->arena, g->extents, e);
     return e;
 }
@@ -94,17 +95,45 @@ value *fr_length_value(ir *g, domain shape)
     return shape.length ? shape.length : fr_extent_value(g, shape.size[0]);
 }
 
-static extent *representative(extent *e)
+extent *fr_representative(extent *e)
 {
     while (e->same)
         e = e->same;
     return e;
 }
 
+static bool learn(extent *e, int64_t number)
+{
+    const bool is_news = !e->known && e->kind != EXTENT_LITERAL && number > 0;
+    e->known = is_news ? number : e->known;
+    return is_news;
+}
+
+void fr_find_known_extents(const ir *g)
+{
+    for (bool learnt = true; learnt;) {
+        learnt = false;
+        FOR_EACH (e, g->extents) {
+            int64_t number;
+            if (e->kind == EXTENT_OPERATION && e->a->known && e->b->known &&
+                !apply(e->a->known, (fr_extent_op)e->number, e->b->known, &number))
+                learnt |= learn(e, number);
+            learnt |= learn(fr_representative(e), e->known);
+            learnt |= learn(e, fr_representative(e)->known);
+        }
+    }
+}
+
+int64_t fr_known_factor(const extent *e)
+{
+    const bool product = e->kind == EXTENT_OPERATION && e->number == FR_TIMES && e->b->kind == EXTENT_LITERAL;
+    return e->kind == EXTENT_LITERAL ? e->number : product ? e->b->number : 1;
+}
+
 static bool same_sizes(domain a, domain b)
 {
     FOR_AXES (axis, a.rank)
-        if (representative(a.size[axis]) != representative(b.size[axis]))
+        if (fr_representative(a.size[axis]) != fr_representative(b.size[axis]))
             return false;
     return true;
 }
@@ -125,7 +154,7 @@ void fr_require_same(ir *g, const char *subject, domain shape, const char *other
     PUSH(g->arena, g->requirements,
          NEW(g->arena, requirement, g->where, subject, other, shape, other_shape, 0));
     FOR_AXES (axis, shape.rank) {
-        extent *a = representative(shape.size[axis]), *b = representative(other_shape.size[axis]);
+        extent *a = fr_representative(shape.size[axis]), *b = fr_representative(other_shape.size[axis]);
         if (a != b)
             (a->id > b->id ? a : b)->same = a->id > b->id ? b : a;
     }

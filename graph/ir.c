@@ -1,7 +1,7 @@
 /* Making values, nodes and loops. */
 #include "graph/ir.h"
 
-#include <math.h>
+#include <string.h>
 
 enum { MOST_VALUES = 1 << 20 };
 
@@ -40,8 +40,12 @@ node *fr_new_node(ir *g, node_kind kind, const char *name)
 
 input *fr_add_input(ir *g, node *n, const char *name, value *source, fr_access access)
 {
-    input *in =
-        NEW(g->arena, input, .name = fr_copy_text(g->arena, name), .source = source, .access = access);
+    input *in = NEW(g->arena, input, .name = fr_copy_text(g->arena, name), .source = source, .access = access,
+                    .aligned = access <= FR_STENCIL && source->shape.rank > 0);
+    FOR_AXES (axis, source->shape.rank) {
+        in->map[axis] = (affine_map){in->aligned ? axis : ANYWHERE, .scale = {1}, .divisor = {1}};
+        in->before[axis] = in->beyond[axis] = in->aligned ? 0 : UNBOUNDED;
+    }
     PUSH(g->arena, n->inputs, in);
     return in;
 }
@@ -57,14 +61,21 @@ output *fr_add_output(ir *g, node *n, const char *name, fr_type type, domain sha
     return out;
 }
 
+/* Editors on Windows start a file with a byte order mark, which is no part of its text. */
+static const char *copy_glsl(arena *a, const char *glsl)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    return fr_copy_text(a, !glsl ? "" : glsl + (strncmp(glsl, mark, strlen(mark)) ? 0 : strlen(mark)));
+}
+
 node *fr_new_stage(ir *g, const char *name, domain shape, kernel code)
 {
     node *stage = fr_new_node(g, NODE_STAGE, name);
     stage->shape = shape;
-    stage->kernel = NEW(g->arena, kernel, .helpers = fr_copy_text(g->arena, code.helpers ? code.helpers : ""),
-                        .start = fr_copy_text(g->arena, code.start ? code.start : ""),
-                        .body = fr_copy_text(g->arena, code.body), .trusted = code.trusted, .raw = code.raw,
-                        .row_ops = code.row_ops);
+    code.helpers = copy_glsl(g->arena, code.helpers);
+    code.start = copy_glsl(g->arena, code.start);
+    code.body = copy_glsl(g->arena, code.body);
+    stage->kernel = CLONE(g->arena, &code);
     return stage;
 }
 
@@ -153,11 +164,6 @@ bool fr_may_resume(sweep order)
     return order.active && !order.lead && !is_short;
 }
 
-bool fr_is_aligned(const input *in)
-{
-    return in->access <= FR_STENCIL && in->source->shape.rank > 0;
-}
-
 fr_type fr_read_type(const input *in)
 {
     const fr_type type = in->source->type;
@@ -171,42 +177,4 @@ int fr_output_index(const node *stage, const value *v)
         if (stage->outputs.items[i]->value == v)
             return i;
     return -1;
-}
-
-static bool looks_outside(const input *in, int axis)
-{
-    return in->access > FR_STENCIL || in->lo[axis] || in->hi[axis];
-}
-
-static bool uses_fill(const input *in)
-{
-    FOR_AXES (axis, FR_MAX_RANK)
-        if (in->border[axis] == FR_CONSTANT)
-            return true;
-    return in->access > FR_STENCIL;
-}
-
-bool fr_same_border(const input *a, const input *b, int ignored)
-{
-    FOR_AXES (axis, FR_MAX_RANK)
-        if (axis != ignored && looks_outside(a, axis) && looks_outside(b, axis) &&
-            a->border[axis] != b->border[axis])
-            return false;
-    const bool same_fill =
-        isnan(a->fill) ? isnan(b->fill) : a->fill == b->fill && !signbit(a->fill) == !signbit(b->fill);
-    return same_fill || !uses_fill(a) || !uses_fill(b);
-}
-
-const input *fr_merge_borders(arena *memory, const input *a, const input *b)
-{
-    if (!a)
-        return b;
-    input *both = CLONE(memory, a);
-    both->fill = uses_fill(a) ? a->fill : b->fill;
-    FOR_AXES (axis, FR_MAX_RANK) {
-        both->border[axis] = looks_outside(a, axis) ? a->border[axis] : b->border[axis];
-        both->lo[axis] = MIN(a->lo[axis], b->lo[axis]);
-        both->hi[axis] = MAX(a->hi[axis], b->hi[axis]);
-    }
-    return both;
 }

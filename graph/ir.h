@@ -23,7 +23,8 @@ typedef struct extent {
     struct extent *a, *b;
     struct extent *same; /* leads to the representative of all that are required to be equal */
     const char *where;
-    bool split; /* it follows from the size that a team's ranks share out */
+    int64_t known; /* the positive number that it is in every run of a plan, or 0 */
+    bool split;    /* it follows from the size that a team's ranks share out */
 } extent;
 
 typedef struct {
@@ -62,23 +63,40 @@ struct value {
     int table_word; /* where it lies in the table of uniform data, or -1 */
 };
 
-/* Where a gather goes along its source's slowest axis, if that is known: to floor((scale * i + offset) /
- * divisor), or as many as `spread` further. NULL is the default. */
+/* A number in a map: a literal, or what a rank-0 input of the same stage holds. */
 typedef struct {
-    bool known;
-    int along; /* the reader's axis of i, or -1 for i = 0 */
-    extent *scale, *offset, *divisor;
-    int spread;
-} track;
+    int number;
+    int input; /* its index plus one, or 0 for the literal */
+} map_term;
 
+/* In place of an axis of the reader: the position counts as 0, or nothing is known of the coordinate. */
+enum { NO_AXIS = -1, ANYWHERE = -2 };
+
+/* One coordinate in a source: floor((scale * p[along] + offset) / divisor), where p is the reader's position.
+ */
+typedef struct {
+    int along;
+    map_term scale, offset, divisor;
+} affine_map;
+
+/* An overhang for which no bound is known. */
+enum { UNBOUNDED = 1 << 20 };
+
+/* A read. Along each axis of its source it takes the elements from `lo` to `hi` past where its map points.
+ * The map of a point or a stencil is part of its meaning. That of a gather is what its kernel is found to do.
+ */
 typedef struct {
     const char *name;
     value *source;
     fr_access access;
+    affine_map map[FR_MAX_RANK];
     int lo[FR_MAX_RANK], hi[FR_MAX_RANK];
     fr_border border[FR_MAX_RANK];
     double fill;
-    track track;
+    bool
+        aligned; /* a point or a stencil whose source has the reader's shape, and whose map changes nothing */
+    /* The overhang: how far the map can point before the source's first element, and beyond its last. */
+    int before[FR_MAX_RANK], beyond[FR_MAX_RANK];
     bool again; /* another dispatch reads it too, so a light producer is better recomputed than stored */
 } input;
 
@@ -100,28 +118,16 @@ typedef struct {
     bool covered; /* every element that exists is put, so it needs no start */
 } output;
 
-/* What the scheduler can tell about how a kernel uses one input. */
-typedef struct {
-    double taps;  /* accessor calls for one element */
-    bool dynamic; /* some offset is not known when compiling */
-    bool passed;  /* some offset is a helper's parameter, which is usually known too */
-} usage;
-
 /* GLSL, shared by all stages that have the same text and declare the same inputs and outputs. */
 typedef struct kernel {
     const char *helpers, *start, *body;
     bool trusted; /* written by the library, so it may use reserved names */
     bool raw;
-    bool brief; /* the library knows that its loops take few turns, though the text does not say so */
-    const char *key;
+    bool brief;     /* the library knows that its loops take few turns, though the text does not say so */
+    double row_ops; /* if not 0: its operations in a long row, whose elements share subexpressions */
 
     struct tokens *tokens;
-    double ops;
-    double row_ops;  /* if not 0: what is left of them in a long row, whose elements share subexpressions */
-    bool loops;      /* has a loop that is not unrolled */
-    bool unrolls;    /* has one that is marked for unrolling, which flattening may find that it cannot do */
-    bool open_ended; /* has one that may take any number of turns */
-    usage *uses;
+    struct kernel_facts *facts;
 } kernel;
 
 /* A stage's order along an axis. Its variables persist within a chunk, and chunks run in parallel. */
@@ -136,22 +142,13 @@ typedef struct {
     extent *lead;
 } sweep;
 
-/* One axis of a view's source: floor((scale * i + offset) / divisor). NULL is the default. */
+/* An affine_map as a builder gives it, with its border. NULL is the default. */
 typedef struct {
     int along; /* the axis of i, or -1 for i = 0 */
     fr_border border;
     extent *scale, *divisor;
     value *offset;
 } view_axis;
-
-/* What is known of a stage that only reads its first input, at the position that its fr_source() gives. */
-typedef struct {
-    bool active;
-    bool unbounded;  /* it is read outside its own shape too, so it cannot be stored */
-    bool keeps_rows; /* each row is a row of the source, shifted */
-    bool fixed;      /* and the shift is known */
-    int shift;
-} view;
 
 typedef struct {
     value *initial, *current, *next, *result;
@@ -203,13 +200,13 @@ struct node {
     kernel *kernel;
     domain shape;
     sweep sweep;
-    view view;
     const char *overflow; /* the message for when the kernel calls fr_report() */
     int workgroup[3];     /* of a raw kernel */
     extent *groups[3];
     int part; /* tells apart the copies among which a stage's outputs are divided */
     node *hoisted_from;
     double inline_cost; /* of recomputing one element, or 0 if that is not allowed */
+    bool always_inline; /* even for a reader that it could be fused into */
 
     /* NODE_LOOP */
     extent *count;
@@ -276,24 +273,32 @@ bool fr_within(const block *inner, const block *outer);
 bool fr_is_map(const node *n);
 /* Whether a sweep's chunks may be too long for one dispatch, so that it resumes from its stored variables. */
 bool fr_may_resume(sweep order);
-/* A point or stencil input that is read around the kernel's own position. */
-bool fr_is_aligned(const input *in);
 
 /* What the kernel gets from the input: interpolation makes floats of integers. */
 fr_type fr_read_type(const input *in);
 /* -1 if no output's own value is `v`. */
 int fr_output_index(const node *stage, const value *v);
-/* Whether two reads see the same outside a value, wherever both can look. `ignored` is an axis or -1. */
-bool fr_same_border(const input *a, const input *b, int ignored);
-/* A read with the reach and the borders of both, which agree. `a` may be NULL. */
-const input *fr_merge_borders(arena *memory, const input *a, const input *b);
 
 /* ---- read.c ---- */
 
 /* Sets every map to follow its own axis. */
 void fr_same_axes(view_axis maps[FR_MAX_RANK]);
-/* Adds a view's stage, with a map for each axis of the source. */
+/* Adds a point input that is read through `maps`, one for each axis of the source. */
+input *fr_add_mapped_input(ir *g, node *stage, const char *name, value *source, const view_axis *maps,
+                           double fill);
+/* Adds a view: a stage that copies a mapped input. */
 value *fr_add_view(ir *g, const char *name, value *source, domain shape, const view_axis *maps, double fill);
+bool fr_is_literal(map_term t, int number);
+/* Whether it follows an axis or none, and all its terms are literals. */
+bool fr_is_static(affine_map map);
+/* floor((scale * position + offset) / divisor), for a static map. */
+int64_t fr_apply_map(affine_map map, int64_t position);
+/* Whether the read can leave its source along an axis, so that its border matters. */
+bool fr_looks_outside(const input *in, int axis);
+/* Whether two reads see the same outside a value, wherever both can look. `ignored` is an axis or -1. */
+bool fr_same_border(const input *a, const input *b, int ignored);
+/* A read with the reach, the overhang and the borders of both, which agree. `a` may be NULL. */
+const input *fr_merge_borders(arena *memory, const input *a, const input *b);
 
 /* ---- extent.c ---- */
 
@@ -307,6 +312,12 @@ value *fr_length_value(ir *g, domain shape);
 
 void fr_require_same(ir *g, const char *subject, domain shape, const char *other, domain other_shape);
 void fr_require_at_least(ir *g, const char *subject, extent *e, int64_t least);
+/* Works out `known` for every extent that follows from literals, from requirements and from those known. */
+void fr_find_known_extents(const ir *g);
+/* A number that divides the extent in every run. */
+int64_t fr_known_factor(const extent *e);
+/* The one extent that stands for all that are required to equal `e`. */
+extent *fr_representative(extent *e);
 /* Whether the two are equal in every run that meets the requirements. */
 bool fr_same_domain(domain a, domain b);
 

@@ -52,7 +52,7 @@ static void add_operand(fr_graph *graph, node *stage, const fr_operand *operand)
     if (operand->access != FR_POINT && !source->shape.rank)
         fr_reject(g, "%s has rank 0; read it with fr_point", role);
     input *in = fr_add_input(g, stage, operand->name, source, (fr_access)operand->access);
-    if (stage->kernel->raw && fr_is_aligned(in))
+    if (stage->kernel->raw && in->aligned)
         fr_reject(g, "%s must be a gather, since a raw shader has no position", role);
     read_reach(g, stage, in, operand);
 }
@@ -70,7 +70,7 @@ static domain find_shape(fr_graph *graph, const node *stage, const fr_kernel_des
         owner = fr_format(g->arena, "in kernel \"%s\", \"%s\"", stage->name, like->name);
     }
     FOR_EACH (in, stage->inputs) {
-        if (!fr_is_aligned(in))
+        if (!in->aligned)
             continue;
         if (!owner) {
             shape = in->source->shape;

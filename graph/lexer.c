@@ -49,6 +49,11 @@ bool fr_is_reserved(const char *name)
     return !strncmp(name, "fr", 2) && (name[2] == '_' || fr_is_digit(name[2]));
 }
 
+bool fr_is_built_in(const char *name)
+{
+    return fr_is_one_of(name, built_ins);
+}
+
 const char *fr_name_fault(const char *name)
 {
     bool identifier = *name && !fr_is_digit(*name);
@@ -58,7 +63,7 @@ const char *fr_name_fault(const char *name)
         return "is not a GLSL identifier";
     if (fr_is_one_of(name, keywords) || is_type_name(name))
         return "is a GLSL keyword";
-    if (fr_is_one_of(name, built_ins))
+    if (fr_is_built_in(name))
         return "is a GLSL built-in";
     if (fr_is_reserved(name) || !strncmp(name, "gl_", 3) || !strncmp(name, "GL_", 3) ||
         !strcmp(name, "FR_RANK") || strstr(name, "__"))
@@ -182,6 +187,26 @@ int fr_skip_to(const tokens *list, int at, const char *separator)
             at = t->partner;
     }
     return list->count;
+}
+
+bool fr_declares_function(const token *t)
+{
+    const bool after_type =
+        (t[-1].kind == TOKEN_NAME && !fr_is_one_of(t[-1].text, " return else do ")) || fr_is(t - 1, "]");
+    return t->kind == TOKEN_NAME && fr_is(t + 1, "(") && after_type;
+}
+
+bool fr_is_call(const token *t)
+{
+    return t->kind == TOKEN_NAME && fr_is(t + 1, "(") && !fr_is(t - 1, ".") && !fr_declares_function(t);
+}
+
+int fr_count_arguments(const tokens *list, int at)
+{
+    int count = 0;
+    for (int i = at + 2; i < list->items[at + 1].partner; i = fr_skip_to(list, i, ",") + 1)
+        count += !fr_is(&list->items[i], "void");
+    return count;
 }
 
 const char *fr_kernel_source(arena *a, const kernel *k)

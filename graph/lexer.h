@@ -1,4 +1,4 @@
-/* The GLSL lexer, and what can be told about a kernel from its tokens alone. */
+/* The GLSL lexer, which serves to rename a kernel's own names and to refuse what it may not contain. */
 #pragma once
 
 #include "graph/ir.h"
@@ -15,7 +15,7 @@ typedef struct {
     int line;
     int partner;  /* of a bracket: the index of the other one, or of the end if there is none */
     bool private; /* a name that each instance of the kernel has its own version of */
-    bool unroll;  /* a `for` with constant bounds */
+    bool unroll;  /* a loop that the kernel's survey unrolled */
 } token;
 
 /* `items` ends with TOKEN_END, and may be read a few places beyond either end. */
@@ -36,6 +36,12 @@ const char *fr_kernel_source(arena *a, const kernel *k);
 /* Why `name` cannot be an input or an output, or NULL. */
 const char *fr_name_fault(const char *name);
 bool fr_is_reserved(const char *name);
+bool fr_is_built_in(const char *name);
+/* Whether `t` is the name in a call of a function, and whether in a declaration of one. */
+bool fr_is_call(const token *t);
+bool fr_declares_function(const token *t);
+/* The arguments or the parameters in the brackets after the name at `at`. */
+int fr_count_arguments(const tokens *list, int at);
 
 /* ---- scope.c ---- */
 
@@ -44,9 +50,3 @@ void fr_find_private_names(arena *a, const node *stage);
 /* Raises FR_ERROR_KERNEL, showing the user's line. `remedy` may be NULL. */
 _Noreturn void fr_kernel_error(arena *a, const node *stage, kernel_part part, int line, const char *fault,
                                const char *remedy);
-
-/* ---- analyse.c ---- */
-
-/* Estimates a kernel's cost and its use of each input, marks the loops that unroll to no more than so many
- * operations, and rejects a literal offset beyond a reach. */
-void fr_analyse_kernel(arena *a, const node *stage, int longest_unroll);

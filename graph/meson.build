@@ -1,5 +1,4 @@
 library_sources += files(
-  'analyse.c',
   'extent.c',
   'fold.c',
   'graph.c',

@@ -48,12 +48,25 @@ static const char *declaration(arena *a, const value *v)
                      fr_chars(&sizes));
 }
 
-static const char *operand(arena *a, const input *in)
+static const char *term_name(arena *a, const node *n, map_term t)
+{
+    return t.input ? n->inputs.items[t.input - 1]->name : fr_format(a, "%d", t.number);
+}
+
+static const char *map_name(arena *a, const node *n, affine_map map)
+{
+    return fr_format(a, "(%s * %c + %s) / %s", term_name(a, n, map.scale), "0xyzw"[map.along + 1],
+                     term_name(a, n, map.offset), term_name(a, n, map.divisor));
+}
+
+static const char *operand(arena *a, const node *n, const input *in)
 {
     static const char *const accesses[] = {"point", "stencil", "gather", "linear"};
     text t = {.arena = a};
     fr_append(&t, "%s = %s %%%d", in->name, accesses[in->access], in->source->id);
-    FOR_AXES (axis, in->access == FR_POINT ? 0 : in->source->shape.rank) {
+    FOR_AXES (axis, in->access == FR_POINT && in->aligned ? 0 : in->source->shape.rank) {
+        if (!in->aligned && in->map[axis].along != ANYWHERE)
+            fr_append(&t, " %s", map_name(a, n, in->map[axis]));
         if (in->access == FR_STENCIL)
             fr_append(&t, " %d..%d", in->lo[axis], in->hi[axis]);
         fr_append(&t, " %s", border_name(in->border[axis]));
@@ -75,8 +88,6 @@ static void print_stage(text *t, const node *n)
         fr_line(t, "workgroups %s of %d", extent_name(t->arena, n->groups[axis]), n->workgroup[axis]);
     if (n->sweep.active)
         fr_line(t, "sweep along %c%s", "xyzw"[n->sweep.axis], n -> sweep.reverse ? ", in reverse" : "");
-    if (n->view.active)
-        fr_line(t, "view");
     print_text(t, "helpers", n->kernel->helpers);
     print_text(t, "start", n->kernel->start);
     print_text(t, "glsl", n->kernel->body);
@@ -122,7 +133,7 @@ static void print_block(text *t, const block *b, bool places)
             print_block(t, n->body, places);
         }
         FOR_EACH (in, n->inputs)
-            fr_line(t, "in  %s", operand(a, in));
+            fr_line(t, "in  %s", operand(a, n, in));
         FOR_EACH (out, n->outputs)
             fr_line(t, "out %s", declaration(a, out->value));
         fr_line(t, "}");

@@ -1,12 +1,7 @@
 /* Reads through affine maps, and views, which are stages that do nothing else. */
 #include "graph/ir.h"
 
-#include "view.glsl.h"
-
-#include <stdlib.h>
-
-/* A shift beyond this is treated as unknown, which keeps sums of shifts far from overflow. */
-enum { LONGEST_FIXED_SHIFT = 1 << 16 };
+#include <math.h>
 
 void fr_same_axes(view_axis maps[FR_MAX_RANK])
 {
@@ -14,82 +9,103 @@ void fr_same_axes(view_axis maps[FR_MAX_RANK])
         maps[axis] = (view_axis){.along = axis};
 }
 
-static bool is_literal(const extent *e)
+static map_term add_term(ir *g, node *stage, const char *name, value *v, int otherwise)
 {
-    return e && e->kind == EXTENT_LITERAL;
-}
-
-static bool is_one(const extent *e)
-{
-    return !e || (is_literal(e) && e->number == 1);
-}
-
-/* A literal goes into the text, and anything else becomes an input. */
-static const char *term(ir *g, node *stage, const char *role, int axis, value *v)
-{
-    if (is_literal(v->extent))
-        return fr_format(g->arena, "%lld", (long long)v->extent->number);
-    const char *name = fr_format(g->arena, "%s_%c", role, "xyzw"[axis]);
+    if (!v || (v->extent && v->extent->kind == EXTENT_LITERAL))
+        return (map_term){.number = v ? (int)v->extent->number : otherwise};
     fr_add_input(g, stage, name, v, FR_POINT);
-    return fr_format(g->arena, "int(%s)", name);
+    return (map_term){.input = stage->inputs.count};
 }
 
-static const char *coordinate(ir *g, node *stage, int axis, const view_axis *map)
+static affine_map add_map(ir *g, node *stage, const char *prefix, const view_axis *given)
 {
-    arena *a = g->arena;
-    const char *i = map->along < 0 ? "0" : fr_format(a, "fr_pos.%c", "xyzw"[map->along]);
-    const char *offset = map->offset ? term(g, stage, "offset", axis, map->offset) : "0";
-    const char *scale = map->scale ? term(g, stage, "scale", axis, fr_extent_value(g, map->scale)) : "1";
-    if (is_one(map->divisor))
-        return fr_format(a, "%s * %s + %s", scale, i, offset);
-    const char *divisor = term(g, stage, "divisor", axis, fr_extent_value(g, map->divisor));
-    return is_one(map->scale) ? fr_format(a, "quotient(%s + %s, %s)", i, offset, divisor)
-                              : fr_format(a, "long_quotient(%s, %s, %s, %s)", scale, i, offset, divisor);
+    value *scale = given->scale ? fr_extent_value(g, given->scale) : NULL;
+    value *divisor = given->divisor ? fr_extent_value(g, given->divisor) : NULL;
+    affine_map map = {.along = given->along, .scale = {1}};
+    if (map.along >= 0)
+        map.scale = add_term(g, stage, fr_format(g->arena, "%s_scale", prefix), scale, 1);
+    map.offset = add_term(g, stage, fr_format(g->arena, "%s_offset", prefix), given->offset, 0);
+    map.divisor = add_term(g, stage, fr_format(g->arena, "%s_divisor", prefix), divisor, 1);
+    if (fr_is_literal(map.scale, 0))
+        map = (affine_map){NO_AXIS, {.number = 1}, map.offset, map.divisor};
+    return map;
 }
 
-static view describe(const view_axis *maps, int rank)
+input *fr_add_mapped_input(ir *g, node *stage, const char *name, value *source, const view_axis *maps,
+                           double fill)
 {
-    const view_axis *x = &maps[0];
-    view known = {.active = true};
-    known.keeps_rows = rank && x->along == 0 && is_one(x->scale) && is_one(x->divisor);
-    for (int axis = 1; axis < rank; axis++)
-        known.keeps_rows &= maps[axis].along != 0;
-    if (known.keeps_rows) {
-        const extent *shift = x->offset ? x->offset->extent : NULL;
-        known.fixed = !x->offset || (is_literal(shift) && llabs(shift->number) <= LONGEST_FIXED_SHIFT);
-        known.shift = known.fixed && shift ? (int)shift->number : 0;
+    input *in = fr_add_input(g, stage, name, source, FR_POINT);
+    in->aligned = false;
+    in->fill = fr_narrow(source->type, fill);
+    FOR_AXES (axis, source->shape.rank) {
+        in->map[axis] = add_map(g, stage, fr_format(g->arena, "%s_%c", name, "xyzw"[axis]), &maps[axis]);
+        in->border[axis] = maps[axis].border;
+        in->before[axis] = in->beyond[axis] = UNBOUNDED;
     }
-    return known;
-}
-
-static track track_of(const view_axis *map)
-{
-    extent *offset = map->offset ? map->offset->extent : NULL;
-    return (track){offset || !map->offset, map->along, map->scale, offset, map->divisor, 0};
+    return in;
 }
 
 value *fr_add_view(ir *g, const char *name, value *source, domain shape, const view_axis *maps, double fill)
 {
-    const int rank = source->shape.rank;
-    node *stage = fr_new_stage(
-        g, name, shape, (kernel){.body = rank ? "to = from(fr_source());" : "to = from;", .trusted = true});
-    input *from = fr_add_input(g, stage, "from", source, rank ? FR_GATHER : FR_POINT);
-    from->fill = fr_narrow(source->type, fill);
-    text position = {.arena = g->arena};
-    bool divides = false;
-    FOR_AXES (axis, rank) {
-        from->border[axis] = maps[axis].border;
-        fr_join(&position, ", ", "%s", coordinate(g, stage, axis, &maps[axis]));
-        divides |= !is_one(maps[axis].divisor);
-    }
-    if (rank)
-        from->track = track_of(&maps[rank - 1]);
-    const char *type = rank > 1 ? fr_format(g->arena, "ivec%d", rank) : "int";
-    if (rank)
-        stage->kernel->helpers = fr_format(g->arena, "%s%s fr_source() { return %s(%s); }",
-                                           divides ? view_glsl : "", type, type, position.chars);
-    stage->view = describe(maps, rank);
+    node *stage = fr_new_stage(g, name, shape, (kernel){.body = "to = from;"});
+    fr_add_mapped_input(g, stage, "from", source, maps, fill);
     value *result = fr_add_result(g, stage, "to", source->type);
     result->name = fr_format(g->arena, "%s(%.64s)", name, source->name);
     return result;
+}
+
+bool fr_is_literal(map_term t, int number)
+{
+    return !t.input && t.number == number;
+}
+
+bool fr_is_static(affine_map map)
+{
+    return map.along != ANYWHERE && !map.scale.input && !map.offset.input && !map.divisor.input;
+}
+
+int64_t fr_apply_map(affine_map map, int64_t position)
+{
+    return fr_floor_div((map.along < 0 ? 0 : map.scale.number * position) + map.offset.number,
+                        map.divisor.number);
+}
+
+bool fr_looks_outside(const input *in, int axis)
+{
+    return in->lo[axis] || in->hi[axis] || in->before[axis] || in->beyond[axis];
+}
+
+static bool uses_fill(const input *in)
+{
+    FOR_AXES (axis, FR_MAX_RANK)
+        if (in->border[axis] == FR_CONSTANT)
+            return true;
+    return !in->aligned && in->source->shape.rank; /* its source may be empty */
+}
+
+bool fr_same_border(const input *a, const input *b, int ignored)
+{
+    FOR_AXES (axis, FR_MAX_RANK)
+        if (axis != ignored && fr_looks_outside(a, axis) && fr_looks_outside(b, axis) &&
+            a->border[axis] != b->border[axis])
+            return false;
+    const bool same_fill =
+        isnan(a->fill) ? isnan(b->fill) : a->fill == b->fill && !signbit(a->fill) == !signbit(b->fill);
+    return same_fill || !uses_fill(a) || !uses_fill(b);
+}
+
+const input *fr_merge_borders(arena *memory, const input *a, const input *b)
+{
+    if (!a)
+        return b;
+    input *both = CLONE(memory, a);
+    both->fill = uses_fill(a) ? a->fill : b->fill;
+    FOR_AXES (axis, FR_MAX_RANK) {
+        both->border[axis] = fr_looks_outside(a, axis) ? a->border[axis] : b->border[axis];
+        both->lo[axis] = MIN(a->lo[axis], b->lo[axis]);
+        both->hi[axis] = MAX(a->hi[axis], b->hi[axis]);
+        both->before[axis] = MAX(a->before[axis], b->before[axis]);
+        both->beyond[axis] = MAX(a->beyond[axis], b->beyond[axis]);
+    }
+    return both;
 }

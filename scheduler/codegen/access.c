@@ -115,8 +115,8 @@ void fr_emit_bindings(emitter *e)
 {
     FOR_EACH (b, e->layout->bindings) {
         if (b->use == USE_TABLE)
-            fr_line(&e->memory, "layout(binding = %d) uniform Table { uvec4 fr_table[%d]; };", b->index,
-                    e->plan->table_words / 4);
+            fr_line(&e->memory, "layout(binding = %d) uniform Table { uvec4 words[%d]; } fr_uniforms;",
+                    b->index, e->plan->table_words / 4);
         else if (b->use == USE_CONTROL)
             fr_line(&e->memory, "layout(binding = %d) restrict buffer Control { uint fr_fault; };", b->index);
         else

@@ -15,6 +15,7 @@ typedef struct {
     /* The latest answer is kept here, so that a raised error frees it. */
     struct shaderc_compilation_result *result;
     cache_entry entry;
+    arena scratch; /* for the front end */
 } compiler;
 
 typedef struct {
@@ -30,12 +31,7 @@ void fr_release_shaderc(void *shaderc);
 compiled fr_preprocess(arena *a, compiler *c, const char *glsl);
 compiled fr_compile_glsl(arena *a, compiler *c, const char *glsl);
 /* In the driver's dialect. The answer may lie in `a`. */
-compiled fr_compile_flat(arena *a, compiler *c, const char *glsl, const dialect *driver);
-
-/* ---- check.c ---- */
-
-/* A plan's front end, whose data is a compiler: preprocesses a kernel and compiles it alone. */
-void fr_check_kernel(plan *p, const node *stage);
+compiled fr_compile_flat(arena *a, compiler *c, const char *glsl, const dialect *driver, table_list tables);
 
 /* ---- shader.c ---- */
 

@@ -40,14 +40,20 @@ void fr_close_compiler(compiler *c)
     drop_answer(c);
     shaderc_compile_options_release(c->options);
     fr_release_shaderc(c->compiler);
+    fr_arena_free(&c->scratch);
     fr_cache_trim(&c->cache);
     *c = (compiler){0};
 }
 
 static compiled translate(arena *a, compiler *c, const char *glsl, const char *kind,
-                          __typeof__(shaderc_compile_into_spv) *call, const dialect *driver)
+                          __typeof__(shaderc_compile_into_spv) *call, const dialect *driver,
+                          table_list tables)
 {
-    const cache_key key = fr_key_with_text(fr_cache_key(kind), glsl);
+    cache_key key = fr_key_with_text(fr_cache_key(kind), glsl);
+    FOR_EACH (table, tables) {
+        key = fr_key_with(key, &table->table_word, sizeof table->table_word);
+        key = fr_key_with(key, table->words, (size_t)table->count * sizeof *table->words);
+    }
     drop_answer(c);
     c->entry = fr_cache_load(&c->cache, key);
     if (c->entry.data)
@@ -63,7 +69,7 @@ static compiled translate(arena *a, compiler *c, const char *glsl, const char *k
         return (compiled){.errors = shaderc_result_get_error_message(c->result)};
     compiled answer = {shaderc_result_get_bytes(c->result), .size = shaderc_result_get_length(c->result)};
     if (driver) {
-        const flat_shader flat = fr_flatten(a, answer.bytes, answer.size / sizeof(uint32_t), driver);
+        const flat_shader flat = fr_flatten(a, answer.bytes, answer.size / sizeof(uint32_t), driver, tables);
         answer = (compiled){flat.words, flat.count * sizeof(uint32_t), .refusal = flat.refusal};
     }
     if (answer.bytes)
@@ -73,18 +79,20 @@ static compiled translate(arena *a, compiler *c, const char *glsl, const char *k
 
 compiled fr_preprocess(arena *a, compiler *c, const char *glsl)
 {
-    return translate(a, c, glsl, "preprocessed for " SETTINGS, shaderc_compile_into_preprocessed_text, NULL);
+    return translate(a, c, glsl, "preprocessed for " SETTINGS, shaderc_compile_into_preprocessed_text, NULL,
+                     (table_list){0});
 }
 
 compiled fr_compile_glsl(arena *a, compiler *c, const char *glsl)
 {
-    return translate(a, c, glsl, "SPIR-V for " SETTINGS, shaderc_compile_into_spv, NULL);
+    return translate(a, c, glsl, "SPIR-V for " SETTINGS, shaderc_compile_into_spv, NULL, (table_list){0});
 }
 
-compiled fr_compile_flat(arena *a, compiler *c, const char *glsl, const dialect *driver)
+compiled fr_compile_flat(arena *a, compiler *c, const char *glsl, const dialect *driver, table_list tables)
 {
-    const char *kind = fr_format(a, FLATTENING " (%u %d %d %d %d %d) of SPIR-V for " SETTINGS,
-                                 driver->deepest_loops, driver->keeps_specials[0], driver->keeps_specials[1],
-                                 driver->orders_zeros, driver->one_armed_branches, driver->idle_turns);
-    return translate(a, c, glsl, kind, shaderc_compile_into_spv, driver);
+    const char *kind =
+        fr_format(a, FLATTENING " (%u %u %d %d %d %d %d) of SPIR-V for " SETTINGS, driver->deepest_loops,
+                  driver->selected_cells, driver->keeps_specials[0], driver->keeps_specials[1],
+                  driver->orders_zeros, driver->one_armed_branches, driver->idle_turns);
+    return translate(a, c, glsl, kind, shaderc_compile_into_spv, driver, tables);
 }

@@ -49,6 +49,10 @@ void fr_emit_row_store(emitter *e, const value *v, const char *p, const char *ce
 
 /* The same as fr_emit_row_load, for any row. Cells outside the value get anything. */
 void fr_emit_row(emitter *e, const row *r, const char *p, bool inside, const char *cells);
+/* Statements that give the border of `in`, a clamp or a constant, to those of `count` cells that lie outside
+ * its source. They are in the row `line`, and the first is at `x`. */
+void fr_emit_row_ends(emitter *e, const input *in, const member *producer, const char *line, const char *x,
+                      const char *cells, int count);
 
 /* ---- stage.c: one instance of a kernel ---- */
 
@@ -58,6 +62,11 @@ void fr_emit_stage(emitter *e, const member *m);
 const char *fr_stage_call(const emitter *e, const member *m, const char *function, const char *argument);
 /* A cell for each line that a sweep covers in a block. */
 box fr_sweep_lines(const layout *l, const member *m);
+/* A member's position `p`, wrapped along the axes where it is periodic. */
+const char *fr_periodic_code(emitter *e, const member *m, const char *p);
+/* The position of the first cell in a member's tile, and the index of `cell`, an ivec4 counted from there. */
+const char *fr_tile_corner(emitter *e, const member *m);
+const char *fr_tile_index(emitter *e, const member *m, const char *cell);
 /* Whether a walk starts before the elements that it stores. */
 bool fr_starts_early(const layout *l);
 /* A statement that reports a fault. */
@@ -71,32 +80,50 @@ const char *fr_element_code(emitter *e, const member *producer, const value *v, 
 const char *fr_bordered_code(emitter *e, const input *in, const char *p, const char **outside);
 /* The two together. */
 const char *fr_read_code(emitter *e, const member *producer, const input *in, const char *p);
+/* Where a member's point or stencil input is read for the position `p`, an ivec4. */
+const char *fr_mapped_code(emitter *e, const member *m, const input *in, const char *p);
 /* Declares an input, and returns a point's value for the current position; NULL for the others. */
 const char *fr_emit_input(emitter *e, const member *m, int index);
 
-/* ---- window.c: registers ---- */
+/* ---- cells.c: arrays in registers ---- */
 
-/* An array with an element for each cell of a box. */
+/* A box of cells, and how many of its axes count. */
+typedef struct {
+    box box;
+    int rank;
+} cell_range;
+
+/* An array with an element for each cell. */
 typedef struct {
     const char *name;
     fr_type type;
-    box cells;
+    cell_range cells;
 } cell_array;
 
+/* The origin of a frame for the block or the tile at `at`: along one axis, and as an ivec4. */
+const char *fr_origin_code(const emitter *e, frame f, int axis, const char *at);
+const char *fr_origins_code(const emitter *e, frame f, int rank, const char *at);
+/* Whether the window holds what a read sees through its map, and so has the reader's axes. */
+bool fr_is_mapped(const window *w);
 cell_array fr_window_array(const emitter *e, const window *w);
-/* The array that a member's stencil reads: its window, or a copy with the reader's own border along y. */
+/* The array that a member's input reads: its window, or a copy with the reader's own border along y. */
 cell_array fr_read_array(const emitter *e, const member *m, int index);
 void fr_declare_array(emitter *e, cell_array array);
-/* The element for `cell`, an ivec4. */
+/* The element for `cell`, an ivec4, and the one at an expression for each axis. */
 const char *fr_cell_code(const emitter *e, cell_array array, const char *cell);
-bool fr_has_own_rows(const emitter *e, const member *m, int index);
+const char *fr_index_code(const emitter *e, cell_array array, const char *const coordinates[FR_MAX_RANK]);
+bool fr_has_own_rows(const member *m, int index);
 
-/* Opens loops of x, y and z over a box, in the order that a sweep needs. `skipped` is an axis or -1. */
-void fr_open_cells(emitter *e, box cells, int skipped);
+/* Opens loops of x, y, z and w over cells, in the order that a sweep needs. `skipped` is an axis or -1. */
+void fr_open_cells(emitter *e, cell_range cells, int skipped);
 /* Within those loops: the cell as an ivec4, and an array's row. */
-const char *fr_loop_cell(const emitter *e, bool with_x);
+const char *fr_loop_cell(const emitter *e, int rank, bool with_x);
 const char *fr_row_code(const emitter *e, cell_array array);
-void fr_emit_for_cells(emitter *e, box cells, const char *statement);
+/* And an array's element, but at `other` along one axis if that is not NULL. */
+const char *fr_element_at(const emitter *e, cell_array array, int axis, const char *other);
+void fr_emit_for_cells(emitter *e, cell_range cells, const char *statement);
+
+/* ---- window.c: filling windows ---- */
 
 void fr_emit_window_start(emitter *e, const window *w);
 void fr_emit_window_load(emitter *e, const window *w);

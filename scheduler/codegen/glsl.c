@@ -108,17 +108,32 @@ const char *fr_output_signature(arena *a, int id, const output *out)
                      fr_glsl_position(out->value->shape.rank), fr_glsl_type(out->value->type));
 }
 
-void fr_write_overload(text *t, int id, const input *in)
+static void write_overload(text *t, int id, const input *in, fr_type scalar, bool spread)
 {
     const int rank = in->source->shape.rank;
-    const fr_type scalar = in->access == FR_LINEAR ? FR_F32 : FR_I32;
     text parameters = {.arena = t->arena};
-    FOR_AXES (axis, rank)
-        fr_join(&parameters, ", ", "%s %c", fr_glsl_type(scalar), "xyzw"[axis]);
+    FOR_AXES (axis, spread ? rank : 1)
+        fr_join(&parameters, ", ", "%s %c", fr_glsl_type(FR_VEC(scalar, spread ? 1 : rank)), "xyzw"[axis]);
     const char *name = fr_instance_name(t->arena, id, in->name);
-    if (rank > 1)
-        fr_line(t, "%s %s(%s) { return %s(%s(%.*s)); }", fr_glsl_type(fr_read_type(in)), name,
-                parameters.chars, name, fr_glsl_type(FR_VEC(scalar, rank)), 3 * rank - 2, "x, y, z, w");
+    fr_line(t, "%s %s(%s) { return %s(%s(%.*s)); }", fr_glsl_type(fr_read_type(in)), name, parameters.chars,
+            name, fr_glsl_type(FR_VEC(scalar == FR_F32 ? FR_F32 : FR_I32, rank)), spread ? 3 * rank - 2 : 1,
+            "x, y, z, w");
+}
+
+void fr_write_input_overloads(text *t, int id, const input *in)
+{
+    if (in->source->shape.rank > 1)
+        write_overload(t, id, in, in->access == FR_LINEAR ? FR_F32 : FR_I32, true);
+    for (int spread = in->source->shape.rank == 1; spread < 2 && in->access != FR_LINEAR; spread++)
+        write_overload(t, id, in, FR_U32, spread);
+}
+
+void fr_write_output_overload(text *t, int id, const output *out)
+{
+    const int rank = MAX(out->value->shape.rank, 1);
+    const char *name = fr_instance_name(t->arena, id, out->name);
+    fr_line(t, "void %s(%s p, %s element) { %s(%s(p), element); }", name, fr_glsl_type(FR_VEC(FR_U32, rank)),
+            fr_glsl_type(out->value->type), name, fr_glsl_position(rank));
 }
 
 static bool ends_operand(const token *t)
@@ -137,23 +152,56 @@ static bool wants_space(const token *t)
     return !prefix || (t->kind == TOKEN_SYMBOL && !fr_is(t, "("));
 }
 
-void fr_write_kernel(text *t, const kernel *k, int id, bool numbered)
+bool fr_may_unroll(const tokens *list, int at)
+{
+    const token *t = &list->items[at];
+    /* The `while` that ends a `do` takes no attribute. */
+    if (!fr_is_one_of(t->text, " for do while ") ||
+        (fr_is(t, "while") && fr_is(&list->items[t[1].partner + 1], ";")))
+        return false;
+    for (int i = fr_is(t - 1, "]") ? t[-1].partner : at; i < at; i++)
+        if (fr_is_one_of(list->items[i].text, " dont_unroll loop "))
+            return false;
+    return true;
+}
+
+void fr_write_tokens(text *t, const tokens *list, const char *(*spell)(arena *a, const void *context, int at),
+                     const void *context)
 {
     int depth = 0;
-    for (const token *at = k->tokens->items; at->kind != TOKEN_END; at++) {
+    for (int i = 0; i < list->count; i++) {
+        const token *at = &list->items[i];
         if (at->kind == TOKEN_DIRECTIVE)
             continue;
         depth -= depth && fr_is_one_of(at->text, " } ) ");
-        if (at->line != at[-1].line || at->part != at[-1].part || at[-1].kind == TOKEN_DIRECTIVE) {
-            if (numbered)
-                fr_append(t, "\n#line %d %d", MAX(at->line, 1), at->part);
+        if (at->line != at[-1].line || at->part != at[-1].part || at[-1].kind == TOKEN_DIRECTIVE)
             fr_append(t, "\n%*s", 4 * depth, "");
-        } else if (wants_space(at)) {
+        else if (wants_space(at))
             fr_append(t, " ");
-        }
-        fr_append(t, "%s%s", at->unroll && !fr_is(at - 1, "]") ? "[[unroll]] " : "",
-                  at->private ? fr_instance_name(t->arena, id, at->text) : at->text);
+        if (fr_is(at, "[") && fr_is(at + 1, "[") && fr_may_unroll(list, at->partner + 1))
+            i = at->partner;
+        else
+            fr_append(t, "%s", spell(t->arena, context, i));
         depth += fr_is_one_of(at->text, " { ( ");
     }
     fr_append(t, "\n");
+}
+
+typedef struct {
+    const kernel *kernel;
+    int id;
+} instance;
+
+static const char *spell_in_instance(arena *a, const void *context, int at)
+{
+    const instance *of = context;
+    const token *t = &of->kernel->tokens->items[at];
+    return t->private  ? fr_instance_name(a, of->id, t->text)
+           : t->unroll ? fr_format(a, "[[unroll]] %s", t->text)
+                       : t->text;
+}
+
+void fr_write_kernel(text *t, const kernel *k, int id)
+{
+    fr_write_tokens(t, k->tokens, spell_in_instance, &(instance){k, id});
 }

@@ -29,7 +29,14 @@ const char *fr_instance_name(arena *a, int id, const char *name);
 /* The header of an input's or an output's function of a position `p`. */
 const char *fr_input_signature(arena *a, int id, const input *in);
 const char *fr_output_signature(arena *a, int id, const output *out);
-/* The overload that takes a coordinate for each axis. */
-void fr_write_overload(text *t, int id, const input *in);
-/* With `numbered`, the compiler's messages give the user's own lines. */
-void fr_write_kernel(text *t, const kernel *k, int id, bool numbered);
+/* The other forms of those functions: with a coordinate for each axis, and with unsigned ones. */
+void fr_write_input_overloads(text *t, int id, const input *in);
+void fr_write_output_overload(text *t, int id, const output *out);
+
+/* Whether the token at `at` starts a loop that a survey may choose to unroll. */
+bool fr_may_unroll(const tokens *list, int at);
+/* Writes each token as `spell` says, apart from directives and the attributes of loops that may be unrolled.
+ */
+void fr_write_tokens(text *t, const tokens *list, const char *(*spell)(arena *a, const void *context, int at),
+                     const void *context);
+void fr_write_kernel(text *t, const kernel *k, int id);

@@ -15,8 +15,8 @@ bool fr_first_use(emitter *e, const char *name)
 
 const char *fr_extent_code(emitter *e, const extent *size)
 {
-    if (size->kind == EXTENT_LITERAL)
-        return FORMAT("%lld", (long long)size->number);
+    if (size->kind == EXTENT_LITERAL || size->known)
+        return FORMAT("%lld", (long long)(size->known ? size->known : size->number));
     const char *name = FORMAT("fr_e%d", size->id);
     if (fr_first_use(e, name))
         fr_line(&e->memory, "int %s = int(fr_table[%d].%c);", name, size->id / 4, "xyzw"[size->id % 4]);
@@ -72,8 +72,9 @@ static bool is_folded(const emitter *e, const value *v)
     FOR_EACH (m, e->layout->members) {
         for (int i = 0; i < m->stage->inputs.count && v->shape.rank; i++) {
             const input *in = m->stage->inputs.items[i];
-            const usage *use = &m->stage->kernel->uses[i];
-            folded &= in->source != v || (in->access == FR_GATHER && !use->dynamic && !use->passed);
+            const usage *use = &m->stage->kernel->facts->uses[i];
+            FOR_AXES (axis, in->source == v ? v->shape.rank : 0)
+                folded &= in->access == FR_GATHER && use->at[axis].along == NO_AXIS && !use->at[axis].varies;
         }
     }
     return folded;
@@ -253,12 +254,16 @@ const char *fr_put_function(emitter *e, const value *v, write_mode mode)
     return name;
 }
 
-/* Declares `row`, `pitch` and `column`, the block's first unit, and returns the units in a block. */
-static int locate_block(emitter *e, const binding *b, const char *p)
+/* Declares `row`, `pitch` and `column`, the unit at the origin of a frame that moves like this along x.
+ * Returns the units from one origin to the next. */
+static int locate_block(emitter *e, const binding *b, const char *p, int along, int stride)
 {
-    const int units = e->layout->block[0] * (int)fr_type_size(b->value->type) / 4 / b->unit;
-    fr_line(&e->main, "int row = %s, pitch = %s, column = fr_column * %d;", row_code(e, b->value, b->unit, p),
-            pitch_code(e, b->value, b->unit), units);
+    const int units = stride * (int)fr_type_size(b->value->type) / 4 / b->unit;
+    const char *blocks = along == NO_AXIS ? "0"
+                         : along ? FORMAT("fr_at.%c / %d", "xyzw"[along], e -> layout -> block[along])
+                                 : "fr_column";
+    fr_line(&e->main, "int row = %s, pitch = %s, column = %s * %d;", row_code(e, b->value, b->unit, p),
+            pitch_code(e, b->value, b->unit), blocks, units);
     return units;
 }
 
@@ -266,7 +271,7 @@ static void load_aligned(emitter *e, const row *r, const binding *b, const char 
 {
     int first, count;
     fr_row_units(r, &first, &count);
-    locate_block(e, b, p);
+    locate_block(e, b, p, r->along, r->stride);
     for (int i = first; i < first + count; i++) {
         const char *at = !inside ? FORMAT("fr_clamp(column + %d, pitch)", i)
                          : i < 0 ? FORMAT("max(column - %d, 0)", -i)
@@ -323,7 +328,7 @@ void fr_emit_row_load(emitter *e, const row *r, const char *p, bool inside, cons
 void fr_emit_row_store(emitter *e, const value *v, const char *p, const char *cells, int first)
 {
     const binding *b = fr_find_binding(e->layout, USE_STORE, v, 0);
-    const int units = locate_block(e, b, p);
+    const int units = locate_block(e, b, p, e->layout->frame.along[0], e->layout->block[0]);
     for (int i = 0; i < units; i++)
         fr_line(&e->main, "%s%s", i ? FORMAT("if (column + %d < pitch) ", i) : "",
                 fr_store_code(e, b, FORMAT("row + column + %d", i), pack_unit(e, b, cells, first, i)));

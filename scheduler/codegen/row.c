@@ -1,49 +1,45 @@
-/* GLSL for a row of cells that is read through views and recomputed stages. Nested rows name their variables
- * after their producers, since one may use what the row around it declared. */
+/* GLSL for a row of cells that is read through maps and recomputed stages. Nested rows name their variables
+ * after their members, since one may use what the row around it declared. */
 #include "scheduler/codegen/emit.h"
 
-/* Gives the cells that lie beyond the ends of a view's source what its border says. */
-static void write_row_ends(emitter *e, const row *r, const char *wanted, const char *line, const char *cells)
+void fr_emit_row_ends(emitter *e, const input *in, const member *producer, const char *line, const char *x,
+                      const char *cells, int count)
 {
-    const input *in = r->producer->stage->inputs.items[0];
-    const member *source = r->producer->feeds[0].producer;
-    const fr_type type = r->value->type;
+    const fr_type type = in->source->type;
     const char *width = FORMAT("%s.x", fr_size_code(e, in->source->shape)), *cell = FORMAT("%s[x]", cells);
-    const char *x = FORMAT("%s.x + %d + x", wanted, r->lo), *mended;
-    if (in->border[0] == FR_CONSTANT) {
-        mended = fr_glsl_select(e->arena, type, FORMAT("fr_outside(%s, %s)", x, width),
-                                fr_glsl_number(e->arena, type, in->fill), cell);
-    } else {
-        fr_line(&e->main, "%s first = %s, last = %s;", fr_glsl_type(type),
-                fr_element_code(e, source, in->source, FORMAT("ivec4(0, %s.yzw)", line)),
-                fr_element_code(e, source, in->source, FORMAT("ivec4(max(%s - 1, 0), %s.yzw)", width, line)));
-        mended = fr_glsl_select(e->arena, type, FORMAT("%s < 0", x), "first", cell);
-        mended = fr_glsl_select(e->arena, type, FORMAT("%s >= %s", x, width), "last", mended);
+    for (int last = 0; last < 2; last++) {
+        if (last ? in->hi[0] + in->beyond[0] <= 0 : in->lo[0] - in->before[0] >= 0)
+            continue;
+        const char *end = FORMAT("ivec4(%s, %s.yzw)", last ? FORMAT("max(%s - 1, 0)", width) : "0", line);
+        const char *name = last ? "last" : "first";
+        fr_line(&e->main, "%s %s = %s;", fr_glsl_type(type), name,
+                in->border[0] == FR_CONSTANT ? fr_glsl_number(e->arena, type, in->fill)
+                                             : fr_element_code(e, producer, in->source, end));
+        const char *outside = FORMAT("%s + x %s", x, last ? FORMAT(">= %s", width) : "< 0");
+        fr_line(&e->main, "FR_EACH(x, 0, %d) %s = %s;", count - 1, cell,
+                fr_glsl_select(e->arena, type, outside, name, cell));
     }
-    fr_line(&e->main, "FR_EACH(x, 0, %d) %s = %s;", r->hi - r->lo, cell, mended);
 }
 
-static void write_view(emitter *e, const row *r, const char *p, bool inside, const char *cells)
+static void write_mapped(emitter *e, const row *r, const char *p, bool inside, const char *cells)
 {
-    const member *m = r->producer;
-    const view *how = &m->stage->view;
-    input read = *m->stage->inputs.items[0];
-    const domain source = read.source->shape;
+    const member *m = r->reader;
+    const input *in = m->stage->inputs.items[r->input];
     const char *wanted = FORMAT("wanted%d", m->id), *line = FORMAT("line%d", m->id), *outside;
-    read.border[0] = FR_CLAMP;
-    fr_line(&e->main, "%s;", fr_stage_call(e, m, "Enter", p));
-    fr_line(&e->main, "ivec4 %s = %s;", wanted,
-            fr_glsl_widen(e->arena, FORMAT("fr%dsource()", m->id), source.rank));
-    fr_line(&e->main, "ivec4 %s = ivec4(%s.x, %s.yzw);", line, how->fixed ? p : wanted,
-            fr_bordered_code(e, &read, wanted, &outside));
-    const bool same_row = how->fixed && !how->shift && source.size[0] == r->value->shape.size[0];
-    fr_emit_row(e, r->parts[0], line, inside && same_row, cells);
-    if (!same_row)
-        write_row_ends(e, r, wanted, line, cells);
+    input across = *in;
+    across.border[0] = FR_CLAMP;
+    fr_line(&e->main, "ivec4 %s = %s;", wanted, fr_mapped_code(e, m, in, p));
+    /* A known shift is already in the source's cells. */
+    const int shift = r->source->lo - r->lo;
+    fr_line(&e->main, "ivec4 %s = ivec4(%s.x, %s.yzw);", line, shift || r->source->aligned ? p : wanted,
+            fr_bordered_code(e, &across, wanted, &outside));
+    fr_emit_row(e, r->source, line, inside && !shift && !fr_looks_outside(in, 0), cells);
+    fr_emit_row_ends(e, in, m->routes[r->input].producer, line, FORMAT("%s.x + %d", wanted, r->lo), cells,
+                     r->hi - r->lo + 1);
     if (outside)
         fr_line(&e->main, "FR_EACH(x, 0, %d) %s[x] = %s;", r->hi - r->lo, cells,
                 fr_glsl_select(e->arena, r->value->type, outside,
-                               fr_glsl_number(e->arena, r->value->type, read.fill), FORMAT("%s[x]", cells)));
+                               fr_glsl_number(e->arena, r->value->type, in->fill), FORMAT("%s[x]", cells)));
 }
 
 static void write_recomputed(emitter *e, const row *r, const char *p, bool inside, const char *cells)
@@ -62,10 +58,11 @@ static void write_recomputed(emitter *e, const row *r, const char *p, bool insid
     fr_line(&e->main, "%s;", fr_stage_call(e, m, "Enter", "cell"));
     for (int i = 0; i < stage->inputs.count; i++) {
         const input *in = stage->inputs.items[i];
-        if (fr_is_aligned(in))
+        if (in->access == FR_POINT && in->source->shape.rank)
             fr_line(&e->main, "%s = fr_given(%s);", fr_instance_name(e->arena, m->id, in->name),
-                    r->parts[i] ? FORMAT("part%d_%d[x]", m->id, i)
-                                : fr_read_code(e, m->feeds[i].producer, in, "cell"));
+                    r->parts[i]
+                        ? FORMAT("part%d_%d[x]", m->id, i)
+                        : fr_read_code(e, m->routes[i].producer, in, fr_mapped_code(e, m, in, "cell")));
     }
     fr_line(&e->main, "%s;", fr_stage_call(e, m, "Finish", ""));
     fr_line(&e->main, "%s[x] = %s;", cells,
@@ -76,8 +73,6 @@ static void write_recomputed(emitter *e, const row *r, const char *p, bool insid
 void fr_emit_row(emitter *e, const row *r, const char *p, bool inside, const char *cells)
 {
     fr_line(&e->main, "{");
-    (!r->producer                      ? fr_emit_row_load
-     : r->producer->stage->view.active ? write_view
-                                       : write_recomputed)(e, r, p, inside, cells);
+    (r->source ? write_mapped : r->producer ? write_recomputed : fr_emit_row_load)(e, r, p, inside, cells);
     fr_line(&e->main, "}");
 }

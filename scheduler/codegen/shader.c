@@ -98,26 +98,38 @@ static void write_origins(emitter *e)
     }
 }
 
+/* The `i`th cell of a member's tile, as an ivec4 counted from its corner. */
+static const char *tile_cell(const emitter *e, const member *m)
+{
+    const char *coordinates[] = {"0", "0", "0", "0"};
+    const int rank = m->stage->shape.rank;
+    for (int nth = 0, before = 1; nth < rank; nth++) {
+        const int axis = nth < 2 ? nth ^ m->fastest : nth, size = fr_box_size(m->cells, axis);
+        coordinates[axis] = FORMAT("i / %du%s", before, nth < rank - 1 ? FORMAT(" %% %du", size) : "");
+        before *= size;
+    }
+    return FORMAT("ivec4(%s, %s, %s, %s)", coordinates[0], coordinates[1], coordinates[2], coordinates[3]);
+}
+
 static void write_tile(emitter *e, const member *m)
 {
     const layout *l = e->layout;
-    const box *cells = &m->cells;
-    const int width = fr_box_size(*cells, 0), height = fr_box_size(*cells, 1);
+    const int slowest = l->shape.rank - 1;
     text *t = &e->main;
-    fr_line(t, "for (uint i = gl_LocalInvocationIndex; i < %du; i += %du) {", fr_box_cells(*cells),
+    fr_line(t, "for (uint i = gl_LocalInvocationIndex; i < %du; i += %du) {", fr_box_cells(m->cells),
             l->workgroup[0] * l->workgroup[1]);
-    const char *const cell[] = {FORMAT("int(i %% %du) + %d", width, cells->lo[0]),
-                                FORMAT("int(i / %du%s) + %d", width,
-                                       l->shape.rank > 2 ? FORMAT(" %% %du", height) : "", cells->lo[1]),
-                                FORMAT("int(i / %du) + %d", width * height, cells->lo[2]), "0"};
-    fr_line(t, "ivec4 p = fr_tile + %s;", position_code(e, cell));
-    fr_line(t, "if (fr_inside(p, %s)%s) {", fr_size_code(e, l->shape),
-            slab_axis(e)
-                ? FORMAT(" && p.%c - %d < fr_launch.end", slab_axis(e), m->halo.hi[l->shape.rank - 1])
-                : "");
+    fr_line(t, "ivec4 cell = %s, p = %s + cell;", tile_cell(e, m), fr_tile_corner(e, m));
+    if (m->periodic)
+        fr_line(t, "p = %s;", fr_periodic_code(e, m, "p"));
+    /* A checked kernel must not run on the layers beyond a slab, which are not bound. */
+    const bool checked = slab_axis(e) && e->plan->options.flags & FR_CHECKED && !m->borrowed;
+    fr_line(t, "if (fr_inside(p, %s)%s) {", fr_size_code(e, m->stage->shape),
+            checked ? FORMAT(" && p.%c - %d < fr_launch.end", slab_axis(e),
+                             m->needed.hi[slowest] - l->block[slowest] + 1)
+                    : "");
     fr_line(t, "%s;", fr_stage_call(e, m, "Run", "p"));
     for (int i = 0; i < m->stage->outputs.count; i++)
-        fr_line(t, "fr%dTile%d[i] = %s;", m->id, i,
+        fr_line(t, "fr%dTile%d[%s] = %s;", m->id, i, m->fastest ? fr_tile_index(e, m, "cell") : "i",
                 fr_instance_name(e->arena, m->id, m->stage->outputs.items[i]->name));
     fr_line(t, "}");
     fr_line(t, "}");
@@ -143,8 +155,8 @@ static void write_store(emitter *e, const member *m, int index)
     const window *w = m->windows[index];
     text *t = &e->main;
     fr_line(t, "// Store %s.", v->name);
-    fr_open_cells(e, fr_block_cells(l, (box){0}), 0);
-    fr_line(t, "ivec4 p = fr_at + %s;", fr_loop_cell(e, false));
+    fr_open_cells(e, (cell_range){fr_block_cells(l), l->shape.rank}, 0);
+    fr_line(t, "ivec4 p = fr_at + %s;", fr_loop_cell(e, l->shape.rank, false));
     fr_line(t, "if (fr_inside(p, %s)%s) {", fr_size_code(e, l->shape),
             fr_starts_early(l) ? FORMAT(" && p.%c >= fr_first.%c", "xyzw"[l->axis], "xyzw"[l->axis]) : "");
     if (!w) {
@@ -161,7 +173,7 @@ static void write_store(emitter *e, const member *m, int index)
 static void write_evaluation(emitter *e, const member *m)
 {
     for (int i = 0; i < m->stage->inputs.count; i++) {
-        const window *w = m->feeds[i].window;
+        const window *w = m->routes[i].window;
         if (w && !w->producer && fr_first_use(e, fr_window_array(e, w).name)) {
             fr_line(&e->main, "// Load %s.", w->value->name);
             fr_emit_window_load(e, w);
@@ -170,7 +182,9 @@ static void write_evaluation(emitter *e, const member *m)
     fr_line(&e->main, "// Compute %s.", m->stage->name);
     for (int i = 0; i < m->stage->inputs.count; i++)
         fr_emit_reader_border(e, m, i);
-    fr_emit_for_cells(e, m->cells, fr_stage_call(e, m, "Run", fr_loop_cell(e, true)));
+    const int rank = m->stage->shape.rank;
+    fr_emit_for_cells(e, (cell_range){m->cells, rank},
+                      fr_stage_call(e, m, "Run", fr_loop_cell(e, rank, true)));
     for (int i = 0; i < m->stage->outputs.count; i++)
         if (m->windows[i])
             fr_emit_window_border(e, m->windows[i]);
@@ -199,8 +213,8 @@ static void call_sweeps(emitter *e, const char *function)
 {
     FOR_EACH (m, e->layout->members)
         if (m->stage->sweep.active)
-            fr_emit_for_cells(e, fr_sweep_lines(e->layout, m),
-                              fr_stage_call(e, m, function, fr_loop_cell(e, true)));
+            fr_emit_for_cells(e, (cell_range){fr_sweep_lines(e->layout, m), e->layout->shape.rank},
+                              fr_stage_call(e, m, function, fr_loop_cell(e, e->layout->shape.rank, true)));
 }
 
 static void write_walk(emitter *e)

@@ -31,8 +31,24 @@ bool fr_starts_early(const layout *l)
 
 static cell_array carried(const emitter *e, const member *m, int index)
 {
-    return (cell_array){FORMAT("fr%dCarried%d", m->id, index), m->stage->outputs.items[index]->value->type,
-                        fr_sweep_lines(e->layout, m)};
+    return (cell_array){FORMAT("fr%dCarried%d", m->id, index),
+                        m->stage->outputs.items[index]->value->type,
+                        {fr_sweep_lines(e->layout, m), m->stage->shape.rank}};
+}
+
+const char *fr_periodic_code(emitter *e, const member *m, const char *p)
+{
+    if (!m->periodic)
+        return p;
+    text position = {.arena = e->arena};
+    FOR_AXES (axis, FR_MAX_RANK) {
+        const char *coordinate = FORMAT("%s.%c", p, "xyzw"[axis]);
+        fr_join(&position, ", ", "%s",
+                m->periodic >> axis & 1
+                    ? FORMAT("fr_wrap(%s, %s.%c)", coordinate, fr_size_code(e, m->stage->shape), "xyzw"[axis])
+                    : coordinate);
+    }
+    return FORMAT("ivec4(%s)", position.chars);
 }
 
 static void write_position(emitter *e, const member *m, const char *at)
@@ -49,14 +65,14 @@ static void write_position(emitter *e, const member *m, const char *at)
 static const char *guard_code(emitter *e, const member *m)
 {
     const node *stage = m->stage;
-    bool effects = stage->kernel->loops || stage->overflow || (e->plan->options.flags & FR_CHECKED);
+    bool effects = stage->kernel->facts->loops || stage->overflow || (e->plan->options.flags & FR_CHECKED);
     FOR_EACH (out, stage->outputs)
         effects |= out->mode != WRITE_EACH;
-    if (!effects || m->place != PLACE_THREAD || stage->kernel->raw || stage->sweep.lead)
+    if (!effects || m->borrowed || m->place != PLACE_THREAD || stage->kernel->raw || stage->sweep.lead)
         return "";
     const int axis = e->layout->axis;
     const char *warm = fr_starts_early(e->layout) ? FORMAT(" && fr%dAt.%c >= fr_first.%c + %d", m->id,
-                                                           "xyzw"[axis], "xyzw"[axis], m -> halo.lo[axis])
+                                                           "xyzw"[axis], "xyzw"[axis], m -> needed.lo[axis])
                                                   : "";
     return FORMAT("if (fr_inside(fr%dAt, %s)%s) ", m->id, fr_size_code(e, stage->shape), warm);
 }
@@ -79,7 +95,7 @@ static void write_sweep_body(emitter *e, const member *m)
     if (order->lead)
         fr_line(t, "fr%dswept = fr%dAt.%c - fr_start - %d;", m->id, m->id, axis, m->cells.lo[order->axis]);
     fr_line(t, "%sfr%dbody();", guard, m->id);
-    if (order->lead)
+    if (order->lead || (e->layout->block[order->axis] == 1 && !e->layout->warm_up))
         fr_line(t, "bool counts = true;");
     else
         fr_line(t, "bool counts = fr%dAt.%c < fr_end%s;", m->id, axis,
@@ -101,11 +117,12 @@ static void write_zeros(emitter *e, const member *m)
             fr_line(&e->stages, "%s = %s(0);", variable(e, m, out), fr_glsl_type(out->value->type));
 }
 
-static void write_points(emitter *e, const member *m, const char **points, bool aligned)
+/* Sets the points that differ from position to position, or else those of rank 0. */
+static void write_points(emitter *e, const member *m, const char **points, bool positioned)
 {
     for (int i = 0; i < m->stage->inputs.count; i++) {
         const input *in = m->stage->inputs.items[i];
-        if (points[i] && fr_is_aligned(in) == aligned)
+        if (points[i] && (in->source->shape.rank > 0) == positioned)
             fr_line(&e->stages, "%s = fr_given(%s);", fr_instance_name(e->arena, m->id, in->name), points[i]);
     }
 }
@@ -132,7 +149,8 @@ static void write_run_in_block(emitter *e, const member *m, const char **points)
 {
     fr_line(&e->stages, "void %s {", fr_stage_call(e, m, "Run", "ivec4 cell"));
     fr_line(&e->stages, "fr%dCell = cell;", m->id);
-    write_position(e, m, "fr_at + cell");
+    const char *origin = fr_origins_code(e, m->frame, m->stage->shape.rank, "fr_at");
+    write_position(e, m, fr_periodic_code(e, m, FORMAT("(%s + cell)", origin)));
     write_points(e, m, points, false);
     write_points(e, m, points, true);
     write_evaluation(e, m);
@@ -187,20 +205,40 @@ static void write_sweep_ends(emitter *e, const member *m, const char **points)
     fr_line(t, "}");
 }
 
+const char *fr_tile_index(emitter *e, const member *m, const char *cell)
+{
+    const box room = fr_tile_room(m);
+    const char *index = "0";
+    for (int axis = m->stage->shape.rank - 1; axis >= 0; axis--)
+        index = axis == m->stage->shape.rank - 1
+                    ? FORMAT("%s.%c", cell, "xyzw"[axis])
+                    : FORMAT("(%s) * %d + %s.%c", index, fr_box_size(room, axis), cell, "xyzw"[axis]);
+    return index;
+}
+
+const char *fr_tile_corner(emitter *e, const member *m)
+{
+    const int *lo = m->cells.lo;
+    return FORMAT("%s + ivec4(%d, %d, %d, %d)", fr_origins_code(e, m->frame, m->stage->shape.rank, "fr_tile"),
+                  lo[0], lo[1], lo[2], lo[3]);
+}
+
 static void write_getter(emitter *e, const member *m, int index)
 {
     const output *out = m->stage->outputs.items[index];
     const char *type = fr_glsl_type(out->value->type);
-    const box *cells = &m->cells;
+    const int room = fr_box_cells(fr_tile_room(m));
     text *t = &e->stages;
     if (m->place == PLACE_WORKGROUP)
-        fr_line(t, "shared %s fr%dTile%d[%d];", type, m->id, index, fr_box_cells(*cells));
+        fr_line(t, "shared %s fr%dTile%d[%d];", type, m->id, index, room);
     fr_line(t, "%s %s {", type, fr_element_code(e, m, out->value, "ivec4 p"));
     if (m->place == PLACE_WORKGROUP) {
+        fr_line(t, "p -= %s;", fr_tile_corner(e, m));
+        if (m->periodic)
+            fr_line(t, "p = %s;", fr_periodic_code(e, m, "p"));
         /* A reader that is itself outside the value may ask for anything. */
-        fr_line(t, "p -= fr_tile + ivec4(%d, %d, %d, 0);", cells->lo[0], cells->lo[1], cells->lo[2]);
-        fr_line(t, "return fr%dTile%d[min(uint((p.z * %d + p.y) * %d + p.x), %du)];", m->id, index,
-                fr_box_size(*cells, 1), fr_box_size(*cells, 0), fr_box_cells(*cells) - 1);
+        fr_line(t, "return fr%dTile%d[min(uint(%s), %du)];", m->id, index, fr_tile_index(e, m, "p"),
+                room - 1);
     } else {
         fr_line(t, "%s;", fr_stage_call(e, m, "Run", "p"));
         fr_line(t, "return %s;", variable(e, m, out));
@@ -215,6 +253,7 @@ static void declare_output(emitter *e, const member *m, int index)
         fr_line(&e->stages, "%s { %s(%s, element); }", fr_output_signature(e->arena, m->id, out),
                 fr_put_function(e, out->value, out->mode),
                 fr_glsl_widen(e->arena, "p", out->value->shape.rank));
+        fr_write_output_overload(&e->stages, m->id, out);
         return;
     }
     fr_line(&e->stages, "%s %s;", fr_glsl_type(out->value->type), variable(e, m, out));
@@ -238,7 +277,7 @@ void fr_emit_stage(emitter *e, const member *m)
         points[i] = fr_emit_input(e, m, i);
     for (int i = 0; i < stage->outputs.count; i++)
         declare_output(e, m, i);
-    fr_write_kernel(t, stage->kernel, m->id, false);
+    fr_write_kernel(t, stage->kernel, m->id);
     fr_append(t, "\n");
     (m->place == PLACE_THREAD ? write_run_in_block : write_run_anywhere)(e, m, points);
     if (stage->sweep.active)

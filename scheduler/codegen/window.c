@@ -1,223 +1,208 @@
-/* GLSL for register windows. They are arrays, but once flattening has unrolled the loops over cells every
- * index is a constant, and every cell a register. So a border cannot be an index: it is a chain of selects,
- * by which a cell that turns out to lie outside the value takes the contents of one inside. */
+/* GLSL that loads windows, gives them their borders and slides them. A register has no index, so a border is
+ * a chain of selects, by which a cell that turns out to lie outside the value takes the contents of one
+ * inside.
+ */
 #include "scheduler/codegen/emit.h"
 
-static int dimensions(const emitter *e)
-{
-    return MIN(MAX(e->layout->shape.rank, 1), 3);
-}
+/* The cells of a window's array that are to get a read's border. */
+typedef struct {
+    const window *window;
+    cell_array array;
+    box cells;
+    const input *read;
+} mending;
 
-cell_array fr_window_array(const emitter *e, const window *w)
+/* Mends the cells from `first` to the edge that is `toward` from it, each of which may lie beyond that end of
+ * the value. */
+static void mend_side(emitter *e, const mending *job, int axis, int first, int toward)
 {
-    return (cell_array){FORMAT("fr_window%d_%s", w->id, fr_as_identifier(e->arena, w->value->name)),
-                        w->value->type, w->kept};
-}
-
-bool fr_has_own_rows(const emitter *e, const member *m, int index)
-{
-    const input *in = m->stage->inputs.items[index];
-    const window *w = m->feeds[index].window;
-    return w && w->producer && e->layout->slides && (in->lo[1] || in->hi[1]);
-}
-
-cell_array fr_read_array(const emitter *e, const member *m, int index)
-{
-    cell_array array = fr_window_array(e, m->feeds[index].window);
-    if (fr_has_own_rows(e, m, index)) {
-        array.name = FORMAT("fr%dRows%d", m->id, index);
-        array.cells = fr_need(m->stage->inputs.items[index], m->cells);
-    }
-    return array;
-}
-
-void fr_declare_array(emitter *e, cell_array array)
-{
-    text sizes = {.arena = e->arena};
-    for (int axis = dimensions(e) - 1; axis >= 0; axis--)
-        fr_append(&sizes, "[%d]", fr_box_size(array.cells, axis));
-    fr_line(&e->stages, "%s %s%s;", fr_glsl_type(array.type), array.name, sizes.chars);
-}
-
-/* Indexed by `coordinates` from the slowest axis down to `last_axis`. */
-static const char *index_code(const emitter *e, cell_array array, const char *const coordinates[3],
-                              int last_axis)
-{
-    text t = {.arena = e->arena};
-    fr_append(&t, "%s", array.name);
-    for (int axis = dimensions(e) - 1; axis >= last_axis; axis--) {
-        const int lo = array.cells.lo[axis];
-        fr_append(&t, "[%s%s]", coordinates[axis],
-                  lo ? FORMAT(" %c %d", lo < 0 ? '+' : '-', lo < 0 ? -lo : lo) : "");
-    }
-    return t.chars;
-}
-
-const char *fr_cell_code(const emitter *e, cell_array array, const char *cell)
-{
-    const char *const coordinates[] = {FORMAT("%s.x", cell), FORMAT("%s.y", cell), FORMAT("%s.z", cell)};
-    return index_code(e, array, coordinates, 0);
-}
-
-/* The element at the loop variables x, y and z, but at `other` along one axis if that is not NULL. */
-static const char *element_at(const emitter *e, cell_array array, int axis, const char *other)
-{
-    const char *coordinates[] = {"x", "y", "z"};
-    if (other)
-        coordinates[axis] = other;
-    return index_code(e, array, coordinates, 0);
-}
-
-const char *fr_row_code(const emitter *e, cell_array array)
-{
-    return index_code(e, array, (const char *const[]){"x", "y", "z"}, 1);
-}
-
-void fr_open_cells(emitter *e, box cells, int skipped)
-{
-    const layout *l = e->layout;
-    text loops = {.arena = e->arena};
-    for (int axis = dimensions(e) - 1; axis >= 0; axis--)
-        if (axis != skipped)
-            fr_append(&loops, "FR_EACH%s(%c, %d, %d) ", l->sweep.reverse && axis == l->axis ? "_BACK" : "",
-                      "xyz"[axis], cells.lo[axis], cells.hi[axis]);
-    fr_line(&e->main, "%s{", fr_chars(&loops));
-}
-
-const char *fr_loop_cell(const emitter *e, bool with_x)
-{
-    return FORMAT("ivec4(%s, %s, %s, 0)", with_x ? "x" : "0", dimensions(e) > 1 ? "y" : "0",
-                  dimensions(e) > 2 ? "z" : "0");
-}
-
-void fr_emit_for_cells(emitter *e, box cells, const char *statement)
-{
-    fr_open_cells(e, cells, -1);
-    fr_line(&e->main, "%s;", statement);
-    fr_line(&e->main, "}");
-}
-
-/* Mends the cells from `first` to the edge of `cells` that is `toward` from it, each of which may lie beyond
- * that end of the value. */
-static void mend_side(emitter *e, cell_array array, box cells, const input *in, int axis, int first,
-                      int toward)
-{
+    const cell_array array = job->array;
+    const box cells = job->cells;
+    const input *in = job->read;
     const int last = toward > 0 ? cells.hi[axis] : cells.lo[axis];
     if ((last - first) * toward < 0)
         return;
-    const char name = "xyz"[axis];
-    const char *size = FORMAT("%s.%c", fr_size_code(e, e->layout->shape), name);
+    const char name = "xyzw"[axis];
+    const char *size = FORMAT("%s.%c", fr_size_code(e, in->source->shape), name);
+    const char *origin = fr_origin_code(e, job->window->frame, axis, "fr_at");
     const fr_border border = in->border[axis];
     if (border == FR_CLAMP || border == FR_CONSTANT) {
-        const char *beyond =
-            FORMAT("fr_at.%c + %c %s", name, name, toward > 0 ? FORMAT(">= %s", size) : "< 0");
-        const char *target = element_at(e, array, axis, NULL);
-        const char *source = border == FR_CLAMP
-                                 ? element_at(e, array, axis, FORMAT("%c %c 1", name, toward > 0 ? '-' : '+'))
-                                 : fr_glsl_number(e->arena, array.type, in->fill);
+        const char *beyond = FORMAT("%s + %c %s", origin, name, toward > 0 ? FORMAT(">= %s", size) : "< 0");
+        const char *target = fr_element_at(e, array, axis, NULL);
+        const char *source =
+            border == FR_CLAMP
+                ? fr_element_at(e, array, axis, FORMAT("%c %c 1", name, toward > 0 ? '-' : '+'))
+                : fr_glsl_number(e->arena, array.type, in->fill);
         fr_line(&e->main, "FR_EACH%s(%c, %d, %d) %s = %s;", toward > 0 ? "" : "_BACK", name, MIN(first, last),
                 MAX(first, last), target, fr_glsl_select(e->arena, array.type, beyond, source, target));
         return;
     }
     const int far = 2 * MAX(-MIN(in->lo[axis], 0), in->hi[axis]);
     for (int cell = first; cell != last + toward; cell += toward) {
-        const char *target = element_at(e, array, axis, FORMAT("%d", cell));
-        const char *image = FORMAT("fr_%s(fr_at.%c + %d, %s) - fr_at.%c",
-                                   border == FR_MIRROR ? "mirror" : "reflect", name, cell, size, name);
+        const char *target = fr_element_at(e, array, axis, FORMAT("%d", cell));
+        const char *image = FORMAT("fr_%s(%s + %d, %s) - %s", border == FR_MIRROR ? "mirror" : "reflect",
+                                   origin, cell, size, origin);
         for (int other = cell - toward, n = 0; n < far && other >= cells.lo[axis] && other <= cells.hi[axis];
              other -= toward, n++)
             fr_line(&e->main, "%s = %s;", target,
                     fr_glsl_select(e->arena, array.type, FORMAT("%s == %d", image, other),
-                                   element_at(e, array, axis, FORMAT("%d", other)), target));
+                                   fr_element_at(e, array, axis, FORMAT("%d", other)), target));
     }
 }
 
-/* Only cells after `first_reader` can be beyond the end while a reader is not, and only those before
- * `last_reader` can be before the start. */
-static void mend_axis(emitter *e, cell_array array, box cells, const input *in, int axis, int first_reader,
-                      int last_reader)
+/* Wherever it matters, the cell `not_beyond` is not beyond the value's end, nor `not_before` before its
+ * start.
+ */
+static void mend_axis(emitter *e, const mending *job, int axis, int not_beyond, int not_before)
 {
-    if (!in->lo[axis] && !in->hi[axis])
+    const input *in = job->read;
+    if (!fr_looks_outside(in, axis) || in->border[axis] == FR_WRAP ||
+        fr_is_pinned(job->window->frame, in->source->shape, axis))
         return;
-    fr_open_cells(e, cells, axis);
-    if (in->hi[axis] > 0)
-        mend_side(e, array, cells, in, axis, first_reader + 1, 1);
-    if (in->lo[axis] < 0)
-        mend_side(e, array, cells, in, axis, last_reader - 1, -1);
+    fr_open_cells(e, (cell_range){job->cells, job->array.cells.rank}, axis);
+    if (in->hi[axis] + in->beyond[axis] > 0)
+        mend_side(e, job, axis, not_beyond + 1, 1);
+    if (in->lo[axis] - in->before[axis] < 0)
+        mend_side(e, job, axis, not_before - 1, -1);
     fr_line(&e->main, "}");
 }
 
 void fr_emit_window_border(emitter *e, const window *w)
 {
-    /* Along an axis that does not slide, cell 0 is always inside. */
-    FOR_AXES (axis, w->producer ? dimensions(e) : 1)
-        if (w->bordered && !(axis == 1 && e->layout->slides))
-            mend_axis(e, fr_window_array(e, w), w->fresh, w->bordered, axis, 0, 0);
+    const layout *l = e->layout;
+    const mending job = {w, fr_window_array(e, w), w->fresh, w->bordered};
+    /* fr_need has seen to it that the first and the last cell will do. Cell 0 is nearer, where it is known
+     * to. */
+    FOR_AXES (axis, !w->bordered ? 0 : w->producer ? w->value->shape.rank : 1) {
+        const bool inside = fr_starts_inside(l, w->frame, w->value->shape, axis);
+        const bool starts_early = l->slides && w->frame.along[axis] == 1;
+        const int lo = w->fresh.lo[axis], hi = w->fresh.hi[axis];
+        if (!(axis == 1 && w->slides))
+            mend_axis(e, &job, axis, inside ? MAX(lo, 0) : lo, starts_early ? hi : MIN(hi, 0));
+    }
 }
 
 void fr_emit_reader_border(emitter *e, const member *m, int index)
 {
-    if (!fr_has_own_rows(e, m, index))
+    if (!fr_has_own_rows(m, index))
         return;
-    const cell_array rows = fr_read_array(e, m, index), whole = fr_window_array(e, m->feeds[index].window);
+    const route *from = &m->routes[index];
+    const input *in = from->read;
+    const cell_array rows = fr_read_array(e, m, index), whole = fr_window_array(e, from->window);
     fr_emit_for_cells(e, rows.cells,
-                      FORMAT("%s = %s", element_at(e, rows, 0, NULL), element_at(e, whole, 0, NULL)));
-    mend_axis(e, rows, rows.cells, m->stage->inputs.items[index], 1, m->cells.lo[1], m->cells.hi[1]);
+                      FORMAT("%s = %s", fr_element_at(e, rows, 0, NULL), fr_element_at(e, whole, 0, NULL)));
+    const affine_map map = in->map[1];
+    mend_axis(e, &(mending){from->window, rows, rows.cells.box, in}, 1,
+              (int)fr_apply_map(map, m->cells.lo[map.along]) - in->beyond[1],
+              (int)fr_apply_map(map, m->cells.hi[map.along]) + in->before[1]);
+}
+
+static const char *wrapped_element(emitter *e, const window *w, const char *x)
+{
+    const char *p = FORMAT("ivec4(fr_wrap(%s, %s.x), line.yzw)", x, fr_size_code(e, w->value->shape));
+    return fr_element_code(e, w->recomputed, w->value, p);
+}
+
+/* The block's own cells come from wide loads, and those on either side from where they wrap to. If the value
+ * ends within the block, the cells that follow the block's last element move up behind it. */
+static void load_wrapped_row(emitter *e, const window *w, bool inside)
+{
+    const cell_array array = fr_window_array(e, w);
+    const row *r = w->row;
+    const char *cell = fr_element_at(e, array, 0, NULL), *type = fr_glsl_type(array.type);
+    text *t = &e->main;
+    fr_line(t, "%s own[%d];", type, r->hi - r->lo + 1);
+    fr_emit_row(e, r, "line", inside, "own");
+    fr_line(t, "FR_EACH(x, %d, %d) %s = own[x - %d];", r->lo, r->hi, cell, r->lo);
+    if (w->fresh.lo[0] < 0)
+        fr_line(t, "FR_EACH(x, %d, -1) %s = %s;", w->fresh.lo[0], cell, wrapped_element(e, w, "line.x + x"));
+    if (w->fresh.hi[0] == r->hi)
+        return;
+    fr_line(t, "int end = min(%s.x - line.x, %d);", fr_size_code(e, w->value->shape), r->stride);
+    fr_line(t, "FR_EACH(after, 0, %d) {", w->fresh.hi[0] - r->stride);
+    fr_line(t, "%s next = %s;", type, wrapped_element(e, w, "line.x + end + after"));
+    fr_line(t, "FR_EACH(x, max(after + 1, %d), after + %d) %s = %s;", r->lo, r->stride - 1, cell,
+            fr_glsl_select(e->arena, array.type, "end == x - after", "next", cell));
+    fr_line(t, "%s = next;", fr_element_at(e, array, 0, FORMAT("after + %d", r->stride)));
+    fr_line(t, "}");
+}
+
+static void load_row(emitter *e, const window *w, input read)
+{
+    const layout *l = e->layout;
+    const cell_array array = fr_window_array(e, w);
+    const domain shape = fr_is_mapped(w) ? w->row->reader->stage->shape : w->value->shape;
+    const bool inside =
+        fr_starts_inside(l, w->frame, shape, 0) && !(l->sweep.lead && l->axis == w->frame.along[0]);
+    if (fr_is_mapped(w)) {
+        fr_emit_row(e, w->row, "p", inside, fr_row_code(e, array));
+        return;
+    }
+    /* The borders of the other axes choose the row. */
+    const char *outside;
+    read.border[0] = FR_CLAMP;
+    fr_line(&e->main, "ivec4 line = ivec4(p.x, %s.yzw);", fr_bordered_code(e, &read, "p", &outside));
+    if (fr_loads_ends(w) && w->bordered->border[0] == FR_WRAP) {
+        load_wrapped_row(e, w, inside);
+    } else {
+        fr_emit_row(e, w->row, "line", inside, fr_row_code(e, array));
+        if (fr_loads_ends(w))
+            fr_emit_row_ends(e, w->bordered, w->recomputed, "line", FORMAT("line.x + %d", w->row->lo),
+                             fr_row_code(e, array), fr_box_size(w->fresh, 0));
+    }
+    if (outside) {
+        const char *cell = fr_element_at(e, array, 0, NULL),
+                   *fill = fr_glsl_number(e->arena, array.type, read.fill);
+        fr_line(&e->main, "FR_EACH(x, %d, %d) %s = %s;", w->fresh.lo[0], w->fresh.hi[0], cell,
+                fr_glsl_select(e->arena, array.type, outside, fill, cell));
+    }
 }
 
 void fr_emit_window_load(emitter *e, const window *w)
 {
     const cell_array array = fr_window_array(e, w);
-    const bool unbounded = w->recomputed && w->recomputed->stage->view.unbounded;
+    const int rank = array.cells.rank;
     input read = w->bordered ? *w->bordered : (input){.source = w->value};
-    fr_open_cells(e, w->fresh, w->row ? 0 : -1);
-    fr_line(&e->main, "ivec4 p = fr_at + %s;", fr_loop_cell(e, !w->row));
-    if (!w->row) {
-        fr_line(&e->main, "%s = %s;", element_at(e, array, 0, NULL),
-                unbounded ? fr_element_code(e, w->recomputed, w->value, "p")
-                          : fr_read_code(e, w->recomputed, &read, "p"));
-        fr_line(&e->main, "}");
-        return;
-    }
-    /* The borders of the other axes choose the row. */
-    const char *outside = NULL;
-    read.border[0] = FR_CLAMP;
-    fr_line(&e->main, "ivec4 line = ivec4(p.x, %s.yzw);",
-            unbounded ? "p" : fr_bordered_code(e, &read, "p", &outside));
-    fr_emit_row(e, w->row, "line", !e->layout->sweep.lead || e->layout->axis, fr_row_code(e, array));
-    if (outside) {
-        const char *cell = element_at(e, array, 0, NULL),
-                   *fill = fr_glsl_number(e->arena, array.type, read.fill);
-        fr_line(&e->main, "FR_EACH(x, %d, %d) %s = %s;", w->fresh.lo[0], w->fresh.hi[0], cell,
-                fr_glsl_select(e->arena, array.type, outside, fill, cell));
-    }
+    /* The source is then known not to be empty, as that of an aligned read is. */
+    read.aligned = true;
+    FOR_AXES (axis, w->value->shape.rank)
+        read.aligned &= fr_is_bounded(&read, axis);
+    fr_open_cells(e, (cell_range){w->fresh, rank}, w->row ? 0 : -1);
+    fr_line(&e->main, "ivec4 p = %s + %s;", fr_origins_code(e, w->frame, rank, "fr_at"),
+            fr_loop_cell(e, rank, !w->row));
+    if (w->row)
+        load_row(e, w, read);
+    else
+        fr_line(&e->main, "%s = %s;", fr_element_at(e, array, 0, NULL),
+                fr_read_code(e, w->recomputed, &read, "p"));
     fr_line(&e->main, "}");
-    fr_emit_window_border(e, w);
+    if (w->row && !fr_loads_ends(w))
+        fr_emit_window_border(e, w);
 }
 
 /* The rows that a block inherits, and whether there are any. */
-static bool find_old_rows(const window *w, box *rows)
+static bool find_old_rows(const window *w, cell_range *rows)
 {
-    *rows = w->kept;
-    rows->hi[1] = w->fresh.lo[1] - 1;
-    return rows->hi[1] >= rows->lo[1];
+    *rows = (cell_range){w->kept, w->value->shape.rank};
+    rows->box.hi[1] = w->fresh.lo[1] - 1;
+    return w->slides && rows->box.hi[1] >= rows->box.lo[1];
 }
 
 void fr_emit_window_start(emitter *e, const window *w)
 {
-    box rows;
+    cell_range rows;
     if (find_old_rows(w, &rows))
         fr_emit_for_cells(e, rows,
-                          FORMAT("%s = %s(0)", element_at(e, fr_window_array(e, w), 0, NULL),
+                          FORMAT("%s = %s(0)", fr_element_at(e, fr_window_array(e, w), 0, NULL),
                                  fr_glsl_type(w->value->type)));
 }
 
 void fr_emit_window_slide(emitter *e, const window *w)
 {
     const cell_array array = fr_window_array(e, w);
-    box rows;
+    cell_range rows;
     if (find_old_rows(w, &rows))
         fr_emit_for_cells(e, rows,
-                          FORMAT("%s = %s", element_at(e, array, 0, NULL),
-                                 element_at(e, array, 1, FORMAT("y + %d", e->layout->block[1]))));
+                          FORMAT("%s = %s", fr_element_at(e, array, 0, NULL),
+                                 fr_element_at(e, array, 1, FORMAT("y + %d", w->frame.stride[1]))));
 }

@@ -39,7 +39,9 @@ static void add_source(const plan *p, layout *l, value *v, int unit)
 
 static void bind_row(const plan *p, layout *l, const row *r)
 {
-    if (!r->producer)
+    if (r->source)
+        bind_row(p, l, r->source);
+    else if (!r->producer)
         add_source(p, l, r->value, r->unit);
     for (int i = 0; r->producer && i < r->producer->stage->inputs.count; i++)
         if (r->parts[i])
@@ -50,18 +52,19 @@ static void bind_member(const plan *p, layout *l, const member *m)
 {
     add_source(p, l, m->stage->shape.length, 0);
     for (int i = 0; i < m->stage->inputs.count; i++) {
-        const feed *from = &m->feeds[i];
+        const route *from = &m->routes[i];
         value *source = m->stage->inputs.items[i]->source;
         add_source(p, l, source->shape.length, 0);
-        if (from->window && from->window->row)
-            bind_row(p, l, from->window->row);
-        else if (!from->producer)
+        const row *wide = from->window ? from->window->row : NULL;
+        if (wide)
+            bind_row(p, l, wide);
+        if (!from->producer && (!wide || wide->source || fr_loads_ends(from->window)))
             add_source(p, l, source, 0);
     }
     FOR_EACH (out, m->stage->outputs) {
         if (out->base)
             PUSH_ONCE(p->arena, l->sources, out->base);
-        if (m->place != PLACE_INLINE && CONTAINS(l->stores, out->value))
+        if (!m->borrowed && CONTAINS(l->stores, out->value))
             add_binding(p, l, USE_STORE, out->value,
                         fr_unit_words(out->value->type, out->mode == WRITE_EACH ? l->block[0] : 1));
         if (CONTAINS(l->stores, out->last))
@@ -75,7 +78,7 @@ bool fr_checks_loops(const plan *p, const layout *l)
     const extent *lead = l->sweep.lead;
     bool loops = lead && (lead->kind != EXTENT_LITERAL || lead->number > p->profile.limits.loop_cap / 2);
     FOR_EACH (m, l->members)
-        loops |= m->stage->kernel->loops || m->stage->kernel->unrolls;
+        loops |= m->stage->kernel->facts->loops;
     return loops && p->profile.limits.loop_cap;
 }
 
@@ -112,6 +115,6 @@ const char *fr_bind_layout(const plan *p, layout *l)
     FOR_EACH (v, l->sources)
         FOR_EACH (m, l->members)
             if (v->producer == m->stage && !m->borrowed)
-                return "it is gathered";
+                return "it is read at places that do not follow from its reader's own";
     return choose_load_paths(p, l);
 }

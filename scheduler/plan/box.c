@@ -1,20 +1,5 @@
-/* Boxes of offsets, and what a read needs of its source. */
+/* Boxes of cells, and the shapes of blocks and tiles. */
 #include "scheduler/plan/plan.h"
-
-#include <stdlib.h>
-
-box fr_need(const input *in, box reader)
-{
-    FOR_AXES (axis, FR_MAX_RANK) {
-        /* A clamp may land anywhere between the offset and the reader, and a mirror as far on its other side.
-         */
-        const bool mirrored = in->border[axis] == FR_MIRROR || in->border[axis] == FR_REFLECT;
-        const int far = MAX(abs(in->lo[axis]), abs(in->hi[axis]));
-        reader.lo[axis] += mirrored ? -far : MIN(in->lo[axis], 0);
-        reader.hi[axis] += mirrored ? far : MAX(in->hi[axis], 0);
-    }
-    return reader;
-}
 
 box fr_box_union(box a, box b)
 {
@@ -50,12 +35,18 @@ int fr_tile_size(const layout *l, int axis)
     return (axis < 3 ? l->workgroup[axis] : 1) * l->block[axis] * (axis == l->axis ? l->walk : 1);
 }
 
-box fr_block_cells(const layout *l, box halo)
+box fr_block_cells(const layout *l)
 {
-    FOR_AXES (axis, FR_MAX_RANK) {
-        if (l->slides && axis == 1)
-            halo.lo[axis] = halo.hi[axis];
-        halo.hi[axis] += l->block[axis] - 1;
-    }
-    return halo;
+    box cells = {0};
+    FOR_AXES (axis, FR_MAX_RANK)
+        cells.hi[axis] = l->block[axis] - 1;
+    return cells;
+}
+
+box fr_tile_room(const member *m)
+{
+    /* A tile that is filled down its columns has rows of an odd length, so that they meet different banks. */
+    box room = m->cells;
+    room.hi[0] += m->fastest && fr_box_size(room, 0) % 2 == 0;
+    return room;
 }

@@ -52,7 +52,6 @@ node *fr_clone_node(copier *c, const node *n)
     copy->sweep = n->sweep;
     copy->sweep.chunk = fr_mapped_extent(c, n->sweep.chunk);
     copy->sweep.lead = fr_mapped_extent(c, n->sweep.lead);
-    copy->view = n->view;
     copy->overflow = n->overflow;
     copy->part = n->part;
     FOR_AXES (axis, 3) {
@@ -63,9 +62,6 @@ node *fr_clone_node(copier *c, const node *n)
         input *read = CLONE(a, in);
         read->name = fr_copy_text(a, in->name);
         read->source = fr_mapped(c, in->source);
-        read->track.scale = fr_mapped_extent(c, in->track.scale);
-        read->track.offset = fr_mapped_extent(c, in->track.offset);
-        read->track.divisor = fr_mapped_extent(c, in->track.divisor);
         PUSH(a, copy->inputs, read);
     }
     FOR_EACH (out, n->outputs) {

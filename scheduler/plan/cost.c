@@ -1,11 +1,14 @@
 /* The cost model: what a layout takes in registers, shared memory and code, and what an element costs. */
 #include "scheduler/plan/plan.h"
 
-enum { ADDRESS_OPS = 4, USUAL_WIDTH = 800 };
-
 static int words_of(fr_type type)
 {
     return (int)(fr_type_size(fr_widened(type)) / sizeof(uint32_t));
+}
+
+static double load_cost(const profile *device)
+{
+    return device->load_cost + device->address_cost;
 }
 
 /* Of reading one element that is not in a window. */
@@ -15,62 +18,88 @@ static double fetch_cost(const profile *device, const member *producer, const va
         return producer->place == PLACE_INLINE ? producer->cost : device->shared_cost * words_of(v->type) + 1;
     if (fr_is_uniform(v))
         return 1;
-    return (device->load_cost + ADDRESS_OPS) * (FR_COMPONENTS(v->type) == 3 ? 3 : 1);
+    return load_cost(device) * (FR_COMPONENTS(v->type) == 3 ? 3 : 1);
+}
+
+/* Of one tap of an input. A cell of a window is free, unless selects must choose it. */
+static double tap_cost(const profile *device, const member *m, int index)
+{
+    const route *from = &m->routes[index];
+    const value *source = from->read->source;
+    if (!from->window)
+        return source->shape.rank ? fetch_cost(device, from->producer, source) : 0;
+    const unsigned dynamic = from->window->producer ? fr_dynamic_axes(m, index) : 0;
+    double choices = 1;
+    FOR_AXES (axis, source->shape.rank)
+        choices *= dynamic >> axis & 1 ? fr_box_size(from->window->kept, axis) : 1;
+    return (choices - 1) * (1 + words_of(source->type));
+}
+
+static double arithmetic_cost(const member *m)
+{
+    const kernel *k = m->stage->kernel;
+    if (!k->row_ops || !m->routes[0].window)
+        return k->facts->ops;
+    const double cells = fr_box_size(m->cells, 0), reach = 2 * m->routes[0].read->hi[0];
+    return MIN(k->row_ops * (cells + reach) / cells, reach + 1) *
+           FR_COMPONENTS(m->stage->outputs.items[0]->value->type);
 }
 
 static double evaluation_cost(const profile *device, const member *m)
 {
     const node *stage = m->stage;
-    double cost = 0;
-    int width = 1;
-    FOR_EACH (out, stage->outputs) {
-        width = MAX(width, FR_COMPONENTS(out->value->type));
+    double cost = arithmetic_cost(m);
+    FOR_EACH (out, stage->outputs)
         cost += out->mode == WRITE_EACH ? 0 : device->store_cost * words_of(out->value->type);
-    }
-    for (int i = 0; i < stage->inputs.count; i++) {
-        const value *source = stage->inputs.items[i]->source;
-        if (!m->feeds[i].window && source->shape.rank)
-            cost += stage->kernel->uses[i].taps * fetch_cost(device, m->feeds[i].producer, source);
-    }
-    double ops = stage->view.active ? 1 : stage->kernel->ops;
-    if (stage->kernel->row_ops && m->feeds[0].window) {
-        const double cells = fr_box_size(m->cells, 0), reach = 2 * stage->inputs.items[0]->hi[0];
-        ops = MIN(stage->kernel->row_ops * (cells + reach) / cells, reach + 1);
-    }
-    return cost + ops * width;
+    for (int i = 0; i < stage->inputs.count; i++)
+        cost += stage->kernel->facts->uses[i].taps * tap_cost(device, m, i);
+    return cost;
 }
 
 static double row_cost(const profile *device, const row *r)
 {
     const int cells = r->hi - r->lo + 1;
+    if (r->source)
+        return row_cost(device, r->source) + cells * words_of(r->value->type);
     if (!r->producer) {
         int first, count;
         fr_row_units(r, &first, &count);
-        return count * (device->load_cost + ADDRESS_OPS + (r->aligned ? 0 : 3 * r->unit));
+        return count * (load_cost(device) + (r->aligned ? 0 : device->shift_cost * r->unit));
     }
     const member *m = r->producer;
-    double cost = cells * (m->stage->view.active ? 2 : m->cost);
-    for (int i = 0; i < m->stage->inputs.count; i++) {
+    double cost = cells * m->cost;
+    for (int i = 0; i < m->stage->inputs.count; i++)
         if (r->parts[i])
-            cost += row_cost(device, r->parts[i]);
-        if (r->parts[i] && !m->stage->view.active)
-            cost -= cells * fetch_cost(device, m->feeds[i].producer, r->parts[i]->value);
-    }
+            cost += row_cost(device, r->parts[i]) - cells * tap_cost(device, m, i);
     return cost;
 }
 
+/* Of the single elements that give a loaded row its border. */
+static double ends_cost(const profile *device, const window *w)
+{
+    const double element = fetch_cost(device, w->recomputed, w->value);
+    if (w->bordered->border[0] != FR_WRAP)
+        return w->bordered->border[0] == FR_CLAMP ? element : 0;
+    const int before = w->row->lo - w->fresh.lo[0], beyond = w->fresh.hi[0] - w->row->hi;
+    return (before + beyond) * element + beyond * (w->row->hi - w->row->lo) * words_of(w->value->type);
+}
+
 /* For one block. */
-static double window_cost(const profile *device, const layout *l, const window *w)
+static double window_cost(const profile *device, const window *w)
 {
     const int words = words_of(w->value->type), cells = fr_box_cells(w->fresh);
     double cost = device->carry_cost * words * (fr_box_cells(w->kept) - cells);
-    if (w->bordered)
-        cost += words * cells * (w->producer && l->slides ? fr_box_size(w->reach, 1) : 1);
+    if (w->bordered && !(w->producer && w->producer->periodic)) {
+        /* Each reader of a sliding window gives the rows that it reads its own border. */
+        const int rows = w->producer && w->slides ? w->bordered->hi[1] - w->bordered->lo[1] : 0;
+        cost += words * cells * (1 + (double)rows / fr_box_size(w->fresh, 1));
+    }
     if (w->producer)
         return cost;
     if (!w->row)
         return cost + cells * fetch_cost(device, w->recomputed, w->value);
-    return cost + row_cost(device, w->row) * cells / fr_box_size(w->fresh, 0);
+    const double each_row = row_cost(device, w->row) + (fr_loads_ends(w) ? ends_cost(device, w) : 0);
+    return cost + each_row * cells / fr_box_size(w->fresh, 0);
 }
 
 /* For the whole workgroup, whose invocations all take as many turns as the busiest. */
@@ -78,31 +107,50 @@ static double tile_cost(const profile *device, layout *l, const member *m)
 {
     const int cells = fr_box_cells(m->cells), invocations = l->workgroup[0] * l->workgroup[1];
     const int slots = CEIL_DIV(cells, invocations) * invocations;
-    double cost = m->cost + 2 * ADDRESS_OPS;
+    double cost = m->cost + 2 * device->address_cost; /* of its position, and of its place in the tile */
     FOR_EACH (out, m->stage->outputs) {
         const int words = words_of(out->value->type);
         /* Three components take the room of four. */
-        l->shared_bytes =
-            MIN(l->shared_bytes + cells * 4 * (words % 3 ? words : words / 3 * 4), INT32_MAX / 2);
+        const int64_t bytes =
+            (int64_t)fr_box_cells(fr_tile_room(m)) * 4 * (words % 3 ? words : words / 3 * 4);
+        l->shared_bytes = (int)MIN(l->shared_bytes + bytes, INT32_MAX / 2);
         cost += device->shared_cost * words;
     }
     l->code += cost;
     return cost * slots;
 }
 
-/* The bytes that an element of a value takes from memory, or might as well. */
+/* The elements of a window's value that come from memory for each element of the group. Neighbouring rows are
+ * still in a cache, and so is what is broadcast, but neighbouring planes are not. */
+static double share_of(const layout *l, const window *w)
+{
+    double cells = 1;
+    FOR_AXES (axis, w->row && w->row->source ? l->shape.rank : w->value->shape.rank) {
+        const bool anew = axis > 1 || w->frame.along[axis] == NO_AXIS;
+        cells *=
+            anew ? fr_box_size(w->fresh, axis) : MIN(w->frame.stride[axis], fr_box_size(w->needed, axis));
+    }
+    const double share = cells / fr_box_cells(fr_block_cells(l));
+    const double whole = fr_usual_elements(w->value->shape) / fr_usual_elements(l->shape);
+    return w->value->shape.rank < l->shape.rank ? MIN(share, whole) : share;
+}
+
+/* The bytes of a value that an element of the group moves to or from memory, or might as well. */
 static double moved_bytes(const profile *device, const layout *l, const value *v)
 {
-    double bytes = (double)fr_type_size(v->type), planes = 1;
-    if (l->axis && device->burst_bytes) {
-        const double bursts = bytes * l->block[0] / device->burst_bytes;
+    double share = 0, width = l->block[0];
+    FOR_EACH (w, l->windows) {
+        if (w->value == v && !w->producer) {
+            share = MAX(share, share_of(l, w));
+            width = w->frame.stride[0];
+        }
+    }
+    double bytes = (double)fr_type_size(v->type);
+    if (l->axis && device->burst_bytes && width > 0 && l->frame.along[0] != NO_AXIS) {
+        const double bursts = bytes * width / device->burst_bytes;
         bytes *= bursts < 1 ? 1 / bursts : MAX(bursts / 2, 1);
     }
-    /* Neighbouring rows are still in a cache, but neighbouring planes are not. */
-    FOR_EACH (w, l->windows)
-        if (w->value == v && !w->producer)
-            planes = MAX(planes, (double)fr_box_size(w->fresh, 2) / l->block[2]);
-    return bytes * planes;
+    return bytes * (share > 0 ? share : 1);
 }
 
 static double traffic_cost(const profile *device, const layout *l)
@@ -113,45 +161,46 @@ static double traffic_cost(const profile *device, const layout *l)
     FOR_EACH (v, l->stores)
         if (fr_output_index(v->producer, v) >= 0)
             cost += device->byte_cost * moved_bytes(device, l, v) +
-                    device->store_cost / 4 * (double)fr_type_size(v->type);
+                    device->store_cost * (double)fr_type_size(v->type) / sizeof(uint32_t);
     return cost;
 }
 
-const char *fr_cost_layout(const plan *p, layout *l)
+/* The positions that workgroups cover for each element, as the last along each axis hangs over the end. */
+static double coverage(const profile *device, const layout *l)
 {
-    const profile *device = &p->profile;
-    double per_block = 0, per_tile = 0, loads = 0;
-    FOR_EACH (m, l->members) {
-        m->cost = evaluation_cost(device, m);
-        l->open_ended |= m->stage->kernel->open_ended;
-        if (m->place == PLACE_THREAD)
-            per_block += m->cost * fr_box_cells(m->cells);
-        else if (m->place == PLACE_WORKGROUP)
-            per_tile += tile_cost(device, l, m);
+    double covered = 1;
+    FOR_AXES (axis, l->shape.rank) {
+        const int64_t size = l->shape.size[axis]->known;
+        const int64_t side = axis == l->axis ? l->block[axis] : fr_tile_size(l, axis);
+        const int64_t rounded = CEIL_DIV(size, side) * side;
+        if (size && size <= SHORT_AXIS)
+            covered *= (double)rounded / (double)size;
+        else if (!axis && l->axis)
+            covered *= 1 + (double)side / 2 / device->usual_width;
     }
+    return covered;
+}
+
+/* Returns what a block's windows cost to fill. */
+static double count_windows(const profile *device, layout *l)
+{
+    double cost = 0;
     int widest = 0;
     FOR_EACH (w, l->windows) {
         const int words = words_of(w->value->type), kept = fr_box_cells(w->kept),
                   fresh = fr_box_cells(w->fresh);
-        loads += window_cost(device, l, w);
+        cost += window_cost(device, w);
         /* Rows that are kept stay live throughout, while fresh cells die soon after they are read. */
         l->registers = MIN(l->registers + words * (kept - fresh), INT32_MAX / 4);
         widest = MAX(widest, words * fresh);
     }
-    l->registers += 2 * widest;
-    l->code += per_block + loads / 4;
+    l->registers += (int)(device->fresh_copies * widest);
+    return cost;
+}
 
-    const double elements = fr_box_cells(fr_block_cells(l, (box){0}));
-    const double walk = l->sweep.active && !l->sweep.lead ? 64.0 / l->block[l->axis] : l->walk;
-    const double invocation = (per_block + loads + device->turn_cost) * (walk + l->warm_up) +
-                              device->launch_cost + per_tile / (l->workgroup[0] * l->workgroup[1]);
-    /* At the end of each row, half a workgroup is idle on average. */
-    const double ragged = l->axis ? 0.5 * fr_tile_size(l, 0) / USUAL_WIDTH : 0;
-    /* Near the budget, a CPU's registers crowd its cache, and a GPU's leave room for fewer invocations. */
-    const double crowded = MAX((double)l->registers / device->registers - 0.5, 0);
-    const double overhead = 1 + ragged + crowded + l->code * device->code_cost;
-    l->cost = invocation / (walk * elements) * overhead + traffic_cost(device, l);
-
+static const char *check_budgets(const plan *p, const layout *l)
+{
+    const profile *device = &p->profile;
     if (l->shared_bytes > device->shared_bytes)
         return "it would need too much shared memory";
     if (l->minimal)
@@ -162,4 +211,29 @@ const char *fr_cost_layout(const plan *p, layout *l)
     if (l->registers > device->registers)
         return "it would need too many registers";
     return l->code > device->code ? "the shader would be too long" : NULL;
+}
+
+const char *fr_cost_layout(const plan *p, layout *l)
+{
+    const profile *device = &p->profile;
+    double arithmetic = 0, tiles = 0;
+    FOR_EACH (m, l->members) {
+        m->cost = evaluation_cost(device, m);
+        l->open_ended |= m->stage->kernel->facts->open_ended;
+        if (m->place == PLACE_THREAD)
+            arithmetic += m->cost * m->evaluations;
+        else if (m->place == PLACE_WORKGROUP)
+            tiles += tile_cost(device, l, m);
+    }
+    const double loads = count_windows(device, l);
+    l->code += arithmetic + loads * device->load_code;
+
+    const double blocks =
+        l->sweep.active && !l->sweep.lead ? device->usual_chunk / l->block[l->axis] : l->walk;
+    const double invocation = (arithmetic + loads + device->turn_cost) * (blocks + l->warm_up) +
+                              device->launch_cost + tiles / (l->workgroup[0] * l->workgroup[1]);
+    const double crowding = MAX((double)l->registers / device->registers - device->roomy_registers, 0);
+    const double overhead = coverage(device, l) + crowding + l->code * device->code_cost;
+    l->cost = invocation / (blocks * fr_box_cells(fr_block_cells(l))) * overhead + traffic_cost(device, l);
+    return check_budgets(p, l);
 }

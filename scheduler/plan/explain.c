@@ -46,8 +46,8 @@ static void explain_group(text *t, const group *g)
     fr_line(t, "dispatch %d: %s", g->id, g->label);
     t->depth++;
     fr_line(t, "block %s%s; workgroup %dx%d; cost %.0f an element, about %d registers, %d shared bytes",
-            dimensions(a, fr_block_cells(l, (box){0}), l->shape.rank), walk, l->workgroup[0], l->workgroup[1],
-            l->cost, l->registers, l->shared_bytes);
+            dimensions(a, fr_block_cells(l), l->shape.rank), walk, l->workgroup[0], l->workgroup[1], l->cost,
+            l->registers, l->shared_bytes);
     FOR_EACH (v, l->sources)
         fr_line(t, "reads  %s (%s)", v->name, fr_type_name(v->type));
     FOR_EACH (m, l->members)
@@ -118,8 +118,8 @@ static void draw_group(text *t, const group *g)
     FOR_EACH (m, l->members) {
         for (int i = 0; i < m->stage->inputs.count; i++) {
             const value *source = m->stage->inputs.items[i]->source;
-            if (m->feeds[i].producer)
-                fr_line(t, "s%d_%d -> s%d_%d;", g->id, m->feeds[i].producer->id, g->id, m->id);
+            if (m->routes[i].producer)
+                fr_line(t, "s%d_%d -> s%d_%d;", g->id, m->routes[i].producer->id, g->id, m->id);
             else if (CONTAINS(l->sources, source))
                 fr_line(t, "v%d -> s%d_%d;", source->id, g->id, m->id);
         }

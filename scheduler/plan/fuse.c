@@ -19,8 +19,7 @@ static void pin(plan *p, block *b, value **v)
 {
     const node *producer = (*v)->producer;
     const bool cleared = b->stop && producer && !producer->body && !fr_is_map(producer);
-    if ((*v)->kind != VALUE_COMPUTED || (*v)->scope != b || (*v)->pinned || cleared ||
-        (producer && producer->view.active)) {
+    if ((*v)->kind != VALUE_COMPUTED || (*v)->scope != b || (*v)->pinned || cleared) {
         p->ir.open = b;
         *v = fr_add_copy(&p->ir, *v, (*v)->type);
         fr_prepare_stage(p, (*v)->producer);
@@ -98,6 +97,13 @@ static bool find_first_reader(const fusion *f, const value *v, group **first)
     return v->pinned || v->readers.count;
 }
 
+/* Of a dispatch at an ordinary size. However few its elements, it costs what a small one does. */
+static double total_cost(const plan *p, const layout *l)
+{
+    const double elements = fr_usual_elements(l->shape);
+    return l->cost * MAX(elements, p->profile.fewest_elements);
+}
+
 /* Returns why the stages of `guest` do not join `g`, or NULL once they have. */
 static const char *join(const fusion *f, group *g, group *guest)
 {
@@ -110,8 +116,6 @@ static const char *join(const fusion *f, group *g, group *guest)
         return "a loop reads it";
     if (stage->kernel->raw || g->stages.items[0]->kernel->raw)
         return "a raw shader is never fused";
-    if (!fr_same_domain(stage->shape, g->layout->shape))
-        return "its reader has another shape";
     if (own + guest->stages.count > MOST_STAGES)
         return "its reader's group is full";
 
@@ -121,8 +125,9 @@ static const char *join(const fusion *f, group *g, group *guest)
     const arena_mark mark = fr_arena_mark(p->arena);
     const char *why = NULL;
     layout *fused = fr_choose_layout(p, g, &why);
-    if (fused && (p->options.shuffle ? fr_shuffled(p, stage->outputs.items[0]->value->id, 5) % 8 == 0
-                                     : fused->cost > g->layout->cost + guest->layout->cost))
+    if (fused &&
+        (p->options.shuffle ? fr_shuffled(p, stage->outputs.items[0]->value->id, 5) % 8 == 0
+                            : total_cost(p, fused) > total_cost(p, g->layout) + total_cost(p, guest->layout)))
         why = p->options.shuffle ? "the shuffle says so" : "fusing it costs more than storing it";
     if (!fused || why) {
         fr_arena_rewind(p->arena, mark);
@@ -137,6 +142,8 @@ static const char *join(const fusion *f, group *g, group *guest)
 
 static bool are_siblings(const group *g, const group *alone)
 {
+    if (g->layout && !fr_same_domain(g->layout->shape, alone->layout->shape))
+        return false;
     FOR_EACH (v, alone->layout->sources)
         if (v->shape.rank && CONTAINS(g->sources, v))
             return true;
@@ -206,10 +213,7 @@ double fr_fuse_block(plan *p, block *b)
         if (g->joined)
             continue;
         PUSH(p->arena, b->groups, g);
-        /* A dispatch of rank 0 costs the same whatever the size, which is next to nothing for each element.
-         */
-        if (g->layout)
-            cost += g->layout->cost * (g->layout->shape.rank ? 1 : 1e-3);
+        cost += g->layout ? total_cost(p, g->layout) : 0;
     }
     return cost;
 }

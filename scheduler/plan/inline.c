@@ -5,16 +5,47 @@
 /* In operations. The limit allows a few loads, so that chains of views fuse and trees of gathers do not. */
 enum { LOAD = 32, DEAREST_INLINE = 100 };
 
+/* Whether a stage is recomputed from fewer elements than it has, as a broadcast or an upsampling is. */
+static bool expands(const node *stage)
+{
+    if (!stage || stage->inline_cost <= 0)
+        return false;
+    bool found = false;
+    FOR_EACH (in, stage->inputs) {
+        if (in->aligned && !expands(in->source->producer))
+            return false;
+        found |= in->aligned || (in->access == FR_POINT && fr_rearranges(stage, in) &&
+                                 fr_usual_elements(in->source->shape) < fr_usual_elements(stage->shape));
+    }
+    return found;
+}
+
 bool fr_is_recomputed(const input *in, bool nested)
 {
     const node *producer = in->source->producer;
-    if (!producer || producer->inline_cost <= 0)
-        return false;
-    /* Otherwise a producer that follows the reader's position is better fused: its own loads stay wide. */
+    return producer && producer->inline_cost > 0 &&
+           (nested || in->again || !in->aligned || producer->always_inline);
+}
+
+/* A stage that reads a whole stored value in step is better fused than recomputed: it is evaluated once. */
+static bool is_always_inline(const node *stage)
+{
     bool aligned = false;
-    FOR_EACH (read, producer->inputs)
-        aligned |= fr_is_aligned(read);
-    return nested || in->again || in->access > FR_STENCIL || !aligned;
+    FOR_EACH (in, stage->inputs)
+        aligned |= in->aligned;
+    return !aligned || expands(stage);
+}
+
+static bool decimates(const input *in)
+{
+    bool found = false;
+    FOR_AXES (axis, in->source->shape.rank) {
+        const affine_map map = in->map[axis];
+        if (!fr_is_static(map) || !fr_is_bounded(in, axis))
+            return false;
+        found |= map.along >= 0 && map.scale.number > map.divisor.number;
+    }
+    return found;
 }
 
 /* Recomputing a stage means storing its inputs, which could otherwise be fused into it. */
@@ -24,8 +55,9 @@ static bool saves_memory(const node *stage)
     size_t stored = 0, spared = 0;
     FOR_EACH (in, stage->inputs) {
         const node *producer = in->source->producer;
-        if (fr_is_aligned(in) && producer && !producer->body && in->source->scope == result->scope &&
-            !fr_is_recomputed(in, true))
+        if ((in->aligned || decimates(in)) && producer && !producer->body &&
+            in->source->scope == result->scope && !fr_is_recomputed(in, true) &&
+            (in->aligned || fr_is_map(producer)))
             stored += fr_type_size(in->source->type);
     }
     FOR_EACH (out, stage->outputs)
@@ -35,12 +67,13 @@ static bool saves_memory(const node *stage)
 
 static double inline_cost(const node *stage)
 {
-    if (!fr_is_map(stage) || stage->kernel->loops || !saves_memory(stage))
+    const kernel_facts *facts = stage->kernel->facts;
+    if (!fr_is_map(stage) || facts->loops || !saves_memory(stage))
         return 0;
-    double cost = stage->view.active ? 1 : stage->kernel->ops;
+    double cost = facts->ops;
     for (int i = 0; i < stage->inputs.count; i++) {
         const input *in = stage->inputs.items[i];
-        const double taps = MAX(stage->kernel->uses[i].taps, 1);
+        const double taps = MAX(facts->uses[i].taps, 1);
         if (in->access == FR_STENCIL)
             return 0;
         /* A rank-0 input of a larger stage is read once for the whole invocation. */
@@ -48,7 +81,7 @@ static double inline_cost(const node *stage)
             continue;
         cost += taps * (fr_is_recomputed(in, true) ? in->source->producer->inline_cost : LOAD);
     }
-    return cost <= DEAREST_INLINE || stage->view.unbounded ? cost : 0;
+    return cost <= DEAREST_INLINE ? cost : 0;
 }
 
 static bool may_inline(const plan *p, const node *stage)
@@ -60,10 +93,12 @@ static bool may_inline(const plan *p, const node *stage)
 void fr_mark_inline_block(const plan *p, block *b)
 {
     FOR_EACH (n, b->nodes) {
-        if (n->body)
+        if (n->body) {
             fr_mark_inline_block(p, n->body);
-        else if (n->view.unbounded || may_inline(p, n))
+        } else if (may_inline(p, n)) {
             n->inline_cost = inline_cost(n);
+            n->always_inline = is_always_inline(n);
+        }
     }
 }
 

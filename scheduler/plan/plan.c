@@ -29,9 +29,9 @@ static bool has_stop(const block *b)
     return found;
 }
 
-/* The table holds every extent by id, the word that tells of a stop, the parameters, and then the small
- * constants that fit. It is laid out before any pass, since they all ask what has a buffer; no pass makes an
- * extent. */
+/* The table holds every extent by id, the word that tells of a stop, the parameters, and then the kernels'
+ * lookup tables and small constants that fit. It is laid out before any pass, since they all ask what has a
+ * buffer; no pass makes an extent. */
 static void lay_out_table(plan *p)
 {
     const int capacity = (int)(p->profile.limits.uniform_bytes / sizeof(uint32_t));
@@ -47,6 +47,15 @@ static void lay_out_table(plan *p)
         fr_raise(p->arena, FR_ERROR_LIMIT,
                  "the graph has %d words of parameters and extents; the limit is %d", p->table_words,
                  capacity);
+    FOR_EACH (k, p->kernels) {
+        FOR_EACH (table, k->facts->tables) {
+            if (p->table_words + table->count > capacity)
+                continue;
+            table->table_word = p->table_words;
+            p->table_words += table->count;
+            PUSH(p->arena, p->tables, table);
+        }
+    }
     FOR_EACH (v, p->ir.values) {
         if (v->kind != VALUE_CONSTANT || !v->shape.rank)
             continue;
@@ -94,6 +103,7 @@ static void number_block(plan *p, const block *b)
         g->label = label_of(p->arena, g);
         if (b->steps > 1)
             g->label = fr_format(p->arena, "%s (%d steps)", g->label, b->steps);
+        p->holds_layers |= g->layout->holds_layers;
         PUSH(p->arena, p->shaders, g);
     }
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/profile.h"
-#include "graph/ir.h"
+#include "scheduler/plan/facts.h"
 
 #include <freshet/team.h>
 
@@ -11,6 +11,16 @@
 typedef struct {
     int lo[FR_MAX_RANK], hi[FR_MAX_RANK];
 } box;
+
+/* An axis of at most so many elements is short: an invocation can hold all of it. */
+enum { SHORT_AXIS = 16 };
+
+/* How a value's positions move as the group's block does. Along each of the value's axes, its origin is the
+ * block's number along the group's axis `along`, times `stride`. With NO_AXIS it stays at 0. A cell is an
+ * offset from that origin. */
+typedef struct {
+    int along[FR_MAX_RANK], stride[FR_MAX_RANK];
+} frame;
 
 /* Where a stage's results live within a group. What another group reads is also stored whole. */
 typedef enum {
@@ -21,49 +31,64 @@ typedef enum {
 
 typedef struct member member;
 
-/* How consecutive cells along x are read with wide loads, perhaps through views and recomputed stages. */
+/* How consecutive cells along x are read with wide loads. A row is one of three things: loaded, computed by a
+ * `producer` from other rows, or seen through the map of a `reader`. */
 typedef struct row {
     value *value;
-    int lo, hi;         /* the cells, from a position */
-    bool aligned;       /* that position is the block's own along x */
-    int unit;           /* if it is loaded: the words in each load */
-    member *producer;   /* otherwise the stage to evaluate */
-    struct row **parts; /* and its inputs, or NULL for those that it reads an element at a time */
+    int lo, hi;        /* the cells, from a position */
+    bool aligned;      /* that position is the origin of a frame */
+    int along, stride; /* which moves along x like this */
+    int unit;          /* if it is loaded: the words in each load */
+    const member *producer;
+    struct row **parts; /* by the producer's input; NULL for those that it reads an element at a time */
+    const member *reader;
+    int input;          /* of the reader */
+    struct row *source; /* the row that the map points to */
 } row;
 
-/* The cells of a value around an invocation's block, in registers. */
+/* The cells of a value that an invocation holds in registers. */
 typedef struct {
     int id;
     value *value;
-    member *producer;   /* the stage that computes it, or NULL if it is loaded */
-    member *recomputed; /* if it is loaded: the stage that is evaluated instead, or NULL */
-    bool read;
-    const input *bordered; /* a stencil whose borders the cells outside the value follow, or NULL */
-    box halo;              /* how far beyond the invocation's elements it is needed */
-    box reach;             /* of all its readers */
-    box fresh;             /* the cells that each block computes or loads */
+    frame frame;
+    member *producer;      /* the stage that computes it, or NULL if it is loaded */
+    member *recomputed;    /* if it is loaded: the stage that is evaluated instead, or NULL */
+    const input *bordered; /* a read whose borders the cells outside the value follow, or NULL */
+    bool slides;           /* it keeps rows from one block to the next */
+    box needed;            /* the cells that one block's results depend on */
+    box fresh;             /* those that each block computes or loads */
     box kept;              /* those, and the rows that earlier blocks left */
     row *row;              /* if it is loaded: how, or NULL for an element at a time */
 } window;
 
 /* How one input of a member is read: from a window, else from a producer, else from memory. */
 typedef struct {
+    const input *read; /* the input, with the wrapping that a periodic member adds to it */
     window *window;
     member *producer;
-} feed;
+} route;
 
 struct member {
     int id;
     node *stage;
     place place;
-    bool borrowed;     /* recomputed from stored values, and not one of the group's own stages */
+    bool borrowed;     /* recomputed for its reader, and not one of the group's own stages */
     bool for_each_tap; /* PLACE_INLINE: several reads recompute each element */
-    box halo;          /* how far beyond the group's elements it is needed */
-    box cells;         /* PLACE_THREAD: evaluated for each block. PLACE_WORKGROUP: in the tile */
-    feed *feeds;
-    window **windows; /* PLACE_THREAD: by output */
-    int level;        /* PLACE_WORKGROUP: tiles of one level need no barrier between them */
-    double cost;      /* of one evaluation, with its reads */
+    route *routes;     /* by input */
+    window **windows;  /* PLACE_THREAD: by output */
+
+    bool anywhere; /* it is borrowed and may be evaluated at any position, so it has none of the next five */
+    frame frame;
+    unsigned periodic; /* the axes along which its cells outside the value hold what wraps round to them */
+    bool slides;
+    box needed; /* the cells that one block's results depend on */
+    box cells;  /* those evaluated for each block, or with PLACE_WORKGROUP those in the tile */
+
+    int level;          /* PLACE_WORKGROUP: tiles of one level need no barrier between them */
+    int fastest;        /* PLACE_WORKGROUP: the axis along which neighbouring invocations fill the tile */
+    double evaluations; /* PLACE_THREAD: of those cells, how many something reads */
+    double cost;        /* of one evaluation, with its reads */
+    const node *astray; /* the stage to blame if it may be evaluated at any layer of its value, or NULL */
 };
 
 typedef enum { USE_TABLE, USE_CONTROL, USE_TEXELS, USE_LOAD, USE_STORE } binding_use;
@@ -83,15 +108,17 @@ typedef struct {
     domain shape;
     sweep sweep;
     int block[FR_MAX_RANK];
+    frame frame; /* of its own shape. An axis that follows none lies whole in one block */
     int workgroup[3];
-    int axis;        /* along which an invocation walks from block to block */
-    int walk;        /* blocks, unless a sweep decides */
-    bool slides;     /* windows keep their rows from block to block */
-    int warm_up;     /* blocks before the first, to fill them */
-    bool tiled;      /* some member is in shared memory */
-    bool minimal;    /* a single stage on the plainest tiling, to which no budget can object */
-    bool open_ended; /* some member is, so `cost` is only a guess */
-    bool reports;    /* may write to the control buffer */
+    int axis;          /* along which an invocation walks from block to block */
+    int walk;          /* blocks, unless a sweep decides */
+    bool slides;       /* windows keep their rows from block to block */
+    int warm_up;       /* blocks before the first, to fill them */
+    bool tiled;        /* some member is in shared memory */
+    bool minimal;      /* a single stage on the plainest tiling, to which no budget can object */
+    bool open_ended;   /* some member is, so `cost` is only a guess */
+    bool holds_layers; /* it could not be cut into slabs as finely as its stages could alone */
+    bool reports;      /* may write to the control buffer */
 
     LIST(member) members; /* producers first */
     LIST(window) windows;
@@ -123,13 +150,16 @@ struct plan {
     profile profile;
     fr_compile_desc options;
     const fr_team_desc *team; /* or NULL */
+    const int64_t *short_sizes;
+    bool layered, holds_layers;
 
-    /* Sets a new kernel's tokens, having checked it. Without one, the text is lexed as it stands. */
+    /* Checks a new kernel, and sets its tokens and its facts. */
     void (*front_end)(plan *p, const node *stage);
     void *front_end_data;
 
     LIST(kernel) kernels;
     LIST(group) shaders; /* every dispatch, by id */
+    table_list tables;   /* the kernels' lookup tables that have a place in the table of uniform data */
     int table_words;
     int stopped_word; /* in the table, or -1: it is not zero once the running loop has stopped */
 };
@@ -156,7 +186,7 @@ void fr_prepare_stage(plan *p, node *stage);
 value *fr_add_copy(ir *g, value *source, fr_type type);
 void fr_merge_equal_stages(plan *p, block *b);
 void fr_mark_inline_block(const plan *p, block *b);
-/* Forms the block's groups, and returns what they cost for each element. */
+/* Forms the block's groups, and returns what they cost at an ordinary size. */
 double fr_fuse_block(plan *p, block *b);
 /* The group that now holds the stages of `g`. */
 group *fr_host_group(group *g);
@@ -187,26 +217,67 @@ domain fr_mapped_shape(const copier *c, domain shape);
 value *fr_clone_value(copier *c, const value *v);
 node *fr_clone_node(copier *c, const node *n);
 
-/* ---- tile.c, layout.c, row.c, bind.c, cost.c and box.c ---- */
+/* ---- bounds.c: what is known of sizes before a run ---- */
+
+/* Sets a read's overhang, as far as the extents' expressions prove one. */
+void fr_bound_read(const node *reader, input *in);
+/* Whether the overhang along an axis is known, which also proves that the source is not empty along it. */
+bool fr_is_bounded(const input *in, int axis);
+/* A shape's elements when the graph's inputs are of an ordinary size, for weighing one shape against another.
+ */
+double fr_usual_elements(domain shape);
+
+/* ---- frame.c: what a read needs of its source ---- */
+
+/* Finds the frame of a read's source from that of its reader. Returns why there is none, or NULL. */
+const char *fr_follow_read(const member *reader, const input *in, frame *source);
+bool fr_same_frame(frame a, frame b, int rank);
+/* Whether an axis of a value stands still and has a known size, so that a read's border is applied to the
+ * index of a cell and not to its contents. */
+bool fr_is_pinned(frame f, domain shape, int axis);
+/* The one rule of fusion: the cells of a source, in its frame, that a read needs for the cells `reader`. */
+box fr_need(const input *in, frame source, box reader);
+/* Whether a value in that frame can keep its rows from one block to the next. */
+bool fr_frame_slides(const layout *l, frame f, int rank);
+/* The cells among those needed that each block has to compute. */
+box fr_fresh_cells(box needed, frame f, bool slides);
+/* Whether cell 0 lies within the value along an axis, in every block whose results count. */
+bool fr_starts_inside(const layout *l, frame f, domain shape, int axis);
+/* Whether a read's map does more than shift its source or drop an axis of it. */
+bool fr_rearranges(const node *reader, const input *in);
+/* The axis of the stage that follows its sources' rows, if that is not x; otherwise 0. */
+int fr_transposed_axis(const node *stage);
+
+/* ---- tile.c, place.c, window.c, row.c, bind.c, cost.c and box.c ---- */
 
 /* The cheapest layout of the group's stages, or NULL and the reason. */
 layout *fr_choose_layout(plan *p, const group *g, const char **why);
-/* Places the members and sizes their windows. Returns why that cannot be done, or NULL. */
+/* Each of these four returns why the layout is impossible, or NULL. */
 const char *fr_place_members(const plan *p, const group *g, const tiling *style, layout *l);
-/* NULL if no load would be wide. */
-row *fr_plan_row(arena *a, const layout *l, row wanted);
-/* The units that a loaded row takes, as offsets from the one at its position. */
-void fr_row_units(const row *r, int *first, int *count);
+const char *fr_size_windows(const plan *p, const tiling *style, layout *l);
 const char *fr_bind_layout(const plan *p, layout *l);
 const char *fr_cost_layout(const plan *p, layout *l);
 
-/* The one rule of fusion: the box of a source that a reader needs in order to compute `reader`. */
-box fr_need(const input *in, box reader);
+/* The axes of its source along which a member's read takes cells that are not known when compiling. */
+unsigned fr_dynamic_axes(const member *m, int index);
+/* Whether that keeps the source out of registers. Along a pinned axis, selects can choose among them. */
+bool fr_is_dynamic(const plan *p, const member *m, int index, frame source);
+/* Whether a loaded window's rows get their border from loads of their own, and not from neighbouring cells.
+ */
+bool fr_loads_ends(const window *w);
+/* These are NULL if no load would be wide. The second is the row that a mapped input of `reader` sees. */
+row *fr_plan_row(arena *a, row wanted);
+row *fr_plan_mapped_row(arena *a, row wanted, const member *reader, int index);
+/* The units that a loaded row takes, as offsets from the one at its position. */
+void fr_row_units(const row *r, int *first, int *count);
+
 box fr_box_union(box a, box b);
 int fr_box_size(box b, int axis);
 int fr_box_cells(box b);
-/* The cells that one block computes of a value with that halo: when sliding, only the leading rows. */
-box fr_block_cells(const layout *l, box halo);
+/* The cells of the block itself. */
+box fr_block_cells(const layout *l);
+/* The cells that a member's tile has room for. */
+box fr_tile_room(const member *m);
 /* Whether one invocation sweeps each line from end to end. */
 bool fr_sweeps_whole_lines(const layout *l);
 /* The elements that a workgroup computes along an axis. */

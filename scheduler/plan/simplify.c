@@ -34,12 +34,12 @@ static bool same_stage(const node *a, const node *b)
 {
     if (a->kernel != b->kernel || !fr_same_domain(a->shape, b->shape) || a->sweep.active != b->sweep.active ||
         a->sweep.axis != b->sweep.axis || a->sweep.reverse != b->sweep.reverse ||
-        a->sweep.chunk != b->sweep.chunk || a->sweep.lead != b->sweep.lead ||
-        a->view.unbounded != b->view.unbounded || a->part != b->part)
+        a->sweep.chunk != b->sweep.chunk || a->sweep.lead != b->sweep.lead || a->part != b->part)
         return false;
     for (int i = 0; i < a->inputs.count; i++) {
         const input *x = a->inputs.items[i], *y = b->inputs.items[i];
-        if (!same_value(x->source, y->source) || !fr_same_border(x, y, -1))
+        if (!same_value(x->source, y->source) || !fr_same_border(x, y, -1) || x->aligned != y->aligned ||
+            memcmp(x->map, y->map, sizeof x->map) != 0)
             return false;
     }
     for (int i = 0; i < a->outputs.count; i++)

@@ -16,14 +16,15 @@ static bool is_read_by(const block *body, const node *producer)
 {
     FOR_EACH (n, body->nodes)
         FOR_EACH (in, n->inputs)
-            if (fr_is_aligned(in) && in->source->producer == producer)
+            if (in->aligned && in->source->producer == producer)
                 return true;
     return false;
 }
 
 static bool is_wanted(const node *outer, const node *loop, recompute choice)
 {
-    return choice != RECOMPUTE_NOTHING && fr_is_map(outer) && outer->shape.rank && !outer->kernel->loops &&
+    return choice != RECOMPUTE_NOTHING && fr_is_map(outer) && outer->shape.rank &&
+           !outer->kernel->facts->loops &&
            (outer->hoisted_from == loop || (choice == RECOMPUTE_PRODUCERS && is_read_by(loop->body, outer)));
 }
 
@@ -87,8 +88,7 @@ static void block_loop(plan *p, node *loop)
             double cost = fr_fuse_block(p, body) / steps;
             if (p->options.shuffle)
                 cost = fr_shuffled(p, p->ir.values.count, 4);
-            /* More steps mean more to compile, so they must earn their place. */
-            if (!best || cost < least * 0.98) {
+            if (!best || cost < least * p->profile.clear_step_gain) {
                 best = body;
                 best_choice = choice;
                 least = cost;

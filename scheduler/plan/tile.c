@@ -2,10 +2,11 @@
  * cheapest that is within the budgets wins. */
 #include "scheduler/plan/plan.h"
 
-enum { LARGEST_FORCED_BLOCK = 64, LONGEST_FORCED_WALK = 4096 };
-
-/* Later tilings are larger or stranger, so they must win by more than the model's error. */
-static const double CLEAR_GAIN = 0.96;
+enum {
+    LARGEST_FORCED_BLOCK = 64,
+    LONGEST_FORCED_WALK = 4096,
+    TALL_REACH = 8, /* rows or planes, from which a block of several may pay */
+};
 
 static void note_store(arena *a, const group *g, layout *l, value *v, bool always)
 {
@@ -22,6 +23,8 @@ static const char *find_stores_and_sweep(arena *a, const group *g, layout *l)
 {
     FOR_EACH_BACK (stage, g->stages) {
         const sweep *order = &stage->sweep;
+        if (!fr_is_map(stage) && !fr_same_domain(stage->shape, l->shape))
+            return "its reader has another shape";
         if (order->active && l->sweep.active &&
             (order->axis != l->sweep.axis || order->reverse != l->sweep.reverse ||
              order->chunk != l->sweep.chunk || order->lead != l->sweep.lead))
@@ -47,32 +50,77 @@ static int fewest_lanes(const layout *l)
     return lanes;
 }
 
-static const char *fit_block(const plan *p, const group *g, const tiling *style, layout *l)
+/* What a group does, as far as that decides which tilings are worth trying. */
+static void find_traits(const node *stage, bool nested, unsigned *traits)
+{
+    FOR_EACH (in, stage->inputs) {
+        *traits |= fr_rearranges(stage, in) ? FOR_MAPS : 0;
+        for (int axis = 1; axis < in->source->shape.rank; axis++)
+            *traits |= in->hi[axis] - in->lo[axis] >= TALL_REACH ? (axis == 1 ? FOR_TALL : FOR_DEEP) : 0;
+        if (in->source->shape.rank && fr_is_recomputed(in, nested))
+            find_traits(in->source->producer, true, traits);
+    }
+    *traits |= stage->sweep.active && !stage->sweep.axis ? FOR_ROW_SWEEPS : 0;
+}
+
+static bool has_loops(const group *g)
 {
     bool loops = false;
     FOR_EACH (stage, g->stages)
-        loops |= stage->kernel->loops;
+        loops |= stage->kernel->facts->loops;
+    return loops;
+}
+
+/* The short axes that one invocation could take whole. Invocations lie side by side along x or along y, so
+ * one of those is left. */
+static unsigned find_short_axes(const plan *p, const group *g)
+{
+    const domain shape = g->stages.items[0]->shape;
+    unsigned axes = 0;
+    FOR_AXES (axis, shape.rank > 1 ? shape.rank - p->layered : 0)
+        axes |= (unsigned)(shape.size[axis]->known && shape.size[axis]->known <= SHORT_AXIS) << axis;
+    FOR_EACH (stage, g->stages)
+        if (stage->sweep.active)
+            axes &= ~(stage->sweep.axis ? 1U << stage->sweep.axis : FR_X | FR_Y);
+    if (axes & FR_X && axes & FR_Y)
+        axes &= shape.size[0]->known > shape.size[1]->known ? ~(unsigned)FR_X : ~(unsigned)FR_Y;
+    return has_loops(g) || g->stages.items[0]->kernel->raw ? 0 : axes;
+}
+
+static const char *fit_block(const plan *p, const group *g, const tiling *style, layout *l)
+{
     /* A kernel with loops of its own is heavy enough alone, and shares the driver's cap on iterations. */
+    const bool loops = has_loops(g);
     FOR_AXES (axis, FR_MAX_RANK)
-        l->block[axis] = axis < MIN(l->shape.rank, 3) && !loops ? style->block[axis] : 1;
+        l->block[axis] = style->whole >> axis & 1                 ? (int)l->shape.size[axis]->known
+                         : axis < MIN(l->shape.rank, 3) && !loops ? style->block[axis]
+                                                                  : 1;
+    /* A row is padded to 16 bytes, so an odd one is moved in wide units too. */
+    if (style->whole & FR_X && l->block[0] > 2)
+        l->block[0] = CEIL_DIV(l->block[0], 4) * 4;
     l->axis = l->sweep.active ? l->sweep.axis : l->shape.rank > 1;
-    l->walk = l->sweep.lead || (l->shape.rank > 1 && !loops && !l->sweep.active) ? style->walk : 1;
+    const bool walks = l->shape.rank > 1 && !loops && !l->sweep.active && !(style->whole & FR_Y);
+    l->walk = l->sweep.lead || walks ? style->walk : 1;
 
     const extent *chunk = l->sweep.chunk;
     const int lanes = fewest_lanes(l);
-    if (chunk && (chunk->kind != EXTENT_LITERAL || chunk->number % l->block[l->axis]))
+    if (chunk && fr_known_factor(chunk) % l->block[l->axis])
         l->block[l->axis] = 1;
-    /* A rank takes up a line wherever its part starts. */
+    /* Each process of a team resumes a line where its own part starts, which may be inside any block. */
     if (p->team && fr_sweeps_whole_lines(l) && l->axis == l->shape.rank - 1) {
         if (!l->axis && lanes > 1 && g->stages.count > 1)
             return "a rank's part may start inside a word";
         l->block[l->axis] = 1;
     }
     l->block[0] = CEIL_DIV(l->block[0], lanes) * lanes;
-    if (chunk && l->block[l->axis] > 1 &&
-        (chunk->kind != EXTENT_LITERAL || chunk->number % l->block[l->axis]))
+    if (chunk && fr_known_factor(chunk) % l->block[l->axis])
         return "its reader's chunks would split a word";
     l->slides = l->axis == 1 && !l->sweep.reverse && (l->walk > 1 || l->sweep.active);
+    FOR_AXES (axis, l->shape.rank) {
+        l->frame.along[axis] = style->whole >> axis & 1 ? NO_AXIS : axis;
+        l->frame.stride[axis] = style->whole >> axis & 1 ? 0 : l->block[axis];
+    }
+    l->holds_layers = style->whole >> MAX(l->shape.rank - 1, 0);
     return NULL;
 }
 
@@ -84,10 +132,10 @@ static void fit_workgroup(const plan *p, const tiling *style, layout *l)
         l->sweep.active && l->axis == 0 && (fr_sweeps_whole_lines(l) || l->shape.rank > 1);
     if (!l->shape.rank || (along_rows && l->shape.rank == 1)) {
         x = y = 1;
-    } else if (along_rows) {
+    } else if (along_rows || (style->whole & FR_X && !(l->axis == 1 && fr_sweeps_whole_lines(l)))) {
         y *= x;
         x = 1;
-    } else if (l->shape.rank == 1 || l->sweep.active) {
+    } else if (l->shape.rank == 1 || l->sweep.active || style->whole & FR_Y) {
         x = MAX(x * y, l->sweep.active || p->options.shuffle ? 1 : p->profile.line_workgroup);
         y = 1;
     }
@@ -114,17 +162,16 @@ static const char *try_tiling(const plan *p, const group *g, const tiling *style
 {
     const node *last = g->stages.items[0];
     *l = (layout){.shape = last->shape};
-    l->minimal =
-        g->stages.count == 1 && !style->windows && style->block[0] * style->block[1] * style->block[2] == 1;
+    l->minimal = g->stages.count == 1 && !style->windows && !style->whole &&
+                 style->block[0] * style->block[1] * style->block[2] == 1;
     const char *why = find_stores_and_sweep(p->arena, g, l);
-    if (!why && style->for_rows && (!l->sweep.active || l->sweep.axis))
-        why = "it does not sweep along x";
     why = why ? why : fit_block(p, g, style, l);
     if (last->kernel->raw)
         why = why ? why : take_raw_workgroup(p, last, l);
     else
         fit_workgroup(p, style, l);
     why = why ? why : fr_place_members(p, g, style, l);
+    why = why ? why : fr_size_windows(p, style, l);
     why = why ? why : fr_bind_layout(p, l);
     return why ? why : fr_cost_layout(p, l);
 }
@@ -134,14 +181,15 @@ static tiling shuffled_tiling(const plan *p, const group *g)
     static const int lanes[] = {1, 2, 3, 4, 4, 8, 16}, walks[] = {1, 2, 3, 5, 32}, widths[] = {1, 3, 8, 16};
     const int key = g->stages.items[0]->outputs.items[0]->value->id;
     return (tiling){
-        .block = {lanes[fr_shuffled(p, key, 10) % COUNT_OF(lanes)], fr_shuffled(p, key, 11) % 4 ? 1 : 2,
+        .block = {lanes[fr_shuffled(p, key, 10) % COUNT_OF(lanes)], fr_shuffled(p, key, 11) % 3 ? 1 : 2,
                   fr_shuffled(p, key, 12) % 3 ? 1 : 2},
         .walk = walks[fr_shuffled(p, key, 13) % COUNT_OF(walks)],
         .workgroup = {widths[fr_shuffled(p, key, 14) % COUNT_OF(widths)],
                       1 + (int)(fr_shuffled(p, key, 15) % 3)},
         .windows = fr_shuffled(p, key, 16) % 4 != 0,
         .tiles = fr_shuffled(p, key, 17) % 2 != 0,
-        .lean = fr_shuffled(p, key, 18) % 2 != 0,
+        .few_tiles = fr_shuffled(p, key, 18) % 2 != 0,
+        .whole = fr_shuffled(p, key, 19),
     };
 }
 
@@ -158,31 +206,61 @@ static tiling with_overrides(const fr_compile_desc *options, tiling style)
     return style;
 }
 
+/* The cheapest tiling so far. */
+typedef struct {
+    tiling style;
+    double cost;       /* negative until one has worked */
+    const char *fault; /* of the first that did not */
+} choice;
+
+static void consider(plan *p, const group *g, tiling style, choice *best)
+{
+    const arena_mark mark = fr_arena_mark(p->arena);
+    layout trial;
+    style = with_overrides(&p->options, style);
+    const char *fault = try_tiling(p, g, &style, &trial);
+    fr_arena_rewind(p->arena, mark);
+    best->fault = best->fault ? best->fault : fault;
+    if (!fault && (best->cost < 0 || trial.cost < best->cost * p->profile.clear_gain)) {
+        best->cost = trial.cost;
+        best->style = style;
+    }
+}
+
+static void consider_all(plan *p, const group *g, unsigned whole, choice *best)
+{
+    unsigned traits = 0;
+    FOR_EACH (stage, g->stages)
+        find_traits(stage, false, &traits);
+    for (int i = 0; i < p->profile.tiling_count; i++) {
+        tiling style = p->profile.tilings[i];
+        style.whole = whole;
+        if (!style.only_for || style.only_for & (traits | (whole & FR_X ? FOR_TALL : 0)))
+            consider(p, g, style, best);
+    }
+}
+
 layout *fr_choose_layout(plan *p, const group *g, const char **why)
 {
-    const profile *device = &p->profile;
     /* The last tiling asks the least of a device, so a single stage can always fall back on it. */
-    tiling best = device->tilings[device->tiling_count - 1];
-    double least = -1;
-    const char *fault = NULL;
-    for (int i = 0; i < (p->options.shuffle ? 1 : device->tiling_count); i++) {
-        const tiling style =
-            with_overrides(&p->options, p->options.shuffle ? shuffled_tiling(p, g) : device->tilings[i]);
-        const arena_mark mark = fr_arena_mark(p->arena);
-        layout trial;
-        const char *failure = try_tiling(p, g, &style, &trial);
-        fr_arena_rewind(p->arena, mark);
-        fault = fault ? fault : failure;
-        if (!failure && (least < 0 || trial.cost < least * CLEAR_GAIN)) {
-            least = trial.cost;
-            best = style;
-        }
+    choice best = {p->profile.tilings[p->profile.tiling_count - 1], .cost = -1};
+    const unsigned short_axes = find_short_axes(p, g), thin = short_axes & (FR_X | FR_Y);
+    if (p->options.shuffle) {
+        tiling style = shuffled_tiling(p, g);
+        style.whole &= short_axes;
+        consider(p, g, style, &best);
+    } else {
+        consider_all(p, g, 0, &best);
+        if (thin)
+            consider_all(p, g, thin, &best);
+        if (short_axes != thin)
+            consider_all(p, g, short_axes, &best);
     }
-    if (least < 0 && g->stages.count > 1) {
-        *why = fault;
+    if (best.cost < 0 && g->stages.count > 1) {
+        *why = best.fault;
         return NULL;
     }
     layout *chosen = NEW_ARRAY(p->arena, layout, 1);
-    *why = try_tiling(p, g, &best, chosen);
+    *why = try_tiling(p, g, &best.style, chosen);
     return *why ? NULL : chosen;
 }

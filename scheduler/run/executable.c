@@ -2,6 +2,7 @@
 #include "scheduler/run/program.h"
 
 #include "base/stack.h"
+#include "scheduler/codegen/front/front.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,7 +39,8 @@ static void build_pipeline(executable *code, const char *glsl, pipeline_desc des
 {
     arena *a = &code->arena;
     const arena_mark mark = fr_arena_mark(a);
-    const compiled spirv = fr_compile_flat(a, &code->compiler, glsl, &code->plan.profile.limits.dialect);
+    const compiled spirv =
+        fr_compile_flat(a, &code->compiler, glsl, &code->plan.profile.limits.dialect, code->plan.tables);
     if (spirv.refusal)
         fr_raise(a, FR_ERROR_LIMIT, "the shader for \"%s\" cannot run here: %s", desc.label, spirv.refusal);
     if (spirv.errors)
@@ -112,6 +114,8 @@ static void build(executable *code, arena *scratch, const ir *graph)
                      (pipeline_desc){"control", .bindings = three_buffers, .binding_count = 3});
 
     code->table = NEW_ARRAY(a, uint32_t, p->table_words);
+    FOR_EACH (table, p->tables)
+        memcpy(code->table + table->table_word, table->words, (size_t)table->count * sizeof *table->words);
     code->constants = NEW_ARRAY(a, fr_stream *, p->ir.values.count);
     FOR_EACH (v, p->ir.values)
         if (v->kind == VALUE_CONSTANT)

@@ -12,5 +12,4 @@ library_sources += embed.process(
   'prelude.glsl',
   'raw.glsl',
   'scatter.glsl',
-  'view.glsl',
 )

@@ -24,6 +24,13 @@ uint fr_zero = uint(fr_launch.span >> 31);
 #define FR_ALL_GIVEN(scalar, vector) FR_GIVEN(scalar) FR_GIVEN(vector##2) FR_GIVEN(vector##3) FR_GIVEN(vector##4)
 FR_ALL_GIVEN(uint, uvec) FR_ALL_GIVEN(int, ivec) FR_ALL_GIVEN(float, vec) FR_ALL_GIVEN(double, dvec)
 
+// Two operations of flattening's own, which make a constant of an index into a window. fr_plain(x) is x,
+// without the mark of fr_given. fr_cell(x, p, c, otherwise) is the affine function x of p, taken at c.
+spirv_instruction(id = 65520) int fr_plain(int x);
+spirv_instruction(id = 65521) int fr_cell(int x, int p, int c, int otherwise);
+
+#define fr_table fr_uniforms.words
+
 bool fr_outside(int p, int n) { return uint(p) >= uint(n); }
 bool fr_inside(ivec4 p, ivec4 size) { return all(lessThan(uvec4(p), uvec4(size))); }
 int fr_row(ivec4 p, ivec4 size) { return (p.w * size.z + p.z) * size.y + p.y; }
@@ -39,6 +46,17 @@ int fr_row_words(int n, uint bytes) { return int((uint(n) * bytes + 15u) / 16u *
 #endif
 // The word that starts 0 to 3 bytes into `low`.
 uint fr_slide(uint low, uint high, int bytes) { return low >> 8 * bytes | high << 1 << 31 - 8 * bytes; }
+
+// floor(n / divisor) for a positive divisor. The complement makes a negative n round down too.
+int fr_quotient(int n, int divisor) { return int(uint(n ^ n >> 31) / uint(divisor)) ^ n >> 31; }
+
+// floor((scale * i + offset) / divisor), where the product may overflow. What a float's guess leaves over is
+// small, so arithmetic that wraps gets it right.
+int fr_long_quotient(int scale, int i, int offset, int divisor)
+{
+    int guess = int(clamp((float(scale) * float(i) + float(offset)) / float(divisor), -2e9, 2e9));
+    return guess + fr_quotient(scale * i + offset - guess * divisor, divisor);
+}
 
 // Borders. Each gives an index that is safe to read, whatever p and n are. `%` is undefined below zero, so
 // it only sees p or its complement.

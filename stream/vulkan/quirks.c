@@ -31,6 +31,8 @@ void fr_apply_quirks(device_limits *limits, const VkPhysicalDeviceProperties *pr
                                                   : FAMILY_OTHER;
     limits->loop_cap = lavapipe ? LAVAPIPE_LOOP_CAP : 0;
     limits->dialect.deepest_loops = lavapipe ? LAVAPIPE_DEEPEST_LOOPS : DEEPEST_LOOPS;
+    /* lavapipe finds an element by a search with branches. GPUs have indexed registers or scratch memory. */
+    limits->dialect.selected_cells = lavapipe ? 256 : 16;
     limits->dialect.one_armed_branches = vendor == VENDOR_SWIFTSHADER;
     /* lavapipe 22, which reports version 1, has idle turns too, but they harm nothing there. */
     limits->dialect.idle_turns = lavapipe && properties->driverVersion > 1;

@@ -192,7 +192,7 @@ static flat_shader flatten(flat_shader plain, dialect driver)
 {
     if (CATCH(&a))
         fail_msg("%s", a.error.message);
-    return fr_flatten(&a, plain.words, plain.count, &driver);
+    return fr_flatten(&a, plain.words, plain.count, &driver, (table_list){0});
 }
 
 static void flattens_faithfully(void **fixture)

@@ -1,4 +1,4 @@
-/* Any text, as a kernel's helpers and then after a `$` its body, is lexed, scoped and analysed or is refused.
+/* Any text, as a kernel's helpers and then after a `$` its body, is lexed and scoped or is refused.
  * Written out again, it has the same tokens. */
 #include "fuzz.h"
 
@@ -27,11 +27,11 @@ static void check_rewriting(arena *a, const kernel *k)
     for (token *t = k->tokens->items; t->kind != TOKEN_END; t++)
         t->private = t->unroll = false;
     text written = {.arena = a};
-    fr_write_kernel(&written, k, 0, false);
+    fr_write_kernel(&written, k, 0);
     const token *again = fr_lex(a, written.chars)->items;
     for (const token *t = k->tokens->items; t->kind != TOKEN_END; t++) {
-        if (fr_is(t, ".") && t[1].kind != TOKEN_NAME)
-            return; /* this is not GLSL */
+        if ((fr_is(t, ".") && t[1].kind != TOKEN_NAME) || (fr_is(t, "[") && fr_is(t + 1, "[")))
+            return; /* this is not GLSL, or is a loop's attribute, which may be dropped */
         if (t->kind != TOKEN_DIRECTIVE && !fr_is(again++, t->text))
             abort();
     }
@@ -46,7 +46,6 @@ static void take_text(arena *a, const uint8_t *data, size_t size)
     const node *stage = declare_stage(&g, helpers, body);
     stage->kernel->tokens = fr_lex(a, fr_kernel_source(a, stage->kernel));
     fr_find_private_names(a, stage);
-    fr_analyse_kernel(a, stage, 1000);
     check_rewriting(a, stage->kernel);
 }
 

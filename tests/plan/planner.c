@@ -2,6 +2,9 @@
 #include "planner.h"
 
 #include "graph/builder.h"
+#define place member_place
+#include "scheduler/codegen/front/front.h"
+#undef place
 
 #include <string.h>
 
@@ -38,6 +41,7 @@ const device_limits least_device = {
 };
 
 static arena memory;
+static compiler front_compiler;
 static fr_target present_target;
 
 int planner_down(void **fixture)
@@ -51,7 +55,9 @@ int run_for_both_targets(const struct CMUnitTest *tests, size_t count)
     present_target = FR_TARGET_CPU;
     const int failed = run_test_array("plans for a CPU", tests, count);
     present_target = FR_TARGET_GPU;
-    return run_test_array("plans for a GPU", tests, count) || failed;
+    const int failed_too = run_test_array("plans for a GPU", tests, count);
+    fr_close_compiler(&front_compiler);
+    return failed || failed_too;
 }
 
 fr_status try_plan(const device_limits *limits, const fr_compile_desc *desc, plan **result)
@@ -59,7 +65,8 @@ fr_status try_plan(const device_limits *limits, const fr_compile_desc *desc, pla
     TRY(fr_graph_status(g, &error));
     if (CATCH(&memory))
         return fr_caught(&memory, &error);
-    *result = NEW(&memory, plan, .arena = &memory, .options = desc ? *desc : (fr_compile_desc){0});
+    *result = NEW(&memory, plan, .arena = &memory, .front_end = fr_check_kernel,
+                  .front_end_data = &front_compiler, .options = desc ? *desc : (fr_compile_desc){0});
     const fr_target target = (*result)->options.target;
     (*result)->profile = fr_choose_profile(limits, target ? target : present_target);
     fr_make_plan(*result, &g->ir);

@@ -173,13 +173,13 @@ TEST(a_long_chain_of_stencils_fuses_within_budgets)
 TEST(no_schedule_indexes_a_wide_register_window_at_run_time)
 {
     enum { REACH = 6 };
-    const char *const body = "o = a(int(a(0, 0)), 0);";
+    const char *const body = "o = a(int(a(0, 0)), int(a(0, 0)));";
     const fr_value first = stage("first", body, fr_stencil("a", picture(), REACH, REACH));
     fr_output(g, "o", stage("second", body, fr_stencil("a", first, REACH, REACH)));
     for (uint32_t seed = 0; seed < 50; seed++)
         FOR_EACH (shader, plan_with(.shuffle = seed)->shaders)
             FOR_EACH (w, shader->layout->windows)
-                assert_int_equal(fr_box_cells(w->reach), 1);
+                assert_int_equal(fr_box_cells(w->needed), fr_box_cells(fr_block_cells(shader->layout)));
 }
 
 TEST(a_group_ends_where_bindings_run_out)

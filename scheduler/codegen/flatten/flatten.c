@@ -17,12 +17,14 @@ static void drop_marks(module *m)
 }
 
 static void (*const passes[])(module *) = {
-    drop_marks, fr_drop_dead_code, fr_unify_nans, fr_write_guards, fr_drop_dead_code, fr_forbid_rewrites,
+    drop_marks,      fr_drop_dead_code, fr_write_lookups,   fr_unify_nans,
+    fr_write_guards, fr_drop_dead_code, fr_forbid_rewrites,
 };
 
-flat_shader fr_flatten(arena *a, const uint32_t *words, size_t count, const dialect *driver)
+flat_shader fr_flatten(arena *a, const uint32_t *words, size_t count, const dialect *driver,
+                       table_list tables)
 {
-    module *m = fr_walk(a, words, count, driver);
+    module *m = fr_walk(a, words, count, driver, tables, NULL)->module;
     for (int i = 0; i < COUNT_OF(passes) && !m->refusal; i++)
         passes[i](m);
     flat_shader flat = {.refusal = m->refusal};

@@ -5,18 +5,22 @@
  * - No switch and no early exit. A loop is tested at its top only, and branches nest to a fixed depth.
  * - Float arithmetic that the driver may not rearrange, so that a kernel gives the same bits in any shader.
  *
- * Three things in the source have a special meaning, and each is optional:
+ * These things in the source have a special meaning, and each is optional:
  *
- *   OpCopyObject        marks a value that a kernel is given. Flattening never looks through it.
+ *   OpCopyObject        marks a value that a kernel is given. Integers that follow from a given constant are
+ *                       worked out, but stay marked, and never decide a branch or a loop.
  *   uint fr_zero        is a global that holds a zero which the driver cannot know to be zero.
- *   bool fr_cut_short   is a global that becomes true if the driver ends a loop before its test does. */
+ *   bool fr_cut_short   is a global that becomes true if the driver ends a loop before its test does.
+ *   fr_uniforms         is the uniform block, an array of uvec4, that holds the lookup tables.
+ *   OP_PLAIN, OP_CELL   are instructions of our own; see module.h. */
 #pragma once
 
 #include "base/arena.h"
 #include "base/device_limits.h"
+#include "scheduler/plan/facts.h"
 
 /* For keys of the cache: it changes when what flattening writes does. */
-#define FLATTENING "flattening 2"
+#define FLATTENING "flattening 3"
 
 typedef struct {
     const uint32_t *words;
@@ -24,7 +28,8 @@ typedef struct {
     const char *refusal; /* without words: why the shader cannot be given to this driver */
 } flat_shader;
 
-flat_shader fr_flatten(arena *a, const uint32_t *words, size_t count, const dialect *driver);
+flat_shader fr_flatten(arena *a, const uint32_t *words, size_t count, const dialect *driver,
+                       table_list tables);
 
 /* ---- Facts about any module ---- */
 

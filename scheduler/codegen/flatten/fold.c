@@ -71,6 +71,17 @@ bool fr_is_known(const module *m, uint32_t id, uint32_t *bits)
     return v->op >= SpvOpConstantTrue && v->op <= SpvOpConstant && is_foldable(m, v->type);
 }
 
+bool fr_is_fixed(const module *m, uint32_t id, uint32_t *bits)
+{
+    const instruction *v = m->by_id[id];
+    return fr_is_known(m, v->op == SpvOpCopyObject ? v->operands[0] : id, bits);
+}
+
+uint32_t fr_mark_given(module *m, uint32_t id)
+{
+    return fr_fold(m, SpvOpCopyObject, fr_type_id(m, id), &id, 1);
+}
+
 /* Returns false for another operation, or where the result is undefined. */
 static bool compute(uint32_t op, const uint32_t arguments[MOST_ARGUMENTS], uint32_t *result)
 {
@@ -147,16 +158,35 @@ static uint32_t fold_arithmetic(module *m, uint32_t op, uint32_t type, const uin
     }
 
     uint32_t bits[MOST_ARGUMENTS] = {0}, result;
-    bool known = count - first <= MOST_ARGUMENTS && is_foldable(m, type) && !fr_part_count(m, type);
-    for (int i = first; i < count && known; i++)
-        known = fr_is_known(m, operands[i], &bits[i - first]);
+    if (op == SpvOpCopyObject && m->by_id[operands[0]]->op == SpvOpCopyObject)
+        return operands[0];
     if (op == SpvOpSelect && fr_is_known(m, operands[0], &result))
         return operands[result ? 1 : 2];
-    if (!known || !compute(operation, bits, &result))
+    if (op == SpvOpSelect && fr_is_fixed(m, operands[0], &result))
+        return fr_mark_given(m, operands[result ? 1 : 2]);
+
+    bool fixed = count - first <= MOST_ARGUMENTS && is_foldable(m, type) && !fr_part_count(m, type);
+    bool given = false;
+    for (int i = first; i < count && fixed; i++) {
+        fixed = fr_is_fixed(m, operands[i], &bits[i - first]);
+        given |= m->by_id[operands[i]]->op == SpvOpCopyObject;
+    }
+    if (!fixed || !compute(operation, bits, &result))
         return fr_intern(m, op, type, operands, count);
-    if (m->by_id[type]->op == SpvOpTypeBool)
-        return fr_truth(m, result);
-    return fr_intern(m, SpvOpConstant, type, OPERANDS(result));
+    const uint32_t constant = m->by_id[type]->op == SpvOpTypeBool
+                                  ? fr_truth(m, result)
+                                  : fr_intern(m, SpvOpConstant, type, OPERANDS(result));
+    return given ? fr_mark_given(m, constant) : constant;
+}
+
+static uint32_t fold_cell(module *m, uint32_t type, const uint32_t *operands)
+{
+    const affine form = fr_affine_form(m, operands[0]);
+    uint32_t cell;
+    if (form.base != operands[1] || form.lo != form.hi || !fr_is_fixed(m, operands[2], &cell))
+        return operands[3];
+    const int64_t found = fr_floor_div(form.scale * (int32_t)cell + form.offset, form.divisor) + form.lo;
+    return fr_intern(m, SpvOpConstant, type, OPERANDS((uint32_t)found));
 }
 
 /* So that every composite has one operand for each of its parts. */
@@ -183,6 +213,10 @@ uint32_t fr_fold(module *m, uint32_t op, uint32_t type, const uint32_t *operands
     if (op == SpvOpVectorExtractDynamic && fr_is_known(m, operands[1], &index) &&
         index < (uint32_t)components_of(m, id))
         return fr_part(m, id, (int)index);
+    if (op == OP_PLAIN)
+        return fr_is_fixed(m, id, &index) ? fr_intern(m, SpvOpConstant, type, &index, 1) : id;
+    if (op == OP_CELL)
+        return fold_cell(m, type, operands);
     if (op == SpvOpCompositeInsert)
         return fr_intern(m, op, type, operands, count);
     if (op != SpvOpCompositeExtract)

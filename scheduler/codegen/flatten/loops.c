@@ -2,7 +2,14 @@
  * down with its test made before the first turn and at the end of each, whatever form it has in the text. */
 #include "scheduler/codegen/flatten/walk.h"
 
-enum { MOST_UNROLLED_TURNS = 1 << 13 };
+#include <inttypes.h>
+
+enum {
+    MOST_UNROLLED_TURNS = 1 << 13,
+    STEPS_PER_OPERATION = 40, /* of the walk, which a loop of work that folds away must not use up */
+    FEW_TURNS = 16,           /* beyond which leaving early saves more than unrolling does */
+    COUNTED_TURNS = 40,       /* by then, a counter that doubles has ended its loop */
+};
 
 /* Labels of the source. */
 typedef struct {
@@ -52,15 +59,49 @@ static uint32_t follow_turn(walker *w, const loop *l, uint32_t *reached)
     return tested ? tested : first_test(w, l);
 }
 
-static uint32_t unroll(walker *w, const loop *l)
+static void keep_loop(walker *w, uint32_t header, loop_verdict why)
 {
+    if (w->surveyor && !w->stopped)
+        w->surveyor->verdicts[header] = why;
+    fr_let_stay(w, header);
+}
+
+/* How far a walk had come when a loop began. */
+typedef struct {
+    int64_t work, steps;
+    int constant_taps;
+} progress;
+
+/* In a survey: whether unrolling still pays after so many turns. It is worth losing an early exit for reads
+ * that then have constant offsets. */
+static loop_verdict judge(const walker *w, const open_section *whole, progress start, int turns)
+{
+    const int64_t budget = w->surveyor->longest_unroll;
+    if (w->module->work - start.work > budget || w->steps - start.steps > budget * STEPS_PER_OPERATION)
+        return LOOP_TOO_LONG;
+    const bool exits = whole->section->left && turns > FEW_TURNS && w->constant_taps == start.constant_taps;
+    return exits ? LOOP_EXITS : LOOP_UNROLLED;
+}
+
+/* `optional` says that a survey decides, and may leave the loop a loop. */
+static uint32_t unroll(walker *w, const loop *l, const open_section *whole, bool optional)
+{
+    const progress start = {w->module->work, w->steps, w->constant_taps};
+    const uint32_t outer = w->unrolling;
+    if (optional)
+        w->surveyor->verdicts[w->unrolling = l->header] = LOOP_UNROLLED;
     uint32_t reached = l->merge, tested = first_test(w, l), holds;
     for (int turns = 0; tested && !w->stopped; turns++) {
-        if (!fr_is_known(w->module, tested, &holds) || turns > MOST_UNROLLED_TURNS)
-            fr_let_stay(w, l->header);
-        else
+        const loop_verdict verdict = !fr_is_known(w->module, tested, &holds) ? LOOP_UNCOUNTED
+                                     : turns > MOST_UNROLLED_TURNS           ? LOOP_TOO_LONG
+                                     : optional                              ? judge(w, whole, start, turns)
+                                                                             : LOOP_UNROLLED;
+        if (verdict == LOOP_UNROLLED)
             tested = holds ? follow_turn(w, l, &reached) : 0;
+        else
+            keep_loop(w, l->header, verdict);
     }
+    w->unrolling = outer;
     return reached;
 }
 
@@ -93,9 +134,49 @@ static void forget_what_changes(walker *w, const loop *l)
     forget_stores(w, w->module->source[l->header], w->module->source[l->merge]);
 }
 
+/* How far apart the two sides of a loop's test were when it was last made, or 0 if that is not known. */
+static int64_t gap_in_test(walker *w, const loop *l)
+{
+    enum { COMPARISON_WORDS = 5 };
+    const uint32_t *branch = find_test(w->module, l->test), *comparison = branch - COMPARISON_WORDS;
+    uint32_t a, b;
+    if (w->stopped || WORD_COUNT(comparison) != COMPARISON_WORDS || comparison[2] != branch[1] ||
+        OPCODE(comparison) < SpvOpIEqual || OPCODE(comparison) > SpvOpSLessThanEqual ||
+        !fr_is_known(w->module, fr_value_of(w, comparison[3]), &a) ||
+        !fr_is_known(w->module, fr_value_of(w, comparison[4]), &b))
+        return 0;
+    return imaxabs((int64_t)(int32_t)a - (int32_t)b);
+}
+
+/* For a survey: runs a `for` without its body, and extrapolates from the first turns. Returns -1 if the body
+ * or the data have a say. The code that this leaves behind is never run. */
+static int64_t count_turns(walker *w, const loop *l)
+{
+    const knowledge before = fr_knowledge(&w->memory);
+    w->scans++;
+    forget_stores(w, w->module->source[l->body], w->module->source[l->next]);
+    int64_t turns = 0, gap = 0, stride = 0;
+    uint32_t holds = true;
+    for (; l->test && turns < COUNTED_TURNS && fr_is_known(w->module, first_test(w, l), &holds) && holds;
+         turns++) {
+        const int64_t now = gap_in_test(w, l);
+        stride = gap - now;
+        gap = now;
+        follow_to_test(w, l->next);
+    }
+    const bool ended = !holds && fr_is_known(w->module, first_test(w, l), &holds);
+    change *stores = NULL;
+    fr_undo_changes(&w->memory, before, &stores);
+    return ended ? turns : turns == COUNTED_TURNS && stride > 0 ? turns - 1 + CEIL_DIV(gap, stride) : -1;
+}
+
 static uint32_t write_loop(walker *w, const loop *l, open_section *whole)
 {
     module *m = w->module;
+    if (w->unrolling)
+        keep_loop(w, w->unrolling, LOOP_AROUND_LOOP);
+    if (w->surveyor && !w->stopped)
+        whole->section->turns = count_turns(w, l);
     /* The first test then has the same form as the later ones, by which guards.c knows a counted loop. */
     forget_what_changes(w, l);
     const uint32_t first = first_test(w, l);
@@ -124,8 +205,9 @@ uint32_t fr_follow_loop(walker *w, uint32_t header, const uint32_t *merge)
     open_section whole;
     fr_open_section(w, &whole, l.merge);
     w->of[header].ends_path = true;
-    const bool unrolls = merge[3] & SpvLoopControlUnrollMask && !w->stays[header];
-    const uint32_t reached = unrolls ? unroll(w, &l) : write_loop(w, &l, &whole);
+    const bool optional = w->surveyor && merge[3] & SpvLoopControlDependencyLengthMask;
+    const bool unrolls = (optional || merge[3] & SpvLoopControlUnrollMask) && !w->stays[header];
+    const uint32_t reached = unrolls ? unroll(w, &l, &whole, optional) : write_loop(w, &l, &whole);
     w->of[header].ends_path = false;
     return fr_close_section(w, &whole, reached);
 }

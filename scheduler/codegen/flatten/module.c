@@ -106,6 +106,8 @@ instruction *fr_append_needed(module *m, uint32_t op, const uint32_t *operands, 
 
 static origin origin_of(const module *m, const instruction *pure)
 {
+    if (pure->op == OP_TAP || pure->op == OP_LOOKUP)
+        return VARYING;
     origin least = pure->op == SpvOpCopyObject ? GIVEN_CONSTANT : LITERAL;
     for (int i = pure->op == SpvOpExtInst; i < pure->count; i++)
         if (!fr_is_number(pure->op, i))
@@ -126,6 +128,8 @@ uint32_t fr_intern(module *m, uint32_t op, uint32_t type, const uint32_t *operan
     } else {
         made = fr_append_code(m, op, type, operands, count);
         made->origin = origin_of(m, made);
+        /* Most products end up within a multiply-add. */
+        m->work += op == SpvOpSelect || !(fr_only_moves(op) || op == SpvOpBitcast || op == SpvOpFMul);
         PUSH(m->arena, m->reusable, made);
     }
     remember(m, made);

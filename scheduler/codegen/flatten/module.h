@@ -14,6 +14,12 @@ enum { HEADER_WORDS = 5, HEADER_BOUND = 3 };
 
 /* Operations of our own, which are gone from the finished module. */
 enum {
+    /* These come from the source, where GLSL declares them by number. */
+    OP_PLAIN = 0xFFF0, /* (x): x, which loses its mark if it is a given constant */
+    OP_CELL,           /* (x, p, c, otherwise): x with the constant c in place of p, if x is affine in p */
+    OP_TAP,            /* (input, site, x, y, z, w): in a survey, an element of an input */
+    OP_KEEP,           /* (x): in a survey, a result */
+
     /* Control flow is brackets within one list of code, until guards.c makes blocks of it. */
     OP_IF = 1 << 16, /* on its operand, up to OP_ELSE and then OP_END */
     OP_ELSE,
@@ -24,6 +30,7 @@ enum {
     OP_EXIT, /* goes to the end of its section */
 
     OP_ANY_BITS, /* OpBitcast of a float, where it does not matter which NaN a NaN is */
+    OP_LOOKUP,   /* (index): that word of fr_uniforms */
 
     EXT = 1 << 17, /* added to a number of GLSL.std.450, to tell it from an opcode */
 };
@@ -31,7 +38,8 @@ enum {
 /* Code that a jump can leave: a function's body, a switch, a loop or one turn of a loop. */
 typedef struct section {
     struct section *outer;
-    bool left; /* by some exit, which may be that of an outer section */
+    bool left;     /* by some exit, which may be that of an outer section */
+    int64_t turns; /* of a loop in a survey: the most that it takes, or -1 if that is not known */
 } section;
 
 /* What a value is computed from, in order of how much is known. */
@@ -59,6 +67,8 @@ enum { BUCKETS = 1 << 15 };
 typedef struct {
     arena *arena;
     const dialect *driver;
+    table_list tables; /* those that lie in fr_uniforms; a survey adds those that it finds */
+    int64_t work;      /* the operations written so far, roughly */
     const uint32_t *header, *main;
     const uint32_t **source; /* by id: the functions, labels and access chains that were read */
     bool *precise;           /* by the source's id */
@@ -119,9 +129,24 @@ uint32_t fr_part(module *m, uint32_t composite, int index);
 int fr_float_bits(const module *m, uint32_t type);
 /* Whether it is a constant bool or 32-bit integer. */
 bool fr_is_known(const module *m, uint32_t id, uint32_t *bits);
+/* The same, but the constant may be a given one. */
+bool fr_is_fixed(const module *m, uint32_t id, uint32_t *bits);
+/* The value with the mark of one that a kernel is given. */
+uint32_t fr_mark_given(module *m, uint32_t id);
 /* The result of an instruction without effects, other than float arithmetic. */
 uint32_t fr_fold(module *m, uint32_t op, uint32_t type, const uint32_t *operands, int count);
 #define TEST_THAT(m, op, ...) fr_fold(m, op, fr_bool_type(m), OPERANDS(__VA_ARGS__))
+
+/* ---- affine.c ---- */
+
+/* An integer that is floor((scale * base + offset) / divisor) plus something from `lo` to `hi`. */
+typedef struct {
+    uint32_t base; /* an id, or 0 for none */
+    int64_t scale, offset, divisor, lo, hi;
+} affine;
+
+/* It takes the base to be a position, which is never negative. At worst the base is `id` itself. */
+affine fr_affine_form(const module *m, uint32_t id);
 
 /* ---- floats.c ---- */
 
@@ -140,5 +165,6 @@ void fr_forbid_rewrites(module *m);
 
 /* ---- The passes after walk.c ---- */
 
+void fr_write_lookups(module *m);
 void fr_unify_nans(module *m);
 void fr_write_guards(module *m);

@@ -42,11 +42,13 @@ static meaning follow_chain(walker *w, const uint32_t *words)
     const module *m = w->module;
     meaning pointer = w->of[words[3]];
     for (int i = 4; i < WORD_COUNT(words); i++) {
+        const uint32_t given = fr_value_of(w, words[i]);
+        const int count = fr_part_count(m, pointer.type);
         uint32_t index;
-        if (!fr_is_known(m, fr_value_of(w, words[i]), &index) ||
-            index >= (uint32_t)fr_part_count(m, pointer.type)) {
-            fr_let_stay(w, pointer.variable);
-            break;
+        if (!fr_is_known(m, given, &index) || index >= (uint32_t)count) {
+            const int stride = fr_cell_count(m, fr_part_type(m, pointer.type, 0));
+            pointer.subscripts = NEW(m->arena, subscript, given, count, stride, pointer.subscripts);
+            index = 0;
         }
         const bool alike = m->by_id[pointer.type]->op != SpvOpTypeStruct;
         for (int part = 0; part < (alike ? 1 : (int)index); part++)
@@ -71,7 +73,7 @@ static void store(walker *w, uint32_t pointer, uint32_t id)
         w->module->by_id[id]->needed = true; /* guards.c may use it after dead code is dropped */
     }
     if (w->of[pointer].cells)
-        fr_store_cells(&w->memory, w->of[pointer].cells, id);
+        fr_store_indexed(w, &w->of[pointer], id);
     else
         fr_append_needed(w->module, SpvOpStore, OPERANDS(fr_value_of(w, pointer), id));
 }
@@ -93,7 +95,11 @@ static effect effect_of(const uint32_t *words)
         return READS;
     case SpvOpControlBarrier:
     case SpvOpMemoryBarrier:
+    case OP_KEEP:
         return WRITES;
+    case OP_PLAIN:
+    case OP_CELL:
+    case OP_TAP:
     case SpvOpExtInst:
     case SpvOpImage:
     case SpvOpImageQuerySize:
@@ -105,10 +111,12 @@ static effect effect_of(const uint32_t *words)
     }
 }
 
-static meaning evaluate(walker *w, const uint32_t *words, const uint32_t *operands, int count)
+static meaning evaluate(walker *w, const uint32_t *words, uint32_t *operands, int count)
 {
     module *m = w->module;
     const uint32_t op = OPCODE(words);
+    if (op == OP_TAP)
+        return (meaning){.id = fr_follow_tap(w, words, operands)};
     if (!fr_is_float_arithmetic(m, op, words[1], operands, count))
         return (meaning){.id = fr_fold(m, op, words[1], operands, count)};
     const bool fuses = !m->precise[words[2]], sum = op == SpvOpFAdd || op == SpvOpFSub;
@@ -163,7 +171,7 @@ void fr_step(walker *w, const uint32_t *words)
     } else if (op == SpvOpAccessChain && w->of[words[3]].cells) {
         w->of[words[2]] = follow_chain(w, words);
     } else if (op == SpvOpLoad && w->of[words[3]].cells) {
-        w->of[words[2]].id = fr_load_cells(&w->memory, w->of[words[3]].cells, words[1]);
+        w->of[words[2]].id = fr_load_indexed(w, &w->of[words[3]]);
     } else if (op == SpvOpStore) {
         store(w, words[1], fr_value_of(w, words[2]));
     } else if (fr_written_pointer(words)) {

@@ -72,8 +72,9 @@ static uint32_t follow_function(walker *w, const uint32_t *function, const uint3
 {
     const uint32_t caller = w->function, *at = function + WORD_COUNT(function);
     for (; OPCODE(at) == SpvOpFunctionParameter; at += WORD_COUNT(at), arguments++)
-        w->of[at[2]] =
-            w->of[*arguments].cells ? w->of[*arguments] : (meaning){.id = fr_value_of(w, *arguments)};
+        w->of[at[2]] = w->of[*arguments].cells
+                           ? w->of[*arguments]
+                           : (meaning){fr_value_of(w, *arguments), .spelt = !w->of[*arguments].id};
     open_section body;
     fr_open_section(w, &body, w->function = function[2]);
     fr_close_section(w, &body, fr_follow(w, 0, at[1]));
@@ -159,7 +160,7 @@ static uint32_t follow_switch(walker *w, const uint32_t *branch, uint32_t merge)
 }
 
 /* Returns the block that comes next. */
-static uint32_t follow_selection(walker *w, uint32_t *block, const uint32_t *merge)
+static uint32_t follow_selection(walker *w, uint32_t *label, const uint32_t *merge)
 {
     const uint32_t *branch = merge + WORD_COUNT(merge);
     if (OPCODE(branch) == SpvOpSwitch)
@@ -168,16 +169,16 @@ static uint32_t follow_selection(walker *w, uint32_t *block, const uint32_t *mer
     if (fr_is_known(w->module, fr_value_of(w, branch[1]), &holds))
         return branch[holds ? 2 : 3];
     w->of[merge[1]].ends_path = true;
-    write_if(w, fr_value_of(w, branch[1]), *block, branch + 2, merge[1]);
+    write_if(w, fr_value_of(w, branch[1]), *label, branch + 2, merge[1]);
     w->of[merge[1]].ends_path = false;
-    *block = 0; /* each arm has set the phi */
+    *label = 0; /* each arm has set the phi */
     return merge[1];
 }
 
 /* Returns the block that comes next, or the function that returns. */
-static uint32_t follow_block(walker *w, uint32_t *block)
+static uint32_t follow_block(walker *w, uint32_t *label)
 {
-    for (const uint32_t *at = w->module->source[*block] + 2; !w->stopped; at += WORD_COUNT(at)) {
+    for (const uint32_t *at = w->module->source[*label] + 2; !w->stopped; at += WORD_COUNT(at)) {
         switch (OPCODE(at)) {
         case SpvOpBranch:
             return at[1];
@@ -185,9 +186,9 @@ static uint32_t follow_block(walker *w, uint32_t *block)
             w->tested = fr_value_of(w, at[1]);
             return at[3];
         case SpvOpSelectionMerge:
-            return follow_selection(w, block, at);
+            return follow_selection(w, label, at);
         case SpvOpLoopMerge:
-            return fr_follow_loop(w, *block, at);
+            return fr_follow_loop(w, *label, at);
         case SpvOpReturn:
         case SpvOpReturnValue:
             w->of[w->function].open->result = WORD_COUNT(at) > 1 ? fr_value_of(w, at[1]) : 0;
@@ -198,8 +199,8 @@ static uint32_t follow_block(walker *w, uint32_t *block)
             w->of[at[2]].id = follow_function(w, w->module->source[at[3]], at + 4);
             break;
         case SpvOpPhi:
-            w->of[at[2]].id = fr_load_cells(&w->memory, w->of[*block].cells, at[1]);
-            w->of[*block].cells = NULL;
+            w->of[at[2]].id = fr_load_cells(&w->memory, w->of[*label].cells, at[1]);
+            w->of[*label].cells = NULL;
             break;
         default:
             fr_step(w, at);
@@ -240,25 +241,38 @@ uint32_t fr_follow(walker *w, uint32_t from, uint32_t to)
     return 0;
 }
 
-module *fr_walk(arena *a, const uint32_t *words, size_t count, const dialect *driver)
+/* In a survey the uniform block stands for the variable fr_given_values, which has the same members. */
+static void share_given_values(walker *w)
+{
+    const uint32_t values = fr_find_global(w->module, "fr_given_values");
+    FOR_EACH (global, w->module->globals)
+        if (global->op == SpvOpVariable && global->operands[0] == SpvStorageClassUniform)
+            w->of[global->id] = w->of[values];
+}
+
+walker *fr_walk(arena *a, const uint32_t *words, size_t count, const dialect *driver, table_list tables,
+                const surveyor *surveying)
 {
     const uint32_t ids = words[HEADER_BOUND];
     bool *stays = NEW_ARRAY(a, bool, ids);
     for (const arena_mark mark = fr_arena_mark(a);; fr_arena_rewind(a, mark)) {
         module *m = fr_read_module(a, words, count);
         m->driver = driver;
+        m->tables = tables;
         m->cut_short = fr_find_global(m, "fr_cut_short");
         stays[m->cut_short] = true;
-        walker w = {
-            m, {.module = m}, NEW_ARRAY(a, meaning, ids), stays, .zero = fr_find_global(m, "fr_zero")};
+        walker *w = NEW(a, walker, m, {.module = m}, NEW_ARRAY(a, meaning, ids), stays, .surveyor = surveying,
+                        .zero = fr_find_global(m, "fr_zero"));
         for (int i = 0, globals = m->globals.count; i < globals; i++) {
             const instruction *global = m->globals.items[i];
             if (global->op == SpvOpVariable && global->operands[0] == SpvStorageClassPrivate &&
                 global->count == 1)
-                fr_declare(&w, global->id, m->by_id[global->type]->operands[1]);
+                fr_declare(w, global->id, m->by_id[global->type]->operands[1]);
         }
-        follow_function(&w, m->main, words);
-        if (!w.stopped || m->refusal)
-            return m;
+        if (surveying)
+            share_given_values(w);
+        follow_function(w, m->main, words);
+        if (!w->stopped || m->refusal)
+            return w;
     }
 }

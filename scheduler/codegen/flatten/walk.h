@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scheduler/codegen/flatten/module.h"
+#include "scheduler/codegen/flatten/survey.h"
 
 /* ---- cells.c: the scalars in a shader's variables ---- */
 
@@ -52,20 +53,35 @@ typedef struct {
     instruction *returned; /* holds that, if it has an exit */
 } open_section;
 
+/* An index that is not known: it chooses one of `count` parts that lie `stride` cells apart. */
+typedef struct subscript {
+    uint32_t index;
+    int count, stride;
+    const struct subscript *outer;
+} subscript;
+
 /* What an id of the source stands for at present. There is no recursion, so one for each id is enough. */
 typedef struct {
     uint32_t id;  /* a value, or a pointer into real memory */
     bool product; /* a sum in the same expression may fuse with it */
+    bool spelt;   /* it is a parameter whose argument is a constant expression */
 
     /* A pointer into a variable that is broken up. */
     cell *cells;
     uint32_t variable, type;
+    const subscript *subscripts; /* which move it on from `cells` */
 
     /* A label or a function. */
     bool ends_path;     /* it ends a construct that is being followed */
     open_section *open; /* which is this section, or NULL for a branch */
     int scan;           /* the latest search for stores that has been through the function */
 } meaning;
+
+/* What a survey keeps from one attempt to the next. */
+typedef struct {
+    int longest_unroll;
+    loop_verdict *verdicts; /* by the id of a loop's header */
+} surveyor;
 
 typedef struct {
     module *module;
@@ -75,6 +91,13 @@ typedef struct {
      * stay loops. */
     bool *stays;
     bool stopped; /* the attempt has found one more of those, or a reason to refuse */
+
+    const surveyor *surveyor; /* or NULL, and then the next four are not used */
+    survey found;
+    instruction_list tapped; /* the result of each of found.taps */
+    int constant_taps;       /* of those, how many have no unknown coordinate */
+    uint32_t unrolling;      /* the header of the innermost loop that the survey is trying to unroll */
+
     section *innermost;
     uint32_t function, zero; /* the function that is being inlined, and the variable fr_zero */
     uint32_t tested;         /* the condition of a loop, if that is what ended the latest path */
@@ -84,8 +107,10 @@ typedef struct {
 
 /* ---- walk.c ---- */
 
-/* The module's code, with control flow as brackets; or its refusal. */
-module *fr_walk(arena *a, const uint32_t *words, size_t count, const dialect *driver);
+/* Returns the last attempt, whose module has the code with control flow as brackets, or a refusal.
+ */
+walker *fr_walk(arena *a, const uint32_t *words, size_t count, const dialect *driver, table_list tables,
+                const surveyor *surveying);
 /* Follows the source from the block `to` until the path ends, and returns the label that ended it, or the
  * function that it returned from, or 0 if it cannot be reached. `from` is the block before, or 0. */
 uint32_t fr_follow(walker *w, uint32_t from, uint32_t to);
@@ -99,6 +124,16 @@ void fr_write_exit(walker *w, uint32_t end);
 
 /* Returns the label at which the path goes on. */
 uint32_t fr_follow_loop(walker *w, uint32_t header, const uint32_t *merge);
+
+/* ---- index.c: through pointers into cells, whose indices may not be known ---- */
+
+uint32_t fr_load_indexed(walker *w, const meaning *pointer);
+void fr_store_indexed(walker *w, const meaning *pointer, uint32_t id);
+
+/* ---- survey.c ---- */
+
+/* Follows an OP_TAP, whose operands have been looked up. */
+uint32_t fr_follow_tap(walker *w, const uint32_t *words, uint32_t *operands);
 
 /* ---- step.c ---- */
 

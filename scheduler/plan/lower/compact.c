@@ -62,11 +62,9 @@ static value *add_selection(ir *g, value *words, value *ends, value *payload, do
         fr_format(g->arena, "#define ELEMENT(p) %s\n%s", payload ? "payload(p)" : "p", compact_glsl);
     node *stage = fr_new_stage(g, "compact", words->shape, (kernel){.body = body, .brief = true});
     fr_add_input(g, stage, "bits", words, FR_POINT);
-    fr_add_input(g, stage, "ends", ends, FR_GATHER)->track.known = words->shape.rank == 1;
-    const track in_word = {true, 0, fr_literal(g, WORD_BITS), .spread = WORD_BITS - 1};
+    fr_add_input(g, stage, "ends", ends, FR_GATHER);
     if (payload)
-        fr_add_input(g, stage, "payload", payload, FR_GATHER)->track =
-            words->shape.rank > 1 ? (track){true, .along = words->shape.rank - 1} : in_word;
+        fr_add_input(g, stage, "payload", payload, FR_GATHER);
     const fr_type type = payload ? payload->type : FR_VEC(FR_I32, words->shape.rank);
     output *out = fr_add_output(g, stage, "kept", fr_widened(type), shape);
     out->mode = WRITE_PUT;

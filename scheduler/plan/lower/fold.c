@@ -8,6 +8,12 @@
 /* A chunk of a row fills a page with floats, so that a CPU's prefetcher sees one steady stream in each. */
 enum { ROW_CHUNK = 1024, CHUNK = 64 };
 
+enum {
+    ENOUGH_CHUNKS = 1 << 18, /* in all the lines together, to fill any device */
+    LONGEST_CHUNK = 4096,    /* which bounds the rounding error of a sum */
+    DEEPEST_BROADCAST = 6,   /* stages between a broadcast and its reduction */
+};
+
 static const char *name_of(const collective *how)
 {
     return how->combine ? "fold" : fr_operator_name(how->op);
@@ -102,10 +108,66 @@ static partial find_extremes(ir *g, partial from, const collective *how, sweep o
     return (partial){stage->outputs.items[0]->last, stage->outputs.items[1]->last};
 }
 
-static partial reduce_axis(ir *g, partial from, const collective *how, int axis)
+/* A short axis is folded by a map, which fuses like any other and keeps a sweep's order. */
+static value *fold_short_axis(ir *g, value *source, const collective *how, int axis)
 {
+    text position = {.arena = g->arena};
+    FOR_AXES (other, source->shape.rank)
+        fr_join(&position, ", ", other == axis ? "fr_i" : "fr_pos.%c", "xyzw"[other]);
+    domain shape = source->shape;
+    shape.size[axis] = fr_literal(g, 1);
+    /* The identity is marked as given, as a sweep's variable is, so that the arithmetic is the same. */
+    const char *body = fr_format(g->arena,
+                                 "fold = fr_given(fold_identity());\n"
+                                 "for (int fr_i = 0; fr_i < %d; fr_i++)\n"
+                                 "    fold = fr_given(fold_combine(fold, fold_t(fold_from(%s))));",
+                                 (int)source->shape.size[axis]->known, position.chars);
+    node *stage = fr_new_stage(g, name_of(how), shape,
+                               (kernel){.helpers = fr_fold_helpers(g, how), .body = body, .trusted = true});
+    fr_add_input(g, stage, "fold_from", source, FR_GATHER);
+    return fr_add_result(g, stage, "fold", how->type);
+}
+
+/* Whether a value is computed from broadcasts, and so may be far larger than anything that is stored. */
+static bool is_broadcast(const value *v, int depth)
+{
+    if (!depth || !v->producer || !fr_is_map(v->producer))
+        return false;
+    FOR_EACH (in, v->producer->inputs) {
+        const int rank = in->source->shape.rank;
+        if (rank && ((in->access == FR_POINT && rank < v->shape.rank) || is_broadcast(in->source, depth - 1)))
+            return true;
+    }
+    return false;
+}
+
+/* The partial results of such a value would be large too, so its chunks grow until there are only enough of
+ * them to fill a device. */
+static extent *long_chunk(ir *g, domain shape, int axis)
+{
+    extent *one = fr_literal(g, 1), *unit = fr_literal(g, CHUNK), *chunks = fr_literal(g, ENOUGH_CHUNKS);
+    FOR_AXES (other, shape.rank)
+        if (other != axis)
+            chunks = fr_operate(g, chunks, FR_CEIL_DIV, fr_operate(g, shape.size[other], FR_GREATER, one));
+    extent *units = fr_operate(g, fr_operate(g, shape.size[axis], FR_CEIL_DIV, unit), FR_CEIL_DIV, chunks);
+    units =
+        fr_operate(g, fr_operate(g, units, FR_GREATER, one), FR_LESSER, fr_literal(g, LONGEST_CHUNK / CHUNK));
+    return fr_operate(g, units, FR_TIMES, unit);
+}
+
+static partial reduce_axis(const lowering *job, partial from, int axis)
+{
+    ir *g = job->ir;
+    const collective *how = &job->how;
+    const domain shape = from.fold->shape;
+    const int64_t known = shape.size[axis]->known;
+    if (known && known <= SHORT_AXIS && shape.rank > 1 && how->op < FR_ARGMIN && !how->combine &&
+        !(job->layered && axis == shape.rank - 1))
+        return (partial){.fold = fold_short_axis(g, from.fold, how, axis)};
     for (int level = 0;; level++) {
-        const sweep order = {.axis = axis, .chunk = chunk_at(g, from.fold->shape, axis, level)};
+        sweep order = {.axis = axis, .chunk = chunk_at(g, from.fold->shape, axis, level)};
+        if (order.chunk && shape.rank > 1 && is_broadcast(from.fold, DEEPEST_BROADCAST))
+            order.chunk = long_chunk(g, shape, axis);
         if (how->op >= FR_ARGMIN)
             from = find_extremes(g, from, how, order);
         else
@@ -135,7 +197,7 @@ void fr_lower_reduce(lowering *job)
     FOR_AXES (i, rank) {
         const int axis = i < 2 ? i ^ swap : i;
         if (how->axes >> axis & 1)
-            so_far = reduce_axis(g, so_far, how, axis);
+            so_far = reduce_axis(job, so_far, axis);
         maps[i].along = how->axes >> i & 1 ? -1 : kept++;
     }
     value *result = fr_add_view(g, "reduce", so_far.place ? so_far.place : so_far.fold, job->shape, maps, 0);
@@ -178,10 +240,8 @@ static value *scan_level(ir *g, value *source, const collective *how, int axis, 
     const bool apart = carries && !fr_is_integer(how->type);
     node *stage = add_sweep(g, "scan", source, how, scan_kernel(g, carry, apart, how->exclusive));
     stage->inputs.items[0]->again = carries;
-    const int slowest = source->shape.rank - 1;
     if (carries)
-        fr_add_input(g, stage, "fold_carry", carries, FR_GATHER)->track =
-            (track){true, slowest, .divisor = axis == slowest ? order.chunk : NULL};
+        fr_add_input(g, stage, "fold_carry", carries, FR_GATHER);
     if (apart)
         fr_add_result(g, stage, "fold_base", how->type);
     value *result = fr_add_result(g, stage, "fold_result", how->type);

@@ -1,8 +1,6 @@
 /* The first pass: copies a graph into the plan, turning every node into stages and loops. */
 #include "scheduler/plan/lower/lower.h"
 
-#include "graph/lexer.h"
-
 #include <string.h>
 
 /* All that gives a kernel's text its meaning. */
@@ -10,8 +8,8 @@ static const char *kernel_key(arena *a, const node *stage)
 {
     const kernel *k = stage->kernel;
     text key = {.arena = a};
-    fr_append(&key, "%zu %zu %s%s%s|%d %d %d %d", strlen(k->body), strlen(k->start), k->body, k->start,
-              k->helpers, stage->shape.rank, k->trusted, k->raw, !stage->overflow);
+    fr_append(&key, "%zu %zu %s%s%s|%d %d %d %d %d", strlen(k->body), strlen(k->start), k->body, k->start,
+              k->helpers, stage->shape.rank, k->trusted, k->raw, !stage->overflow, stage->sweep.active);
     FOR_EACH (in, stage->inputs) {
         fr_append(&key, "|%s %d %u %d", in->name, in->access, fr_widened(in->source->type),
                   in->source->shape.rank);
@@ -24,30 +22,48 @@ static const char *kernel_key(arena *a, const node *stage)
     return key.chars;
 }
 
-void fr_prepare_stage(plan *p, node *stage)
+static kernel *shared_kernel(plan *p, node *stage)
 {
     arena *a = p->arena;
     const char *key = kernel_key(a, stage);
-    FOR_EACH (known, p->kernels) {
-        if (!strcmp(known->key, key)) {
-            stage->kernel = known;
-            return;
-        }
-    }
+    FOR_EACH (known, p->kernels)
+        if (!strcmp(known->facts->key, key))
+            return known;
     kernel *k = stage->kernel = CLONE(a, stage->kernel);
-    k->key = key;
     k->helpers = fr_copy_text(a, k->helpers);
     k->start = fr_copy_text(a, k->start);
     k->body = fr_copy_text(a, k->body);
+    p->front_end(p, stage);
+    k->facts->key = key;
     PUSH(a, p->kernels, k);
-    if (p->front_end)
-        p->front_end(p, stage);
-    else
-        k->tokens = fr_lex(a, fr_kernel_source(a, k));
-    fr_analyse_kernel(a, stage, p->profile.unroll);
-    /* An atomic on floats is a loop. */
-    FOR_EACH (out, stage->outputs)
-        k->loops |= out->mode > WRITE_PUT && !fr_is_integer(out->value->type);
+    return k;
+}
+
+/* Narrows a stencil's reach, or gives a gather its map, by what the kernel really reads. */
+static void adopt_usage(input *in, const usage *use)
+{
+    FOR_AXES (axis, in->source->shape.rank) {
+        const tap_coordinate at = use->at[axis];
+        in->lo[axis] = at.lo;
+        in->hi[axis] = at.hi;
+        if (!in->aligned)
+            in->map[axis] =
+                (affine_map){at.along, {.number = at.scale}, {.number = at.offset}, {.number = at.divisor}};
+        else if (!at.lo && !at.hi)
+            in->border[axis] = FR_CLAMP;
+    }
+}
+
+void fr_prepare_stage(plan *p, node *stage)
+{
+    stage->kernel = shared_kernel(p, stage);
+    for (int i = 0; i < stage->inputs.count; i++) {
+        input *in = stage->inputs.items[i];
+        /* A checked program compares each offset with the reach as it was declared. */
+        if (in->access == FR_GATHER || (in->access == FR_STENCIL && !(p->options.flags & FR_CHECKED)))
+            adopt_usage(in, &stage->kernel->facts->uses[i]);
+        fr_bound_read(stage, in);
+    }
 }
 
 value *fr_add_copy(ir *g, value *source, fr_type type)
@@ -62,7 +78,7 @@ value *fr_add_copy(ir *g, value *source, fr_type type)
 value *fr_in_buffer(ir *g, value *v)
 {
     const bool uniform = v->kind > VALUE_INPUT && v->kind < VALUE_COMPUTED;
-    return uniform || (v->producer && v->producer->view.active) ? fr_add_copy(g, v, v->type) : v;
+    return uniform ? fr_add_copy(g, v, v->type) : v;
 }
 
 static void lower_block(plan *p, copier *c, const block *from);
@@ -118,14 +134,17 @@ static void lower_loop(plan *p, copier *c, const node *from)
     g->open = loop->body->parent;
 }
 
-static void lower_collective(ir *g, copier *c, const node *n)
+static void lower_collective(plan *p, copier *c, const node *n)
 {
+    ir *g = &p->ir;
     static void (*const lowerings[])(lowering *) = {
         [NODE_REDUCE] = fr_lower_reduce,   [NODE_SCAN] = fr_lower_scan, [NODE_WINDOW] = fr_lower_window,
         [NODE_COMPACT] = fr_lower_compact, [NODE_SORT] = fr_lower_sort, [NODE_SCATTER] = fr_lower_scatter,
     };
-    lowering job = {
-        .ir = g, .how = *n->collective, .shape = fr_mapped_shape(c, n->outputs.items[0]->value->shape)};
+    lowering job = {.ir = g,
+                    .layered = p->layered,
+                    .how = *n->collective,
+                    .shape = fr_mapped_shape(c, n->outputs.items[0]->value->shape)};
     FOR_AXES (axis, FR_MAX_RANK)
         job.how.radius[axis] = fr_mapped_extent(c, job.how.radius[axis]);
     FOR_EACH (in, n->inputs)
@@ -144,7 +163,7 @@ static void lower_block(plan *p, copier *c, const block *from)
         else if (n->kind == NODE_LOOP)
             lower_loop(p, c, n);
         else
-            lower_collective(&p->ir, c, n);
+            lower_collective(p, c, n);
     }
 }
 
@@ -191,7 +210,13 @@ void fr_lower(plan *p, const ir *graph)
     fr_ir_init(g, p->arena, graph->name);
     copier c = fr_copier(g, graph);
     copy_sources(&c, graph);
+    fr_find_known_extents(g);
     lower_block(p, &c, graph->root);
+    /* A run's own sizes come in only now, so that they decide nothing about the order of a collective. */
+    for (int id = 0; id < graph->extents.count && p->short_sizes && !p->layered; id++)
+        if (p->short_sizes[id])
+            c.extents[id]->known = p->short_sizes[id];
+    fr_find_known_extents(g);
     bool has_output = false;
     FOR_EACH (from, graph->ports) {
         PUSH(g->arena, g->ports,

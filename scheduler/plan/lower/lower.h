@@ -6,6 +6,7 @@
 
 typedef struct {
     ir *ir;
+    bool layered; /* as in the plan */
     collective how;
     domain shape; /* of the first result, apart from a length that the node itself finds */
     value_list sources;

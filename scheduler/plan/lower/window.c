@@ -53,12 +53,17 @@ static value *add_stencil(ir *g, value *source, const collective *how, int axis,
     return fr_add_result(g, stage, "fold", how->type);
 }
 
+static void shift_along(ir *g, view_axis maps[FR_MAX_RANK], int axis, extent *offset, fr_border border)
+{
+    fr_same_axes(maps);
+    maps[axis].offset = fr_extent_value(g, offset);
+    maps[axis].border = border;
+}
+
 static value *add_shift(ir *g, value *source, const collective *how, int axis, extent *offset, extent *size)
 {
     view_axis maps[FR_MAX_RANK];
-    fr_same_axes(maps);
-    maps[axis].offset = fr_extent_value(g, offset);
-    maps[axis].border = how->border;
+    shift_along(g, maps, axis, offset, how->border);
     domain shape = source->shape;
     shape.size[axis] = size;
     return fr_add_view(g, "shift", source, shape, maps, how->fill);
@@ -75,16 +80,16 @@ static fr_type partial_type(const value *source, const collective *how, int axis
 
 static value *add_running_sum(ir *g, value *source, const collective *how, int axis, extent *radius)
 {
-    extent *size = source->shape.size[axis], *lead = fr_operate(g, radius, FR_PLUS, radius);
-    value *enters = add_shift(g, source, how, axis, radius, size);
-    value *leaves = add_shift(g, source, how, axis, fr_operate(g, fr_literal(g, -1), FR_MINUS, radius), size);
-    enters->producer->view.unbounded = leaves->producer->view.unbounded = true;
+    extent *lead = fr_operate(g, radius, FR_PLUS, radius);
     node *stage =
         fr_new_stage(g, name_along(g, "running sum", axis), source->shape,
                      (kernel){.body = "sum += enters - (leaves & fr_typeof(sum)(lead - fr_swept >> 31));",
                               .trusted = true});
-    fr_add_input(g, stage, "enters", enters, FR_POINT);
-    fr_add_input(g, stage, "leaves", leaves, FR_POINT);
+    view_axis maps[FR_MAX_RANK];
+    shift_along(g, maps, axis, radius, how->border);
+    fr_add_mapped_input(g, stage, "enters", source, maps, how->fill);
+    shift_along(g, maps, axis, fr_operate(g, fr_literal(g, -1), FR_MINUS, radius), how->border);
+    fr_add_mapped_input(g, stage, "leaves", source, maps, how->fill);
     fr_add_input(g, stage, "lead", fr_extent_value(g, lead), FR_POINT);
     value *sum = fr_add_result(g, stage, "sum", partial_type(source, how, axis, radius));
     fr_make_sweep(g, stage, (sweep){.axis = axis, .lead = lead});

@@ -64,7 +64,7 @@ static int64_t count_groups(const layout *l, fr_shape shape, grid *result)
 /* What a block takes an invocation, however many others the device runs beside it. */
 static double block_seconds(const script *s, const layout *l)
 {
-    return l->cost * fr_box_cells(fr_block_cells(l, (box){0})) * s->plan->profile.serial_op_seconds;
+    return l->cost * fr_box_cells(fr_block_cells(l)) * s->plan->profile.serial_op_seconds;
 }
 
 /* The blocks that one invocation walks in one dispatch, with those ahead of its chunk. */
@@ -82,7 +82,7 @@ static void find_span(const script *s, const layout *l, fr_shape shape, const in
         (int64_t)MIN(MAX(s->plan->profile.submit_seconds / block_seconds(s, l), 1), SEGMENT_BLOCKS);
     bool loops = false;
     FOR_EACH (m, l->members)
-        loops |= m->stage->kernel->loops;
+        loops |= m->stage->kernel->facts->loops;
     if (l->sweep.active && !l->sweep.lead) {
         result->span =
             l->sweep.chunk ? fr_number(s, l->sweep.chunk) : MAX(fr_number(s, l->shape.size[l->axis]), 1);

@@ -156,6 +156,8 @@ bool fr_carries_layers(const layout *l);
 int64_t fr_grain(const script *s, const layout *l);
 /* How many of the group's layers make one of a value that it stores. */
 int64_t fr_layers_for_one(const script *s, const layout *l, const value *stored);
+/* Sets `astray` in a finished layout's members. */
+void fr_find_strays(const layout *l);
 /* A stage that may read or write any layer of the value, whichever it computes; or NULL. */
 const node *fr_stray_user(const layout *l, const value *v);
 interval fr_needed_layers(const script *s, const layout *l, interval computed, const value *v);

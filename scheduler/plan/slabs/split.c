@@ -90,10 +90,8 @@ static void check_group(const plan *p, const group *g)
         refuse(p, last, "sweeps along a split row of elements that share words; use a 32-bit type");
 }
 
-void fr_split(plan *p)
+static void mark_values(const plan *p)
 {
-    if (!p->team)
-        return;
     check_names(p);
     mark_extents(p);
     FOR_EACH (v, p->ir.values)
@@ -101,6 +99,15 @@ void fr_split(plan *p)
     FOR_EACH (named, p->ir.ports)
         if (has_own_size(p, named) && is_named_whole(p, named))
             named->value->split = false;
-    FOR_EACH (g, p->shaders)
-        check_group(p, g);
+}
+
+void fr_split(plan *p)
+{
+    if (p->team)
+        mark_values(p);
+    FOR_EACH (g, p->shaders) {
+        fr_find_strays(g->layout);
+        if (p->team)
+            check_group(p, g);
+    }
 }

@@ -1,0 +1,129 @@
+/* GLSL for arrays of cells and for loops over them. Once flattening has unrolled the loops, every index is a
+ * constant and every cell a register. */
+#include "scheduler/codegen/emit.h"
+
+const char *fr_origin_code(const emitter *e, frame f, int axis, const char *at)
+{
+    if (f.along[axis] == NO_AXIS)
+        return "0";
+    const int side = e->layout->block[f.along[axis]], stride = f.stride[axis];
+    const char *position = FORMAT("%s.%c", at, "xyzw"[f.along[axis]]);
+    if (stride % side == 0)
+        return stride == side ? position : FORMAT("(%s * %d)", position, stride / side);
+    return FORMAT("(%s / %d * %d)", position, side, stride);
+}
+
+const char *fr_origins_code(const emitter *e, frame f, int rank, const char *at)
+{
+    text t = {.arena = e->arena};
+    bool same = rank == e->layout->shape.rank;
+    FOR_AXES (axis, FR_MAX_RANK) {
+        fr_join(&t, ", ", "%s", axis < rank ? fr_origin_code(e, f, axis, at) : "0");
+        same &= axis >= rank || (f.along[axis] == axis && f.stride[axis] == e->layout->block[axis]);
+    }
+    return same ? at : FORMAT("ivec4(%s)", t.chars);
+}
+
+bool fr_is_mapped(const window *w)
+{
+    return w->row && w->row->source;
+}
+
+cell_array fr_window_array(const emitter *e, const window *w)
+{
+    const int rank = fr_is_mapped(w) ? w->row->reader->stage->shape.rank : w->value->shape.rank;
+    return (cell_array){FORMAT("fr_window%d_%s", w->id, fr_as_identifier(e->arena, w->value->name)),
+                        w->value->type,
+                        {w->kept, rank}};
+}
+
+bool fr_has_own_rows(const member *m, int index)
+{
+    const input *in = m->routes[index].read;
+    const window *w = m->routes[index].window;
+    return w && w->producer && w->slides && fr_looks_outside(in, 1) && in->border[1] != FR_WRAP;
+}
+
+cell_array fr_read_array(const emitter *e, const member *m, int index)
+{
+    const route *from = &m->routes[index];
+    cell_array array = fr_window_array(e, from->window);
+    if (fr_has_own_rows(m, index)) {
+        array.name = FORMAT("fr%dRows%d", m->id, index);
+        array.cells.box = fr_need(from->read, from->window->frame, m->cells);
+    }
+    return array;
+}
+
+void fr_declare_array(emitter *e, cell_array array)
+{
+    text sizes = {.arena = e->arena};
+    for (int axis = MAX(array.cells.rank - 1, 0); axis >= 0; axis--)
+        fr_append(&sizes, "[%d]", fr_box_size(array.cells.box, axis));
+    fr_line(&e->stages, "%s %s%s;", fr_glsl_type(array.type), array.name, sizes.chars);
+}
+
+/* Indexed by `coordinates` from the slowest axis down to `last_axis`. */
+static const char *index_code(const emitter *e, cell_array array, const char *const coordinates[FR_MAX_RANK],
+                              int last_axis)
+{
+    text t = {.arena = e->arena};
+    fr_append(&t, "%s", array.name);
+    for (int axis = MAX(array.cells.rank - 1, 0); axis >= last_axis; axis--) {
+        const int lo = array.cells.box.lo[axis];
+        fr_append(&t, "[%s%s]", coordinates[axis],
+                  lo ? FORMAT(" %c %d", lo < 0 ? '+' : '-', lo < 0 ? -lo : lo) : "");
+    }
+    return t.chars;
+}
+
+const char *fr_index_code(const emitter *e, cell_array array, const char *const coordinates[FR_MAX_RANK])
+{
+    return index_code(e, array, coordinates, 0);
+}
+
+const char *fr_cell_code(const emitter *e, cell_array array, const char *cell)
+{
+    const char *coordinates[FR_MAX_RANK];
+    FOR_AXES (axis, FR_MAX_RANK)
+        coordinates[axis] = FORMAT("%s.%c", cell, "xyzw"[axis]);
+    return index_code(e, array, coordinates, 0);
+}
+
+/* The element at the loop variables, but at `other` along one axis if that is not NULL. */
+const char *fr_element_at(const emitter *e, cell_array array, int axis, const char *other)
+{
+    const char *coordinates[] = {"x", "y", "z", "w"};
+    if (other)
+        coordinates[axis] = other;
+    return index_code(e, array, coordinates, 0);
+}
+
+const char *fr_row_code(const emitter *e, cell_array array)
+{
+    return index_code(e, array, (const char *const[]){"x", "y", "z", "w"}, 1);
+}
+
+void fr_open_cells(emitter *e, cell_range cells, int skipped)
+{
+    const layout *l = e->layout;
+    text loops = {.arena = e->arena};
+    for (int axis = MAX(cells.rank - 1, 0); axis >= 0; axis--)
+        if (axis != skipped)
+            fr_append(&loops, "FR_EACH%s(%c, %d, %d) ", l->sweep.reverse && axis == l->axis ? "_BACK" : "",
+                      "xyzw"[axis], cells.box.lo[axis], cells.box.hi[axis]);
+    fr_line(&e->main, "%s{", fr_chars(&loops));
+}
+
+const char *fr_loop_cell(const emitter *e, int rank, bool with_x)
+{
+    return FORMAT("ivec4(%s, %s, %s, %s)", with_x ? "x" : "0", rank > 1 ? "y" : "0", rank > 2 ? "z" : "0",
+                  rank > 3 ? "w" : "0");
+}
+
+void fr_emit_for_cells(emitter *e, cell_range cells, const char *statement)
+{
+    fr_open_cells(e, cells, -1);
+    fr_line(&e->main, "%s;", statement);
+    fr_line(&e->main, "}");
+}
