@@ -8,8 +8,8 @@ static fr_graph *harris_graph(const picture *p)
 {
     fr_graph *g = fr_graph_create("harris");
     const fr_value grey = grey_input(g, "picture", p, fr_grey_desc(.scale = 1 / p->white));
-    const fr_value ix = fr_sobel(g, grey, 0, 1.0 / 12);
-    const fr_value iy = fr_sobel(g, grey, 1, 1.0 / 12);
+    const fr_value ix = fr_sobel(g, grey, FR_AXIS_X, 1.0 / 12);
+    const fr_value iy = fr_sobel(g, grey, FR_AXIS_Y, 1.0 / 12);
     const fr_value sxx = fr_sum3(g, fr_multiply(g, ix, ix));
     const fr_value sxy = fr_sum3(g, fr_multiply(g, ix, iy));
     const fr_value syy = fr_sum3(g, fr_multiply(g, iy, iy));

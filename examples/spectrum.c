@@ -6,8 +6,8 @@ static fr_graph *spectrum_graph(const picture *p)
 {
     fr_graph *g = fr_graph_create("spectrum");
     const fr_value grey = grey_input(g, "picture", p, NULL), two = fr_int(g, 2);
-    const fr_value w = fr_extent(g, two, FR_POWER, fr_log2(g, fr_size_of(g, grey, 0)));
-    const fr_value h = fr_extent(g, two, FR_POWER, fr_log2(g, fr_size_of(g, grey, 1)));
+    const fr_value w = fr_extent(g, two, FR_POWER, fr_log2(g, fr_size_of(g, grey, FR_AXIS_X)));
+    const fr_value h = fr_extent(g, two, FR_POWER, fr_log2(g, fr_size_of(g, grey, FR_AXIS_Y)));
     const fr_value padded = fr_view(
         g, grey, fr_view_desc(.size = {w, h}, FR_AXES({.border = FR_CONSTANT}, {.border = FR_CONSTANT})));
     const fr_value signal = fr_formula(g, FR_VEC(FR_F32, 2), "vec2(real, 0)", fr_point("real", padded));

@@ -46,8 +46,14 @@ void fr_copy_item(fr_graph *graph, void *to, size_t size, const void *items, siz
 
 void fr_check_type(const ir *g, uint64_t type, const char *subject);
 void fr_check_border(const ir *g, fr_border border);
-/* The index of a single axis below `rank`; no axis means x. */
-int fr_single_axis(const ir *g, fr_axes axes, int rank);
 /* Requires `v` to have the shape and the length of `shape`, which `owner` describes. */
 void fr_match_shape(ir *g, const value *v, const char *owner, domain shape);
 const char *fr_quoted(const ir *g, const char *name);
+
+/* ---- axes.c ---- Beyond these calls, an axis is an index from 0, and a set has bit n for axis n. */
+
+unsigned fr_axis_mask(const ir *g, fr_axes axes);
+/* The index of the only axis in a set, which must be below `rank`. The empty set means x. */
+int fr_single_axis(const ir *g, fr_axes axes, int rank);
+/* The index of an `int axis` argument that refers to `v`, which must be below `count`. */
+int fr_axis_of(const ir *g, const value *v, int axis, int count);

@@ -28,7 +28,7 @@ static collective read_fold(fr_graph *graph, const value *source, const fr_fold_
         fr_reject(g, "FR_ARGMIN and FR_ARGMAX compare scalars, but \"%s\" is %s", source->name,
                   fr_type_name(source->type));
     return (collective){.op = desc.op,
-                        .axes = desc.axes,
+                        .axes = fr_axis_mask(g, desc.axes),
                         .type = type,
                         .exclusive = desc.exclusive,
                         .combine = fr_copy_text(g->arena, desc.combine),

@@ -154,14 +154,6 @@ void fr_check_border(const ir *g, fr_border border)
         fr_reject(g, "%d is not a border", border);
 }
 
-int fr_single_axis(const ir *g, fr_axes axes, int rank)
-{
-    FOR_AXES (axis, rank)
-        if (!axes || axes == 1U << axis)
-            return axis;
-    fr_reject(g, "the axis must be one of FR_X, FR_Y, FR_Z and FR_W that a value of rank %d has", rank);
-}
-
 const char *fr_quoted(const ir *g, const char *name)
 {
     return fr_format(g->arena, "\"%s\"", name);

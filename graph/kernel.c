@@ -47,6 +47,8 @@ static void add_operand(fr_graph *graph, node *stage, const fr_operand *operand)
     check_name(g, stage, operand->name);
     const char *role = fr_format(g->arena, "input \"%s\" of kernel \"%s\"", operand->name, stage->name);
     value *source = fr_resolve(graph, operand->value, role);
+    if (operand->access == FR_WRONG_AXES_)
+        fr_reject(g, "%s has a reach or a border along something that is no axis; use FR_AXIS_X and the like", role);
     if (operand->access < FR_POINT || operand->access > FR_LINEAR)
         fr_reject(g, "%s has no valid access", role);
     if (operand->access != FR_POINT && !source->shape.rank)

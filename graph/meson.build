@@ -1,5 +1,6 @@
 library_sources += files(
   'analyse.c',
+  'axes.c',
   'extent.c',
   'fold.c',
   'graph.c',

@@ -85,9 +85,8 @@ fr_value fr_size_of_at(const char *where, fr_graph *graph, fr_value source, int 
 {
     BUILD(graph, where, NO_VALUE);
     const value *v = fr_resolve_anywhere(graph, source, "the value to measure");
-    if (axis < 0 || axis >= v->shape.rank)
-        fr_reject(&graph->ir, "\"%s\" has rank %d, and so no axis %d", v->name, v->shape.rank, axis);
-    return fr_handle(graph, fr_extent_value(&graph->ir, v->shape.size[axis]));
+    const int index = fr_axis_of(&graph->ir, v, axis, v->shape.rank);
+    return fr_handle(graph, fr_extent_value(&graph->ir, v->shape.size[index]));
 }
 
 fr_value fr_length_of_at(const char *where, fr_graph *graph, fr_value source)

@@ -27,11 +27,9 @@ static fr_value finish_view(const draft *d, const char *name)
     return fr_handle(d->graph, fr_add_view(&d->graph->ir, name, d->source, d->shape, d->maps, d->fill));
 }
 
-static void check_axis(const draft *d, int axis, int count)
+static int source_axis(const draft *d, int axis)
 {
-    if (axis < 0 || axis >= count)
-        fr_reject(&d->graph->ir, "\"%s\" has rank %d, and so no axis %d", d->source->name, d->shape.rank,
-                  axis);
+    return fr_axis_of(&d->graph->ir, d->source, axis, d->source->shape.rank);
 }
 
 static value *resolve_offset(fr_graph *graph, fr_value handle)
@@ -72,7 +70,7 @@ fr_value fr_view_at(const char *where, fr_graph *graph, fr_value source, const f
     READ_DESC(graph, fr_view_desc, desc, given);
     draft d = start_view(graph, source);
     if (desc.axes.count > (uint32_t)d.shape.rank)
-        check_axis(&d, d.shape.rank, 0);
+        fr_reject(&graph->ir, "\"%s\" has rank %d, and so no axis %d for a map", d.source->name, d.shape.rank, d.shape.rank);
     d.shape = fr_resolve_shape(graph, desc.size);
     d.fill = desc.fill;
     for (int axis = d.shape.rank; axis < FR_MAX_RANK; axis++)
@@ -84,20 +82,14 @@ fr_value fr_view_at(const char *where, fr_graph *graph, fr_value source, const f
     return finish_view(&d, "view");
 }
 
-static draft start_along(fr_graph *graph, fr_value source, int axis)
-{
-    const draft d = start_view(graph, source);
-    check_axis(&d, axis, d.shape.rank);
-    return d;
-}
-
 fr_value fr_crop_at(const char *where, fr_graph *graph, fr_value source, int axis, fr_value first,
                     fr_value size)
 {
     BUILD(graph, where, NO_VALUE);
-    draft d = start_along(graph, source, axis);
-    d.maps[axis].offset = resolve_offset(graph, first);
-    d.shape.size[axis] = resolve_size(graph, size, "the size of a crop", 0);
+    draft d = start_view(graph, source);
+    const int along = source_axis(&d, axis);
+    d.maps[along].offset = resolve_offset(graph, first);
+    d.shape.size[along] = resolve_size(graph, size, "the size of a crop", 0);
     return finish_view(&d, "crop");
 }
 
@@ -106,14 +98,15 @@ fr_value fr_pad_at(const char *where, fr_graph *graph, fr_value source, int axis
 {
     BUILD(graph, where, NO_VALUE);
     ir *g = &graph->ir;
-    draft d = start_along(graph, source, axis);
+    draft d = start_view(graph, source);
+    const int along = source_axis(&d, axis);
     fr_check_border(g, border);
     extent *lead = fr_resolve_extent(graph, before, "the padding before");
     extent *both = fr_operate(g, lead, FR_PLUS, fr_resolve_extent(graph, after, "the padding after"));
-    d.shape.size[axis] = fr_operate(g, d.shape.size[axis], FR_PLUS, both);
-    fr_require_at_least(g, "the padded size", d.shape.size[axis], 0);
-    d.maps[axis].offset = fr_extent_value(g, fr_operate(g, fr_literal(g, 0), FR_MINUS, lead));
-    d.maps[axis].border = border;
+    d.shape.size[along] = fr_operate(g, d.shape.size[along], FR_PLUS, both);
+    fr_require_at_least(g, "the padded size", d.shape.size[along], 0);
+    d.maps[along].offset = fr_extent_value(g, fr_operate(g, fr_literal(g, 0), FR_MINUS, lead));
+    d.maps[along].border = border;
     d.fill = fill;
     return finish_view(&d, "pad");
 }
@@ -122,28 +115,31 @@ fr_value fr_flip_at(const char *where, fr_graph *graph, fr_value source, int axi
 {
     BUILD(graph, where, NO_VALUE);
     ir *g = &graph->ir;
-    draft d = start_along(graph, source, axis);
-    d.maps[axis].scale = fr_literal(g, -1);
-    d.maps[axis].offset = fr_extent_value(g, fr_operate(g, d.shape.size[axis], FR_MINUS, fr_literal(g, 1)));
+    draft d = start_view(graph, source);
+    const int along = source_axis(&d, axis);
+    d.maps[along].scale = fr_literal(g, -1);
+    d.maps[along].offset = fr_extent_value(g, fr_operate(g, d.shape.size[along], FR_MINUS, fr_literal(g, 1)));
     return finish_view(&d, "flip");
 }
 
 fr_value fr_transpose_at(const char *where, fr_graph *graph, fr_value source, int axis, int other)
 {
     BUILD(graph, where, NO_VALUE);
-    draft d = start_along(graph, source, axis);
-    check_axis(&d, other, d.shape.rank);
-    d.shape.size[axis] = d.source->shape.size[d.maps[axis].along = other];
-    d.shape.size[other] = d.source->shape.size[d.maps[other].along = axis];
+    draft d = start_view(graph, source);
+    const int along = source_axis(&d, axis);
+    const int across = source_axis(&d, other);
+    d.shape.size[along] = d.source->shape.size[d.maps[along].along = across];
+    d.shape.size[across] = d.source->shape.size[d.maps[across].along = along];
     return finish_view(&d, "transpose");
 }
 
 fr_value fr_slice_at(const char *where, fr_graph *graph, fr_value source, int axis, fr_value index)
 {
     BUILD(graph, where, NO_VALUE);
-    draft d = start_along(graph, source, axis);
-    d.maps[axis] = (view_axis){.along = -1, .offset = resolve_offset(graph, index)};
-    for (int later = axis + 1; later < d.shape.rank; later++)
+    draft d = start_view(graph, source);
+    const int along = source_axis(&d, axis);
+    d.maps[along] = (view_axis){.along = -1, .offset = resolve_offset(graph, index)};
+    for (int later = along + 1; later < d.shape.rank; later++)
         d.shape.size[--d.maps[later].along] = d.shape.size[later];
     d.shape.rank--;
     return finish_view(&d, "slice");
@@ -155,11 +151,11 @@ fr_value fr_broadcast_at(const char *where, fr_graph *graph, fr_value source, in
     draft d = start_view(graph, source);
     if (d.shape.rank == FR_MAX_RANK)
         fr_reject(&graph->ir, "\"%s\" already has the greatest rank, %d", d.source->name, FR_MAX_RANK);
-    check_axis(&d, axis, d.shape.rank + 1);
-    for (int later = axis; later < d.shape.rank; later++)
+    const int along = fr_axis_of(&graph->ir, d.source, axis, d.shape.rank + 1);
+    for (int later = along; later < d.shape.rank; later++)
         d.shape.size[++d.maps[later].along] = d.source->shape.size[later];
     d.shape.rank++;
-    d.shape.size[axis] = resolve_size(graph, size, "the size of the new axis", 0);
+    d.shape.size[along] = resolve_size(graph, size, "the size of the new axis", 0);
     return finish_view(&d, "broadcast");
 }
 
@@ -167,9 +163,10 @@ fr_value fr_stretch_at(const char *where, fr_graph *graph, fr_value source, int 
 {
     BUILD(graph, where, NO_VALUE);
     ir *g = &graph->ir;
-    draft d = start_along(graph, source, axis);
-    d.maps[axis].scale = d.shape.size[axis];
-    d.shape.size[axis] = resolve_size(graph, size, "the stretched size", 0);
-    d.maps[axis].divisor = fr_operate(g, d.shape.size[axis], FR_GREATER, fr_literal(g, 1));
+    draft d = start_view(graph, source);
+    const int along = source_axis(&d, axis);
+    d.maps[along].scale = d.shape.size[along];
+    d.shape.size[along] = resolve_size(graph, size, "the stretched size", 0);
+    d.maps[along].divisor = fr_operate(g, d.shape.size[along], FR_GREATER, fr_literal(g, 1));
     return finish_view(&d, "stretch");
 }

@@ -6,7 +6,7 @@
 static fr_value hysteresis(fr_graph *g, fr_value crests)
 {
     /* Every step but the last links a pixel, so this count is never the reason to stop. */
-    const fr_value pixels = fr_extent(g, fr_size_of(g, crests, 0), FR_TIMES, fr_size_of(g, crests, 1));
+    const fr_value pixels = fr_extent(g, fr_size_of(g, crests, FR_AXIS_X), FR_TIMES, fr_size_of(g, crests, FR_AXIS_Y));
     const fr_value none = fr_int(g, 0);
     const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.name = "hysteresis", .count = pixels));
     const fr_value strength = fr_loop_state(g, loop, crests), settled = fr_loop_state(g, loop, none);
@@ -26,7 +26,7 @@ static fr_value hysteresis(fr_graph *g, fr_value crests)
 
 fr_value canny_edges(fr_graph *g, fr_value grey, fr_value low, fr_value high)
 {
-    const fr_value gx = fr_sobel(g, grey, 0, 1.0 / 8), gy = fr_sobel(g, grey, 1, 1.0 / 8);
+    const fr_value gx = fr_sobel(g, grey, FR_AXIS_X, 1.0 / 8), gy = fr_sobel(g, grey, FR_AXIS_Y, 1.0 / 8);
     const fr_value squared =
         fr_formula(g, FR_F32, "gx * gx + gy * gy", fr_point("gx", gx), fr_point("gy", gy));
     const fr_value crests = fr_map(

@@ -4,7 +4,7 @@
 
 static fr_value transform_rows(fr_graph *g, fr_value signal)
 {
-    const fr_value passes = fr_log2(g, fr_size_of(g, signal, 0));
+    const fr_value passes = fr_log2(g, fr_size_of(g, signal, FR_AXIS_X));
     const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.name = "passes", .count = passes));
     const fr_value z = fr_loop_state(g, loop, signal), pass = fr_loop_index(g, loop);
     fr_loop_next(
@@ -19,6 +19,6 @@ static fr_value transform_rows(fr_graph *g, fr_value signal)
 fr_value fourier_transform(fr_graph *g, fr_value signal)
 {
     for (int axis = 0; axis < 2; axis++)
-        signal = fr_transpose(g, transform_rows(g, signal), 0, 1);
+        signal = fr_transpose(g, transform_rows(g, signal), FR_AXIS_X, FR_AXIS_Y);
     return signal;
 }

@@ -7,7 +7,7 @@
 /* A limited horizontal slope, which a difference in brightness between the cameras hardly changes. */
 static fr_value texture(fr_graph *g, fr_value grey)
 {
-    const fr_value slope = fr_sobel(g, grey, 0, 1);
+    const fr_value slope = fr_sobel(g, grey, FR_AXIS_X, 1);
     return fr_map(g, fr_kernel_desc(.name = "limit", FR_INPUTS(fr_point("slope", slope)),
                                     FR_OUTPUTS(fr_out("o", FR_I8)),
                                     .glsl = "o = fr_cast(o, trunc(slope));\n"
@@ -20,7 +20,7 @@ static fr_value cost_at(fr_graph *g, fr_value left, fr_value right, fr_value d, 
     const fr_value offset = fr_map(g, fr_kernel_desc(.name = "offset", FR_INPUTS(fr_point("d", d)),
                                                      FR_OUTPUTS(fr_out("o", FR_I32)), .glsl = "o = -d;"));
     const fr_value shifted = fr_view(g, right,
-                                     fr_view_desc(.size = {fr_size_of(g, left, 0), fr_size_of(g, left, 1)},
+                                     fr_view_desc(.size = {fr_size_of(g, left, FR_AXIS_X), fr_size_of(g, left, FR_AXIS_Y)},
                                                   FR_AXES({.offset = offset, .border = FR_CONSTANT})));
     const fr_value difference = fr_map(
         g, fr_kernel_desc(.name = "difference", FR_INPUTS(fr_point("left", left), fr_point("right", shifted)),

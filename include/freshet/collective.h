@@ -28,7 +28,7 @@ typedef struct fr_fold_desc {
     /* Of the accumulator and the result: a 32- or 64-bit type with the source's components. The default is
      * the type that kernels see, so u8 sums in u32, and f16 in f32. */
     fr_type type;
-    fr_axes axes; /* fr_reduce: any set, by default all. fr_scan: one, by default FR_X */
+    fr_axes axes; /* fr_reduce: any set, by default all. fr_scan: one, by default FR_AXIS_X */
     /* Instead of `op`: GLSL expressions for an associative operator on `a` and `b`, where `a` stands for
      * the earlier elements, x fastest, and for its identity. */
     const char *combine;
@@ -48,7 +48,7 @@ FR_API fr_value fr_scan_at(const char *where, fr_graph *graph, fr_value source, 
 typedef struct fr_window_desc {
     uint32_t struct_size;
     fr_op op;                     /* FR_SUM, FR_MIN or FR_MAX */
-    fr_value radius[FR_MAX_RANK]; /* extents; an axis without one is left alone */
+    fr_value radius[FR_MAX_RANK]; /* extents, x first; an axis without one is left alone */
     double fill;
     fr_border border;
     fr_type type; /* as in fr_fold_desc */
@@ -131,7 +131,7 @@ FR_API fr_value fr_histogram_at(const char *where, fr_graph *graph, fr_value sou
 
 typedef struct fr_sweep_desc {
     uint64_t struct_size;
-    fr_axes along; /* one axis, by default FR_X */
+    fr_axes along; /* one axis, by default FR_AXIS_X */
     uint32_t reverse;
     const char *start; /* statements run once before the body at a line's first element */
 } fr_sweep_desc;

@@ -1,4 +1,4 @@
-/* What every other header uses: errors, element types, shapes and the descriptor conventions. */
+/* What every other header uses: errors, element types, shapes, axes and the descriptor conventions. */
 #ifndef FRESHET_CORE_H
 #define FRESHET_CORE_H
 
@@ -78,6 +78,36 @@ typedef struct fr_array {
      * axis before. */
     int64_t stride[FR_MAX_RANK];
 } fr_array;
+
+/* ---- Axes ----
+ *
+ * Every argument and field that takes an axis, or a set of axes, accepts these names. A set is written
+ * FR_AXIS_X | FR_AXIS_Y, and giving one where a single axis is wanted is an error. A list with an item for
+ * each axis, such as a shape or a window's radii, is in this order; the names are not subscripts into it.
+ *
+ * Two other spellings are accepted, each in some places only: an `int axis` may be a number from 0 to 3, and
+ * an fr_axes may be made of FR_X to FR_W (view.h). The library cannot tell those two apart, so one in the
+ * place of the other silently picks the wrong axis. */
+typedef uint32_t fr_axes;
+enum { FR_AXIS_X = 1 << 8, FR_AXIS_Y = 1 << 9, FR_AXIS_Z = 1 << 10, FR_AXIS_W = 1 << 11 };
+
+/* The name of axis n, counted from 0, for a loop over axes. */
+#define FR_NTH_AXIS(n) (FR_AXIS_X << (n))
+
+/* The subscript, 0 to 3, of one axis that is given by name or by number. Anything else gives -1. */
+static inline int fr_axis_index(int axis)
+{
+    for (int index = 0; index < FR_MAX_RANK; index++)
+        if (axis == index || axis == FR_NTH_AXIS(index))
+            return index;
+    return -1;
+}
+
+/* Whether `axes` is one or more of FR_AXIS_X to FR_AXIS_W, and nothing else. */
+static inline bool fr_is_axis_set(int64_t axes)
+{
+    return axes > 0 && axes < FR_NTH_AXIS(FR_MAX_RANK) && axes % FR_AXIS_X == 0;
+}
 
 /* ---- Descriptors ----
  *

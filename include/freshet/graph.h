@@ -133,11 +133,21 @@ static inline fr_operand fr_operand_of(const char *name, fr_value value, fr_acce
 #define fr_gather(name, value) fr_operand_of(name, value, FR_GATHER, 0, 0, 0, 0)
 #define fr_linear(name, value) fr_operand_of(name, value, FR_LINEAR, 0, 0, 0, 0)
 
-/* `operand` with a lopsided reach along one axis. */
+/* The access of an operand that was given wrong axes, which the kernel that takes it reports. */
+#define FR_WRONG_AXES_ (-1)
+
+/* `operand` with a reach from `lo` to `hi` along an axis, or along each axis of a set. */
 static inline fr_operand fr_with_reach(fr_operand operand, int axis, int lo, int hi)
 {
-    operand.lo[axis & (FR_MAX_RANK - 1)] = lo;
-    operand.hi[axis & (FR_MAX_RANK - 1)] = hi;
+    const int axes = axis < FR_AXIS_X ? FR_NTH_AXIS(axis & (FR_MAX_RANK - 1)) : axis;
+    if (!fr_is_axis_set(axes))
+        operand.access = FR_WRONG_AXES_;
+    for (int index = 0; index < FR_MAX_RANK; index++) {
+        if (axes & FR_NTH_AXIS(index)) {
+            operand.lo[index] = lo;
+            operand.hi[index] = hi;
+        }
+    }
     return operand;
 }
 
@@ -146,6 +156,17 @@ static inline fr_operand fr_with_border(fr_operand operand, fr_border border)
 {
     for (int axis = 0; axis < FR_MAX_RANK; axis++)
         operand.border[axis] = border;
+    return operand;
+}
+
+/* `operand` with a border on some axes only, named by FR_AXIS_X and the like. The others keep theirs. */
+static inline fr_operand fr_with_border_along(fr_operand operand, int axes, fr_border border)
+{
+    if (!fr_is_axis_set(axes))
+        operand.access = FR_WRONG_AXES_;
+    for (int index = 0; index < FR_MAX_RANK; index++)
+        if (axes & FR_NTH_AXIS(index))
+            operand.border[index] = border;
     return operand;
 }
 

@@ -1,7 +1,8 @@
 /* Ready-made stages. Each call adds ordinary kernels to a graph, which fuse like the caller's own.
  *
  * Unless stated, a source may have any type, the result has its shape and components and is FR_F32 (FR_F64
- * for an FR_F64 source), and borders clamp. `axis` counts from 0. Misuse is the graph's error. */
+ * for an FR_F64 source), and borders clamp. `axis` is one of FR_AXIS_X to FR_AXIS_W. A mistake in a call
+ * becomes the graph's error, which fr_compile reports. */
 #ifndef FRESHET_OPS_H
 #define FRESHET_OPS_H
 

@@ -4,8 +4,7 @@
 
 #include <freshet/graph.h>
 
-/* Axes, as a set or one at a time. */
-typedef uint32_t fr_axes;
+/* Another spelling of an fr_axes, which is wrong for an `int axis`. FR_AXIS_X and the like suit both. */
 enum { FR_X = 1 << 0, FR_Y = 1 << 1, FR_Z = 1 << 2, FR_W = 1 << 3 };
 
 /* How one axis of the source is indexed: floor((scale * i + offset) / divisor), where i is the position
@@ -32,7 +31,10 @@ typedef struct fr_view_desc {
 FR_API fr_value fr_view_at(const char *where, fr_graph *graph, fr_value source, const fr_view_desc *desc);
 #define fr_view(...) fr_view_at(FR_HERE, __VA_ARGS__)
 
-/* ---- The usual views ---- `axis` counts from 0. `first` and `index` are offsets, and sizes are extents. */
+/* ---- The usual views ----
+ *
+ * `axis` is one of FR_AXIS_X to FR_AXIS_W. Sizes are extents. `first` and `index` may be any rank-0 integer,
+ * even one that the device computes. */
 
 /* `size` elements from `first` on, clamped: Brook's domain. */
 FR_API fr_value fr_crop_at(const char *where, fr_graph *graph, fr_value source, int axis, fr_value first,

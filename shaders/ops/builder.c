@@ -12,10 +12,15 @@ fr_type fr_real_type(const fr_graph *graph, fr_value value)
 
 bool fr_op_has_axis(const char *where, fr_graph *graph, const char *op, fr_value value, int axis)
 {
-    const int rank = fr_rank_of(graph, value);
-    if (axis >= 0 && axis < rank)
+    const int rank = fr_rank_of(graph, value), index = fr_axis_index(axis);
+    if (index < 0 && fr_is_axis_set(axis))
+        fr_graph_fail(where, graph, "%s was given several axes, but works along only one", op);
+    else if (index < 0)
+        fr_graph_fail(where, graph, "%s: there is no axis %d; give one of FR_AXIS_X, FR_AXIS_Y, FR_AXIS_Z and FR_AXIS_W", op, axis);
+    else if (index >= rank)
+        fr_graph_fail(where, graph, "%s: a value of rank %d has no axis %d (FR_AXIS_%c)", op, rank, index, "XYZW"[index]);
+    else
         return true;
-    fr_graph_fail(where, graph, "%s: a value of rank %d has no axis %d", op, rank, axis);
     return false;
 }
 
@@ -54,7 +59,7 @@ bool fr_op_read_desc(const char *where, fr_graph *graph, const char *op, void *t
 
 fr_operand fr_line_stencil(const char *name, fr_value value, int axis, int lo, int hi)
 {
-    return fr_with_reach(fr_stencil(name, value, 0), axis, lo, hi);
+    return fr_with_reach(fr_stencil(name, value, 0), FR_NTH_AXIS(axis), lo, hi);
 }
 
 line_macros fr_line_macros(int rank, int axis, int taps)

@@ -6,7 +6,8 @@
 /* The type that an op computes in: FR_F32 or FR_F64, with the value's components. */
 fr_type fr_real_type(const fr_graph *graph, fr_value value);
 
-/* These fail the graph and return false on misuse. `op` is the name that the user called. */
+/* These fail the graph and return false on misuse. `op` is the name that the user called. An axis that
+ * fr_op_has_axis accepts is one that fr_axis_index can turn into an index. */
 bool fr_op_has_axis(const char *where, fr_graph *graph, const char *op, fr_value value, int axis);
 bool fr_op_takes_scalars(const char *where, fr_graph *graph, const char *op, fr_value value, int least_rank,
                          int most_rank);
@@ -14,7 +15,7 @@ bool fr_op_takes_scalars(const char *where, fr_graph *graph, const char *op, fr_
 bool fr_op_read_desc(const char *where, fr_graph *graph, const char *op, void *to, size_t size,
                      const void *from);
 
-/* A stencil that reaches along one axis only. */
+/* A stencil that reaches along one axis only. Here and below, `axis` is an index. */
 fr_operand fr_line_stencil(const char *name, fr_value value, int axis, int lo, int hi);
 
 typedef struct {

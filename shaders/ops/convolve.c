@@ -22,7 +22,7 @@ fr_value fr_convolve_at(const char *where, fr_graph *graph, fr_value source, con
                              (long long)x * y * z);
     fr_operand box = fr_stencil("a", source, 0);
     for (int axis = 0; axis < rank; axis++)
-        box = fr_with_reach(box, axis, -(((int)kernel->shape.size[axis] - 1) / 2),
+        box = fr_with_reach(box, FR_NTH_AXIS(axis), -(((int)kernel->shape.size[axis] - 1) / 2),
                             (int)kernel->shape.size[axis] / 2);
 
     char helpers[sizeof neighbours_glsl + 96];

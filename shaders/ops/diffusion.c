@@ -70,7 +70,7 @@ static void add_edges(const diffusion *d, fr_value image, bool flux, fr_operand 
     fr_value edges[MOST_AXES] = {{0}};
     fr_result outputs[MOST_AXES];
     for (int axis = 0; axis < rank; axis++) {
-        ahead = fr_with_reach(ahead, axis, 0, 1);
+        ahead = fr_with_reach(ahead, FR_NTH_AXIS(axis), 0, 1);
         outputs[axis] = fr_out_to(edge_names[axis], FR_F32, &edges[axis]);
     }
     fr_map_at(

@@ -7,6 +7,7 @@ fr_value fr_gradient_at(const char *where, fr_graph *graph, fr_value source, int
     static const char *const names[] = {"gradient_x", "gradient_y", "gradient_z", "gradient_w"};
     if (!fr_op_has_axis(where, graph, "fr_gradient", source, axis))
         return (fr_value){0};
+    axis = fr_axis_index(axis);
     const line_macros macros = fr_line_macros(fr_rank_of(graph, source), axis, 3);
     return fr_map_at(
         where, graph,
@@ -22,6 +23,7 @@ fr_value fr_sobel_at(const char *where, fr_graph *graph, fr_value source, int ax
                              fr_rank_of(graph, source));
     if (!fr_op_has_axis(where, graph, "fr_sobel", source, axis))
         return (fr_value){0};
+    axis = fr_axis_index(axis);
     const fr_type type = fr_real_type(graph, source);
     const fr_value factor = FR_SCALAR(type) == FR_F64
                                 ? fr_constant_at(where, graph, fr_scalar(FR_F64, &scale))

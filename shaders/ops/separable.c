@@ -7,7 +7,7 @@
 fr_value fr_sum3_at(const char *where, fr_graph *graph, fr_value source)
 {
     static const char *const names[FR_MAX_RANK] = {"sum_x", "sum_y", "sum_z", "sum_w"};
-    if (!fr_op_has_axis(where, graph, "fr_sum3", source, 0))
+    if (!fr_op_has_axis(where, graph, "fr_sum3", source, FR_AXIS_X))
         return (fr_value){0};
     const int rank = fr_rank_of(graph, source);
     for (int axis = 0; axis < rank; axis++) {
@@ -37,6 +37,7 @@ fr_value fr_convolve_axis_at(const char *where, fr_graph *graph, fr_value source
     static const char *const names[] = {"convolve_x", "convolve_y", "convolve_z", "convolve_w"};
     if (!fr_op_has_axis(where, graph, "a convolution", source, axis))
         return (fr_value){0};
+    axis = fr_axis_index(axis);
     if (!taps || count < 1 || count > FR_MAX_TAPS)
         return fr_graph_fail(where, graph, "a convolution takes 1 to %d taps, not %d", FR_MAX_TAPS,
                              taps ? count : 0);
@@ -55,7 +56,7 @@ fr_value fr_separable_at(const char *where, fr_graph *graph, fr_value source, co
 {
     int axis = 0;
     do
-        source = fr_convolve_axis_at(where, graph, source, axis, taps, count);
+        source = fr_convolve_axis_at(where, graph, source, FR_NTH_AXIS(axis), taps, count);
     while (++axis < fr_rank_of(graph, source));
     return source;
 }
