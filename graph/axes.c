@@ -17,7 +17,8 @@ unsigned fr_axis_mask(const ir *g, fr_axes axes)
     if (fr_is_axis_set(axes))
         return axes / FR_AXIS_X;
     if (axes >> FR_MAX_RANK)
-        fr_reject(g, "%u is not a set of axes; join FR_AXIS_X, FR_AXIS_Y, FR_AXIS_Z and FR_AXIS_W with |", axes);
+        fr_reject(g, "%u is not a set of axes; join FR_AXIS_X, FR_AXIS_Y, FR_AXIS_Z and FR_AXIS_W with |",
+                  axes);
     return axes;
 }
 

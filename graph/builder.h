@@ -3,11 +3,21 @@
 
 #include "graph/ir.h"
 
+enum { LARGEST_MATRIX = 4 };
+
+/* A square matrix parameter. */
+typedef struct {
+    const char *name;
+    int size;
+    value *columns[LARGEST_MATRIX];
+} matrix;
+
 struct fr_graph {
     arena arena; /* its error is the graph's first */
     ir ir;
     uint32_t tag; /* tells this graph's handles from another's */
     LIST(node) loops;
+    LIST(matrix) matrices;
 };
 
 /* Opens a building call, which returns `failed` now if the graph has an error, or later if one is raised. */
@@ -57,3 +67,23 @@ unsigned fr_axis_mask(const ir *g, fr_axes axes);
 int fr_single_axis(const ir *g, fr_axes axes, int rank);
 /* The index of an `int axis` argument that refers to `v`, which must be below `count`. */
 int fr_axis_of(const ir *g, const value *v, int axis, int count);
+
+/* ---- source.c ---- */
+
+/* Rejects a name that an input, a parameter or an output cannot take. */
+void fr_check_port_name(const fr_graph *graph, const char *name);
+value *fr_add_param(fr_graph *graph, const char *name, fr_type type);
+
+/* ---- view.c ---- */
+
+/* `axis` is as the caller spelt it. */
+value *fr_add_broadcast(fr_graph *graph, value *source, int axis, extent *size);
+
+/* ---- matrix.c ---- */
+
+/* NULL if the handle is not of a matrix in this graph. */
+const matrix *fr_find_matrix(const fr_graph *graph, fr_value handle);
+/* The name of the stage's input that holds a column of the matrix which its kernel calls `operand`. */
+const char *fr_column_name(arena *a, const char *operand, int column);
+/* Makes the columns inputs of the stage, and declares the matrix as `name` in its kernel. */
+void fr_read_matrix(ir *g, node *stage, const char *name, const matrix *m);

@@ -90,6 +90,11 @@ int fr_rank_of(const fr_graph *graph, fr_value handle)
 value *fr_resolve_anywhere(fr_graph *graph, fr_value handle, const char *role)
 {
     value *v = find(graph, handle);
+    const matrix *m = fr_find_matrix(graph, handle);
+    if (m)
+        fr_reject(&graph->ir,
+                  "%s, \"%s\", is a matrix parameter, which only a kernel can take, with fr_point", role,
+                  m->name);
     if (!v)
         fr_reject(&graph->ir, "%s %s", role, handle.id ? "belongs to another graph" : "is the null value");
     return v;

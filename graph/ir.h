@@ -45,6 +45,7 @@ struct value {
     int id;
     value_kind kind;
     const char *name;
+    bool named; /* by the user, with fr_named */
     fr_type type;
     domain shape;
     block *scope;
@@ -321,6 +322,11 @@ int64_t *fr_evaluate_extents(arena *a, const ir *g, const port_facts *ports);
 fr_shape fr_evaluate_shape(const int64_t *numbers, domain shape);
 /* For a constant's shape. */
 fr_shape fr_literal_shape(domain shape);
+
+/* ---- name.c ---- */
+
+/* Renames a value, and with it a stage that computes nothing else, or a loop state's result. */
+void fr_name_value(ir *g, value *v, const char *name);
 
 /* ---- print.c ---- */
 

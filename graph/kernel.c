@@ -9,8 +9,9 @@ enum { MOST_OPERANDS = 64, LONGEST_NAME = 64, LONGEST_TEXT = 1 << 17 };
 static void check_name(const ir *g, const node *stage, const char *name)
 {
     const char *fault = !name || strlen(name) > LONGEST_NAME ? "is missing or too long" : fr_name_fault(name);
+    const char *as_matrix = fault ? NULL : fr_column_name(g->arena, name, 0);
     FOR_EACH (in, stage->inputs)
-        if (!fault && !strcmp(in->name, name))
+        if (!fault && (!strcmp(in->name, name) || !strcmp(in->name, as_matrix)))
             fault = "is used twice";
     FOR_EACH (out, stage->outputs)
         if (!fault && !strcmp(out->name, name))
@@ -45,10 +46,18 @@ static void add_operand(fr_graph *graph, node *stage, const fr_operand *operand)
 {
     ir *g = &graph->ir;
     check_name(g, stage, operand->name);
+    const matrix *m = fr_find_matrix(graph, operand->value);
+    if (m && operand->access == FR_POINT) {
+        for (int column = 0; column < m->size; column++)
+            check_name(g, stage, fr_column_name(g->arena, operand->name, column));
+        fr_read_matrix(g, stage, operand->name, m);
+        return;
+    }
     const char *role = fr_format(g->arena, "input \"%s\" of kernel \"%s\"", operand->name, stage->name);
     value *source = fr_resolve(graph, operand->value, role);
     if (operand->access == FR_WRONG_AXES_)
-        fr_reject(g, "%s has a reach or a border along something that is no axis; use FR_AXIS_X and the like", role);
+        fr_reject(g, "%s has a reach or a border along something that is no axis; use FR_AXIS_X and the like",
+                  role);
     if (operand->access < FR_POINT || operand->access > FR_LINEAR)
         fr_reject(g, "%s has no valid access", role);
     if (operand->access != FR_POINT && !source->shape.rank)
@@ -104,6 +113,10 @@ static node *add_stage(fr_graph *graph, const fr_kernel_desc *given, const char 
         READ_ITEM(graph, fr_operand, operand, desc.inputs, i);
         add_operand(graph, stage, &operand);
     }
+    if (stage->inputs.count > MOST_OPERANDS)
+        fr_raise(g->arena, FR_ERROR_LIMIT,
+                 "%s: kernel \"%s\" is too large: the limit is %d inputs, and each column of a matrix is one",
+                 g->where, name, MOST_OPERANDS);
     stage->shape = find_shape(graph, stage, &desc);
     for (uint32_t i = 0; i < desc.outputs.count; i++) {
         READ_ITEM(graph, fr_result, result, desc.outputs, i);

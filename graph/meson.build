@@ -1,5 +1,6 @@
 library_sources += files(
   'analyse.c',
+  'arrange.c',
   'axes.c',
   'extent.c',
   'fold.c',
@@ -8,6 +9,8 @@ library_sources += files(
   'kernel.c',
   'lexer.c',
   'loop.c',
+  'matrix.c',
+  'name.c',
   'print.c',
   'read.c',
   'scope.c',

@@ -4,14 +4,24 @@
 #include <inttypes.h>
 #include <string.h>
 
-static port *add_port(ir *g, port_kind kind, const char *name)
+void fr_check_port_name(const fr_graph *graph, const char *name)
 {
+    const ir *g = &graph->ir;
     if (!name || !*name)
         fr_reject(g, "an input, a parameter or an output needs a name");
+    bool taken = false;
     FOR_EACH (other, g->ports)
-        if (!strcmp(other->name, name))
-            fr_reject(g, "the name \"%s\" is taken; inputs, parameters and outputs each need their own",
-                      name);
+        taken |= !strcmp(other->name, name);
+    FOR_EACH (other, graph->matrices)
+        taken |= !strcmp(other->name, name);
+    if (taken)
+        fr_reject(g, "the name \"%s\" is taken; inputs, parameters and outputs each need their own", name);
+}
+
+static port *add_port(fr_graph *graph, port_kind kind, const char *name)
+{
+    ir *g = &graph->ir;
+    fr_check_port_name(graph, name);
     port *p = NEW(g->arena, port, .kind = kind, .name = fr_copy_text(g->arena, name));
     PUSH(g->arena, g->ports, p);
     return p;
@@ -21,7 +31,7 @@ fr_value fr_input_at(const char *where, fr_graph *graph, const char *name, fr_ty
 {
     BUILD(graph, where, NO_VALUE);
     ir *g = &graph->ir;
-    port *p = add_port(g, PORT_INPUT, name);
+    port *p = add_port(graph, PORT_INPUT, name);
     fr_check_type(g, type, name);
     if (rank < 0 || rank > FR_MAX_RANK)
         fr_reject(g, "input \"%s\" has rank %d, which is not between 0 and %d", name, rank, FR_MAX_RANK);
@@ -33,16 +43,21 @@ fr_value fr_input_at(const char *where, fr_graph *graph, const char *name, fr_ty
     return fr_handle(graph, p->value);
 }
 
-fr_value fr_param_at(const char *where, fr_graph *graph, const char *name, fr_type type)
+value *fr_add_param(fr_graph *graph, const char *name, fr_type type)
 {
-    BUILD(graph, where, NO_VALUE);
     ir *g = &graph->ir;
-    port *p = add_port(g, PORT_PARAM, name);
+    port *p = add_port(graph, PORT_PARAM, name);
     fr_check_type(g, type, name);
     p->value = fr_new_value(g, VALUE_PARAM, name, type, (domain){0});
     if (fr_is_integer(type) && FR_COMPONENTS(type) == 1)
         p->value->extent = fr_intern_extent(g, (extent){.kind = EXTENT_PARAM, .port = g->ports.count - 1});
-    return fr_handle(graph, p->value);
+    return p->value;
+}
+
+fr_value fr_param_at(const char *where, fr_graph *graph, const char *name, fr_type type)
+{
+    BUILD(graph, where, NO_VALUE);
+    return fr_handle(graph, fr_add_param(graph, name, type));
 }
 
 fr_value fr_constant_at(const char *where, fr_graph *graph, const fr_array *data)
@@ -113,7 +128,7 @@ void fr_output_at(const char *where, fr_graph *graph, const char *name, fr_value
 {
     BUILD(graph, where, );
     ir *g = &graph->ir;
-    port *p = add_port(g, PORT_OUTPUT, name);
+    port *p = add_port(graph, PORT_OUTPUT, name);
     p->value = fr_resolve(graph, source, fr_format(g->arena, "output \"%s\"", name));
     if (p->value->scope != g->root)
         fr_reject(g, "output \"%s\" is inside loop \"%s\"; use fr_loop_result after fr_loop_end", name,

@@ -70,7 +70,8 @@ fr_value fr_view_at(const char *where, fr_graph *graph, fr_value source, const f
     READ_DESC(graph, fr_view_desc, desc, given);
     draft d = start_view(graph, source);
     if (desc.axes.count > (uint32_t)d.shape.rank)
-        fr_reject(&graph->ir, "\"%s\" has rank %d, and so no axis %d for a map", d.source->name, d.shape.rank, d.shape.rank);
+        fr_reject(&graph->ir, "\"%s\" has rank %d, and so no axis %d for a map", d.source->name, d.shape.rank,
+                  d.shape.rank);
     d.shape = fr_resolve_shape(graph, desc.size);
     d.fill = desc.fill;
     for (int axis = d.shape.rank; axis < FR_MAX_RANK; axis++)
@@ -145,18 +146,25 @@ fr_value fr_slice_at(const char *where, fr_graph *graph, fr_value source, int ax
     return finish_view(&d, "slice");
 }
 
+value *fr_add_broadcast(fr_graph *graph, value *source, int axis, extent *size)
+{
+    draft d = start_view(graph, fr_handle(graph, source));
+    if (d.shape.rank == FR_MAX_RANK)
+        fr_reject(&graph->ir, "\"%s\" already has the greatest rank, %d", source->name, FR_MAX_RANK);
+    const int along = fr_axis_of(&graph->ir, source, axis, d.shape.rank + 1);
+    for (int later = along; later < d.shape.rank; later++)
+        d.shape.size[++d.maps[later].along] = source->shape.size[later];
+    d.shape.rank++;
+    d.shape.size[along] = size;
+    return fr_add_view(&graph->ir, "broadcast", source, d.shape, d.maps, d.fill);
+}
+
 fr_value fr_broadcast_at(const char *where, fr_graph *graph, fr_value source, int axis, fr_value size)
 {
     BUILD(graph, where, NO_VALUE);
-    draft d = start_view(graph, source);
-    if (d.shape.rank == FR_MAX_RANK)
-        fr_reject(&graph->ir, "\"%s\" already has the greatest rank, %d", d.source->name, FR_MAX_RANK);
-    const int along = fr_axis_of(&graph->ir, d.source, axis, d.shape.rank + 1);
-    for (int later = along; later < d.shape.rank; later++)
-        d.shape.size[++d.maps[later].along] = d.source->shape.size[later];
-    d.shape.rank++;
-    d.shape.size[along] = resolve_size(graph, size, "the size of the new axis", 0);
-    return finish_view(&d, "broadcast");
+    value *v = fr_resolve(graph, source, "the source of a view");
+    extent *count = resolve_size(graph, size, "the size of the new axis", 0);
+    return fr_handle(graph, fr_add_broadcast(graph, v, axis, count));
 }
 
 fr_value fr_stretch_at(const char *where, fr_graph *graph, fr_value source, int axis, fr_value size)

@@ -6,7 +6,8 @@
 static fr_value hysteresis(fr_graph *g, fr_value crests)
 {
     /* Every step but the last links a pixel, so this count is never the reason to stop. */
-    const fr_value pixels = fr_extent(g, fr_size_of(g, crests, FR_AXIS_X), FR_TIMES, fr_size_of(g, crests, FR_AXIS_Y));
+    const fr_value pixels =
+        fr_extent(g, fr_size_of(g, crests, FR_AXIS_X), FR_TIMES, fr_size_of(g, crests, FR_AXIS_Y));
     const fr_value none = fr_int(g, 0);
     const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.name = "hysteresis", .count = pixels));
     const fr_value strength = fr_loop_state(g, loop, crests), settled = fr_loop_state(g, loop, none);

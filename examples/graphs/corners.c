@@ -39,7 +39,8 @@ corner_list find_corners(fr_graph *g, fr_value grey, const corner_settings *s)
                                   "keep = R >= least && min(to_edge.x, to_edge.y) >= margin ? peak : 0u;"));
 
     /* No 2 x 2 block holds two strict maxima, so this capacity never loses one. */
-    const fr_value capacity = fr_extent(g, half_size(g, grey, FR_AXIS_X), FR_TIMES, half_size(g, grey, FR_AXIS_Y));
+    const fr_value capacity =
+        fr_extent(g, half_size(g, grey, FR_AXIS_X), FR_TIMES, half_size(g, grey, FR_AXIS_Y));
     fr_value scores = {0};
     const fr_value found =
         fr_compact(g, fr_compact_desc(.keep = keep, .capacity = capacity, FR_PAYLOADS({response, &scores})));

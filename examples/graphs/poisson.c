@@ -32,12 +32,13 @@ static fr_value is_small(fr_graph *g, fr_value rr, fr_value ff, fr_value toleran
 poisson_solution solve_poisson(fr_graph *g, fr_value f, fr_value tolerance, fr_value most_steps)
 {
     const fr_value ff = dot(g, f, f);
-    const fr_value zeros = fr_formula(g, FR_F32, "0", fr_point("like", f));
+    const fr_value zeros = fr_zeros_like(g, FR_F32, f);
 
     const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.name = "descent", .count = most_steps));
-    const fr_value u = fr_loop_state(g, loop, zeros);
-    const fr_value residual = fr_loop_state(g, loop, f), direction = fr_loop_state(g, loop, f);
-    const fr_value rr = fr_loop_state(g, loop, ff);
+    const fr_value u = fr_named(g, "u", fr_loop_state(g, loop, zeros));
+    const fr_value residual = fr_named(g, "residual", fr_loop_state(g, loop, f));
+    const fr_value direction = fr_named(g, "direction", fr_loop_state(g, loop, f));
+    const fr_value rr = fr_named(g, "rr", fr_loop_state(g, loop, ff));
     fr_loop_until(g, loop, is_small(g, rr, ff, tolerance));
 
     const fr_value response = laplacian(g, direction), curvature = dot(g, direction, response);

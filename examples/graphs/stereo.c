@@ -19,9 +19,10 @@ static fr_value cost_at(fr_graph *g, fr_value left, fr_value right, fr_value d, 
 {
     const fr_value offset = fr_map(g, fr_kernel_desc(.name = "offset", FR_INPUTS(fr_point("d", d)),
                                                      FR_OUTPUTS(fr_out("o", FR_I32)), .glsl = "o = -d;"));
-    const fr_value shifted = fr_view(g, right,
-                                     fr_view_desc(.size = {fr_size_of(g, left, FR_AXIS_X), fr_size_of(g, left, FR_AXIS_Y)},
-                                                  FR_AXES({.offset = offset, .border = FR_CONSTANT})));
+    const fr_value shifted =
+        fr_view(g, right,
+                fr_view_desc(.size = {fr_size_of(g, left, FR_AXIS_X), fr_size_of(g, left, FR_AXIS_Y)},
+                             FR_AXES({.offset = offset, .border = FR_CONSTANT})));
     const fr_value difference = fr_map(
         g, fr_kernel_desc(.name = "difference", FR_INPUTS(fr_point("left", left), fr_point("right", shifted)),
                           FR_OUTPUTS(fr_out("o", FR_U8)), .glsl = "o = uint(abs(left - right));"));

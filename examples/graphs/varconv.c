@@ -61,7 +61,8 @@ static void fill_tables(tables *t, const varying_kernel *k)
 
 static fr_operand taps_of(const char *name, fr_value plane, const varying_kernel *k)
 {
-    const fr_operand row = fr_with_reach(fr_stencil(name, plane, 0), FR_AXIS_X, -(k->width / 2), (k->width - 1) / 2);
+    const fr_operand row =
+        fr_with_reach(fr_stencil(name, plane, 0), FR_AXIS_X, -(k->width / 2), (k->width - 1) / 2);
     return fr_with_reach(row, FR_AXIS_Y, -(k->height / 2), (k->height - 1) / 2);
 }
 

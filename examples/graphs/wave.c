@@ -13,10 +13,11 @@ static fr_value pulse(fr_graph *g, fr_value time, fr_value period)
 
 wave_record propagate_wave(fr_graph *g, const wave_setup *w)
 {
-    const fr_value still = fr_formula(g, FR_F32, "0", fr_point("like", w->speed));
+    const fr_value still = fr_zeros_like(g, FR_F32, w->speed);
 
     const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.name = "time", .count = w->steps));
-    const fr_value now = fr_loop_state(g, loop, still), before = fr_loop_state(g, loop, still);
+    const fr_value now = fr_named(g, "now", fr_loop_state(g, loop, still));
+    const fr_value before = fr_named(g, "before", fr_loop_state(g, loop, still));
     const fr_value push = pulse(g, fr_loop_index(g, loop), w->period);
     const fr_value next = fr_map(
         g,

@@ -34,6 +34,13 @@ FR_API fr_value fr_graph_fail(const char *where, fr_graph *graph, const char *fo
 FR_API fr_type fr_type_of(const fr_graph *graph, fr_value value);
 FR_API int fr_rank_of(const fr_graph *graph, fr_value value);
 
+/* Gives a value a name for plans, Graphviz pictures, generated GLSL and later errors, and returns the value:
+ * fr_named(g, "left half", fr_crop(...)). Any text will do, and names need not differ. A stage that computes
+ * only this value takes the name too, and so does a loop state's result. The name is only a label: it changes
+ * no schedule, and fr_write, fr_set and fr_read still take the names that were declared. */
+FR_API fr_value fr_named_at(const char *where, fr_graph *graph, const char *name, fr_value value);
+#define fr_named(...) fr_named_at(FR_HERE, __VA_ARGS__)
+
 /* ---- Sources and results ---- Inputs, parameters and outputs share one set of names. */
 
 /* A stream bound at run time, whose size is known only then. */
@@ -44,6 +51,15 @@ FR_API fr_value fr_input_at(const char *where, fr_graph *graph, const char *name
 FR_API fr_value fr_param_at(const char *where, fr_graph *graph, const char *name, fr_type type);
 #define fr_param(...) fr_param_at(FR_HERE, __VA_ARGS__)
 
+/* A square matrix of FR_F32 or FR_F64 with 2, 3 or 4 rows, which fr_set_matrix changes without a recompile.
+ * Only a kernel can take it, with fr_point. The kernel's body and a sweep's start then see a local variable
+ * of type matN or dmatN, which they pass to any helper that needs it. Its columns are vector parameters that
+ * messages call "name[0]", "name[1]" and so on. */
+FR_API fr_value fr_matrix_param_at(const char *where, fr_graph *graph, const char *name, fr_type scalar,
+                                   int size);
+#define fr_matrix_param(...) fr_matrix_param_at(FR_HERE, __VA_ARGS__)
+#define FR_MAX_MATRIX_NAME 255
+
 /* Data that the graph owns, such as filter weights. */
 FR_API fr_value fr_constant_at(const char *where, fr_graph *graph, const fr_array *data);
 #define fr_constant(...) fr_constant_at(FR_HERE, __VA_ARGS__)
@@ -53,6 +69,16 @@ FR_API fr_value fr_float_at(const char *where, fr_graph *graph, double number);
 FR_API fr_value fr_int_at(const char *where, fr_graph *graph, int64_t number);
 #define fr_float(...) fr_float_at(FR_HERE, __VA_ARGS__)
 #define fr_int(...) fr_int_at(FR_HERE, __VA_ARGS__)
+
+/* Zeros, such as a loop or a scatter starts from. The sizes are extents, x first, and the macro counts them:
+ * fr_zeros(g, FR_F32, width, height). For a list that is made at run time, or rank 0, call fr_zeros_at. */
+FR_API fr_value fr_zeros_at(const char *where, fr_graph *graph, fr_type type, const fr_value *sizes,
+                            int rank);
+/* Zeros in the shape of another value, whose elements are not read. */
+FR_API fr_value fr_zeros_like_at(const char *where, fr_graph *graph, fr_type type, fr_value like);
+#define FR_SIZES_(...) FR_ITEMS(fr_value, __VA_ARGS__), (int)FR_COUNT(fr_value, __VA_ARGS__)
+#define fr_zeros(graph, type, ...) fr_zeros_at(FR_HERE, graph, type, FR_SIZES_(__VA_ARGS__))
+#define fr_zeros_like(...) fr_zeros_like_at(FR_HERE, __VA_ARGS__)
 
 FR_API void fr_output_at(const char *where, fr_graph *graph, const char *name, fr_value value);
 #define fr_output(...) fr_output_at(FR_HERE, __VA_ARGS__)

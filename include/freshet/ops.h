@@ -58,9 +58,17 @@ FR_API fr_value fr_separable_at(const char *where, fr_graph *graph, fr_value sou
 /* Filters every axis with `count` taps that sum to 1 and follow a Gaussian around tap (count - 1) / 2.
  * A count of 0 reaches to 3 sigma, rounded up, on both sides. An infinite sigma gives equal taps. */
 FR_API fr_value fr_gaussian_at(const char *where, fr_graph *graph, fr_value source, double sigma, int count);
+/* The same with a sigma for each axis, x first, each reaching to 3 sigma. A sigma of 0 leaves its axis alone.
+ * The macro counts the sigmas, which must be as many as the source's rank:
+ * fr_gaussian_axes(g, volume, 2.0, 2.0, 0.5). */
+FR_API fr_value fr_gaussian_axes_at(const char *where, fr_graph *graph, fr_value source, const double *sigmas,
+                                    int count);
 #define fr_convolve_axis(...) fr_convolve_axis_at(FR_HERE, __VA_ARGS__)
 #define fr_separable(...) fr_separable_at(FR_HERE, __VA_ARGS__)
 #define fr_gaussian(...) fr_gaussian_at(FR_HERE, __VA_ARGS__)
+#define fr_gaussian_axes(graph, source, ...)                                                                 \
+    fr_gaussian_axes_at(FR_HERE, graph, source, FR_ITEMS(double, __VA_ARGS__),                               \
+                        (int)FR_COUNT(double, __VA_ARGS__))
 
 /* A true convolution of rank 1 to 3 with up to FR_MAX_TAPS scalars of the same rank, which it flips: along
  * each axis, tap f multiplies in[i + size / 2 - f]. So a single 1 in the source prints the kernel as it is.
@@ -90,6 +98,22 @@ FR_API fr_value fr_resize_at(const char *where, fr_graph *graph, fr_value source
                              fr_value height);
 #define fr_resize_axis(...) fr_resize_axis_at(FR_HERE, __VA_ARGS__)
 #define fr_resize(...) fr_resize_at(FR_HERE, __VA_ARGS__)
+
+/* ---- Pyramids ----
+ *
+ * Both calls work along a set of axes, usually FR_AXIS_X | FR_AXIS_Y, and leave the others alone. The set
+ * must be written with those names. Element i of a level lies on element 2 i of the finer level. */
+
+/* The next coarser level: filters with 1 4 6 4 1 over 16, and keeps the elements at even positions. A size of
+ * n becomes n / 2, rounded up. */
+FR_API fr_value fr_pyramid_down_at(const char *where, fr_graph *graph, fr_value source, fr_axes axes);
+/* The next finer level: puts a zero after each element, and filters with 1 4 6 4 1 over 8. Along `axes` the
+ * result has the sizes of `like`, which says whether each is odd or even and is not read. A run fails with
+ * FR_ERROR_SIZE unless halving those sizes, as above, gives the source's. */
+FR_API fr_value fr_pyramid_up_at(const char *where, fr_graph *graph, fr_value source, fr_axes axes,
+                                 fr_value like);
+#define fr_pyramid_down(...) fr_pyramid_down_at(FR_HERE, __VA_ARGS__)
+#define fr_pyramid_up(...) fr_pyramid_up_at(FR_HERE, __VA_ARGS__)
 
 /* ---- Corners ---- `k` is a rank-0 value, usually 0.04. */
 

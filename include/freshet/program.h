@@ -54,6 +54,10 @@ FR_API void fr_program_destroy(fr_program *program);
 FR_API fr_status fr_set(fr_program *program, const char *name, double value, fr_error *error);
 FR_API fr_status fr_set_vector(fr_program *program, const char *name, const double *components, int count,
                                fr_error *error);
+/* Sets a parameter from fr_matrix_param. `rows` has its size * size elements row by row, as a C array or a
+ * textbook lists them, so that `m * v` in a kernel multiplies each row by v. */
+FR_API fr_status fr_set_matrix(fr_program *program, const char *name, const double *rows, int size,
+                               fr_error *error);
 
 /* Binds a stream to an input or an output; NULL unbinds. An output without one gets a stream of the
  * program's own. An output's stream has the output's shape (or capacity), and no other use in the program. */

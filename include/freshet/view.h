@@ -58,4 +58,22 @@ FR_API fr_value fr_stretch_at(const char *where, fr_graph *graph, fr_value sourc
 #define fr_broadcast(...) fr_broadcast_at(FR_HERE, __VA_ARGS__)
 #define fr_stretch(...) fr_stretch_at(FR_HERE, __VA_ARGS__)
 
+/* ---- Other arrangements ----
+ *
+ * These are not views but small kernels, which the scheduler fuses or stores like any other. Like views, they
+ * refuse a value whose length is on the device. */
+
+/* Puts 1 to 256 values of one type and shape side by side along a new axis, which is inserted at `axis` and
+ * has size `count`. fr_slice takes them apart again. */
+FR_API fr_value fr_stack_at(const char *where, fr_graph *graph, int axis, const fr_value *values, int count);
+#define fr_stack(...) fr_stack_at(FR_HERE, __VA_ARGS__)
+
+/* The same elements in the same order, x fastest, in a new shape. The sizes are extents, given as to
+ * fr_zeros: fr_reshape(g, list, width, height). Both shapes must hold the same number of elements, at most
+ * 2^31 - 1. If that depends on an input or a parameter, a run in which it does not hold fails with
+ * FR_ERROR_SIZE. */
+FR_API fr_value fr_reshape_at(const char *where, fr_graph *graph, fr_value source, const fr_value *sizes,
+                              int rank);
+#define fr_reshape(graph, source, ...) fr_reshape_at(FR_HERE, graph, source, FR_SIZES_(__VA_ARGS__))
+
 #endif

@@ -16,9 +16,12 @@ bool fr_op_has_axis(const char *where, fr_graph *graph, const char *op, fr_value
     if (index < 0 && fr_is_axis_set(axis))
         fr_graph_fail(where, graph, "%s was given several axes, but works along only one", op);
     else if (index < 0)
-        fr_graph_fail(where, graph, "%s: there is no axis %d; give one of FR_AXIS_X, FR_AXIS_Y, FR_AXIS_Z and FR_AXIS_W", op, axis);
+        fr_graph_fail(where, graph,
+                      "%s: there is no axis %d; give one of FR_AXIS_X, FR_AXIS_Y, FR_AXIS_Z and FR_AXIS_W",
+                      op, axis);
     else if (index >= rank)
-        fr_graph_fail(where, graph, "%s: a value of rank %d has no axis %d (FR_AXIS_%c)", op, rank, index, "XYZW"[index]);
+        fr_graph_fail(where, graph, "%s: a value of rank %d has no axis %d (FR_AXIS_%c)", op, rank, index,
+                      "XYZW"[index]);
     else
         return true;
     return false;

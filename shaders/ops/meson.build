@@ -7,8 +7,10 @@ library_sources += files(
   'grey.c',
   'harris.c',
   'maxima.c',
+  'pyramid.c',
   'resize.c',
   'separable.c',
+  'set_matrix.c',
   'window.c',
 )
 library_sources += embed.process(
@@ -19,6 +21,8 @@ library_sources += embed.process(
   'harris.glsl',
   'maxima.glsl',
   'neighbours.glsl',
+  'pyramid_down.glsl',
+  'pyramid_up.glsl',
   'resize.glsl',
   'smooth.glsl',
   'sobel.glsl',

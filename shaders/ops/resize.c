@@ -31,5 +31,6 @@ fr_value fr_resize_at(const char *where, fr_graph *graph, fr_value source, fr_va
 {
     if (!fr_op_has_axis(where, graph, "fr_resize", source, FR_AXIS_Y))
         return (fr_value){0};
-    return fr_resize_axis_at(where, graph, fr_resize_axis_at(where, graph, source, FR_AXIS_Y, height), FR_AXIS_X, width);
+    return fr_resize_axis_at(where, graph, fr_resize_axis_at(where, graph, source, FR_AXIS_Y, height),
+                             FR_AXIS_X, width);
 }

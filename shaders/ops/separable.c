@@ -61,17 +61,18 @@ fr_value fr_separable_at(const char *where, fr_graph *graph, fr_value source, co
     return source;
 }
 
-fr_value fr_gaussian_at(const char *where, fr_graph *graph, fr_value source, double sigma, int count)
+/* Fills `taps` and returns their number, or fails the graph and returns 0. */
+static int gaussian_taps(const char *where, fr_graph *graph, const char *op, double sigma, int count,
+                         double taps[FR_MAX_TAPS])
 {
-    if (!(sigma > 0))
-        return fr_graph_fail(where, graph, "fr_gaussian takes a positive sigma, not %g", sigma);
     const double wanted = count ? count : 2 * ceil(3 * sigma) + 1;
-    if (wanted < 1 || wanted > FR_MAX_TAPS)
-        return fr_graph_fail(where, graph, "fr_gaussian takes 1 to %d taps, not %g", FR_MAX_TAPS, wanted);
-
+    if (wanted < 1 || wanted > FR_MAX_TAPS) {
+        fr_graph_fail(where, graph, "%s takes 1 to %d taps, not %g", op, FR_MAX_TAPS, wanted);
+        return 0;
+    }
     count = (int)wanted;
     const int middle = (count - 1) / 2;
-    double taps[FR_MAX_TAPS], total = 0;
+    double total = 0;
     for (int f = 0; f < count; f++) {
         const double t = (f - middle) / sigma;
         taps[f] = exp(-t * t / 2);
@@ -79,5 +80,40 @@ fr_value fr_gaussian_at(const char *where, fr_graph *graph, fr_value source, dou
     }
     for (int f = 0; f < count; f++)
         taps[f] /= total;
-    return fr_separable_at(where, graph, source, taps, count);
+    return count;
+}
+
+fr_value fr_gaussian_at(const char *where, fr_graph *graph, fr_value source, double sigma, int count)
+{
+    if (!(sigma > 0))
+        return fr_graph_fail(where, graph, "fr_gaussian takes a positive sigma, not %g", sigma);
+    double taps[FR_MAX_TAPS];
+    count = gaussian_taps(where, graph, "fr_gaussian", sigma, count, taps);
+    return count ? fr_separable_at(where, graph, source, taps, count) : (fr_value){0};
+}
+
+fr_value fr_gaussian_axes_at(const char *where, fr_graph *graph, fr_value source, const double *sigmas,
+                             int count)
+{
+    if (!fr_op_has_axis(where, graph, "fr_gaussian_axes", source, FR_AXIS_X))
+        return (fr_value){0};
+    if (!sigmas || count != fr_rank_of(graph, source))
+        return fr_graph_fail(
+            where, graph, "fr_gaussian_axes takes a sigma for each of the source's %d axes, but was given %d",
+            fr_rank_of(graph, source), sigmas ? count : 0);
+    const fr_type scalar = FR_SCALAR(fr_real_type(graph, source));
+    for (int axis = 0; axis < count; axis++) {
+        if (!(sigmas[axis] >= 0))
+            return fr_graph_fail(where, graph, "fr_gaussian_axes takes sigmas of 0 or more, not %g",
+                                 sigmas[axis]);
+        if (sigmas[axis] == 0)
+            continue;
+        double taps[FR_MAX_TAPS];
+        const int width = gaussian_taps(where, graph, "fr_gaussian_axes", sigmas[axis], 0, taps);
+        if (!width)
+            return (fr_value){0};
+        source = fr_convolve_axis_at(where, graph, source, FR_NTH_AXIS(axis), taps, width);
+    }
+    /* If every sigma is 0, no filter has changed the type. */
+    return fr_convert_at(where, graph, source, scalar);
 }

@@ -6,7 +6,8 @@
 static fr_value window(const char *where, fr_graph *graph, const char *op, fr_value source, fr_value radius,
                        fr_window_desc *desc)
 {
-    if (!fr_op_has_axis(where, graph, op, source, FR_AXIS_X) || !fr_op_takes_scalars(where, graph, op, radius, 0, 0))
+    if (!fr_op_has_axis(where, graph, op, source, FR_AXIS_X) ||
+        !fr_op_takes_scalars(where, graph, op, radius, 0, 0))
         return (fr_value){0};
     for (int axis = 0; axis < fr_rank_of(graph, source); axis++)
         desc->radius[axis] = radius;

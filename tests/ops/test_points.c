@@ -88,6 +88,15 @@ static void misuse_is_reported_at_the_callers_line(void **state)
     assert_refused(fr_grey(g, rgb, &(fr_grey_desc){0}), "struct_size");
     assert_refused(fr_gaussian(g, plane, 0, 3), "positive sigma");
     assert_refused(fr_gaussian(g, plane, 1e9, 0), "1 to 2049 taps");
+    assert_refused(fr_gaussian_axes(g, plane, 1), "each of the source's 2 axes, but was given 1");
+    assert_refused(fr_gaussian_axes(g, plane, 1, -1), "sigmas of 0 or more");
+    assert_refused(fr_gaussian_axes(g, plane, NAN, 1), "sigmas of 0 or more");
+    assert_refused(fr_gaussian_axes(g, plane, 1, INFINITY), "1 to 2049 taps");
+    assert_refused(fr_pyramid_down(g, plane, 0), "takes its axes by name");
+    assert_refused(fr_pyramid_down(g, plane, FR_X | FR_Y), "takes its axes by name");
+    assert_refused(fr_pyramid_down(g, line, FR_AXIS_X | FR_AXIS_Y), "rank 1 has no axis 1");
+    assert_refused(fr_pyramid_up(g, plane, FR_AXIS_Y, line), "`like`: a value of rank 1 has no axis 1");
+    assert_refused(fr_pyramid_up(g, one, FR_AXIS_X, line), "rank 0 has no axis 0");
     assert_refused(fr_separable(g, plane, NULL, 3), "1 to 2049 taps");
     assert_refused(fr_convolve(g, plane, fr_array(FR_F32, (float[2]){0}, 2)), "kernel has rank 1");
     assert_refused(fr_convolve(g, line, fr_array(FR_U8, (uint8_t[3000]){0}, 3000)), "1 to 2049 taps");
