@@ -41,6 +41,20 @@ TEST(a_matrix_multiplies_vectors_row_by_row)
     check_products(FR_F32, 3, fr_compile_desc(.flags = FR_NO_FUSE));
 }
 
+TEST(rounded_products_have_the_same_bits_in_every_schedule)
+{
+    const fr_type type = FR_VEC(FR_F32, 3);
+    const fr_operand m = fr_point("m", fr_matrix_param(g, "m", FR_F32, 3));
+    const fr_value once = map(type, "o = m * v;", m, fr_point("v", fr_input(g, "v", type, 1)));
+    fr_output(g, "o", map(type, "o = inverse(m) * v + v * (m * m);", m, fr_point("v", once)));
+    compile_all();
+    put("v", grid_random(type, fr_shape(99), 1));
+    for (int i = 0; i < 3; i++)
+        set_vector(format("m[%d]", i), grid_scalar(type, 0.1 + i, 1.0 / (i + 3), 0.7 * i * i));
+    run();
+    assert_same_bits("o", type);
+}
+
 TEST(a_matrix_may_hold_doubles)
 {
     if (!fr_device_get_info(test_device())->has_f64)
@@ -139,6 +153,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(a_matrix_multiplies_vectors_row_by_row),
+        RIG_TEST(rounded_products_have_the_same_bits_in_every_schedule),
         RIG_TEST(a_matrix_may_hold_doubles),
         RIG_TEST(a_matrix_is_an_ordinary_variable),
         RIG_TEST(a_kernels_errors_keep_their_line_numbers),
