@@ -29,8 +29,9 @@ typedef struct fr_fold_desc {
      * the type that kernels see, so u8 sums in u32, and f16 in f32. */
     fr_type type;
     fr_axes axes; /* fr_reduce: any set, by default all. fr_scan: one, by default FR_AXIS_X */
-    /* Instead of `op`: GLSL expressions for an associative operator on `a` and `b`, where `a` stands for
-     * the earlier elements, x fastest, and for its identity. */
+    /* An operator of your own, instead of `op`. `combine` is an associative GLSL expression in `a` and `b`,
+     * where `a` stands for the elements that come earlier, x fastest. `identity` is an expression for the
+     * element that changes nothing when it is combined. Both may use `helpers`. */
     const char *combine;
     const char *identity;
     const char *helpers;

@@ -55,11 +55,12 @@ typedef struct fr_device_desc {
      * first that is set of $FRESHET_CACHE, $XDG_CACHE_HOME/freshet and $HOME/.cache/freshet. A cache that is
      * damaged or cannot be written costs only time. */
     const char *cache_directory;
-    uint64_t cache_bytes; /* beyond which the entries longest unused go; 128 MiB by default */
+    uint64_t cache_bytes; /* the cache's size limit, 128 MiB by default; the least recently used go first */
     /* The device memory that streams and programs may take; by default what the device reports. Streams that
      * do not fit in three quarters of it stay in host memory, and pass through the rest in slabs. */
     uint64_t memory_budget;
-    /* Lower limits than the device's own, of 256 bytes or more, to try a large run's ways on small data. */
+    /* Limits below the device's own, of 256 bytes or more. With them, small data is cut into slabs and pages
+     * as large data would be, which is useful for tests. */
     uint64_t max_binding_bytes;
     uint64_t max_allocation_bytes;
 } fr_device_desc;

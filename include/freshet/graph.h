@@ -12,7 +12,8 @@
  * over a function that ends in _at and takes that place first, as text. */
 typedef struct fr_graph fr_graph;
 
-/* A stream inside a graph, which may never be stored. The null value is all zero. */
+/* An array inside a graph, which takes memory only if the scheduler decides to store it. The null value,
+ * which a failed call returns, has an id of 0. */
 typedef struct fr_value {
     uint64_t id;
 } fr_value;
@@ -21,7 +22,7 @@ typedef struct fr_value {
 #define FR_QUOTE(x) FR_QUOTE_(x)
 #define FR_HERE __FILE__ ":" FR_QUOTE(__LINE__)
 
-/* NULL if out of memory, which every other call accepts and fr_compile reports. */
+/* Returns NULL if memory runs out. Every other call accepts a NULL graph, and fr_compile reports it. */
 FR_API fr_graph *fr_graph_create(const char *name);
 FR_API void fr_graph_destroy(fr_graph *graph);
 /* The first error so far. GLSL is checked later, by fr_compile. */
@@ -30,7 +31,7 @@ FR_API fr_status fr_graph_status(const fr_graph *graph, fr_error *error);
 FR_API fr_value fr_graph_fail(const char *where, fr_graph *graph, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* 0 for the null value. */
+/* A value's element type and its number of axes. Both are 0 for the null value or a matrix parameter. */
 FR_API fr_type fr_type_of(const fr_graph *graph, fr_value value);
 FR_API int fr_rank_of(const fr_graph *graph, fr_value value);
 
@@ -137,10 +138,13 @@ enum {
 typedef struct fr_operand {
     const char *name;
     fr_value value;
-    /* A stencil's least and greatest offsets. Others are clamped to these; a literal one is an error. */
+    /* A stencil's least and greatest offsets along each axis. An offset beyond them is a compile error if it
+     * is a literal, and is otherwise clamped to them. */
     int32_t lo[FR_MAX_RANK], hi[FR_MAX_RANK];
     fr_border border[FR_MAX_RANK];
-    double fill; /* narrowed to the value's type, in every component; a gather from nothing gives it too */
+    /* What FR_CONSTANT reads in every component, narrowed to the value's type. A gather from a value with no
+     * elements gives it under any border. */
+    double fill;
     int64_t access;
 } fr_operand;
 
@@ -224,8 +228,8 @@ static inline fr_result fr_out_to(const char *name, fr_type type, fr_value *valu
  * integer saturates, rounds to even and takes NaN as 0. Shared memory, barriers, bindings, `gl_` names
  * and mutable globals are refused, and names that start with `fr_`, or `fr` and a digit, are reserved.
  *
- * Point and stencil inputs above rank 0 all have the kernel's shape. Where there is none, `like` or `size`
- * gives it, and failing that the kernel has rank 0. */
+ * Point and stencil inputs above rank 0 must all have one shape, which becomes the kernel's. A kernel without
+ * such an input takes its shape from `like` or `size`, and has rank 0 if neither is given. */
 typedef struct fr_kernel_desc {
     uint64_t struct_size;
     const char *name; /* for messages, plans and generated code */
@@ -268,10 +272,10 @@ typedef struct fr_loop_desc {
 #define fr_loop_desc(...) FR_DESC(fr_loop_desc, __VA_ARGS__)
 
 FR_API fr_loop fr_loop_begin_at(const char *where, fr_graph *graph, const fr_loop_desc *desc);
-/* A state's value before the current step. `initial` is built before anything reads a state or the index,
- * and is not changed. */
+/* Adds a state to the loop, and returns its value before the current step. Build `initial` before any stage
+ * that reads one of the loop's states or its index. The loop does not change `initial` itself. */
 FR_API fr_value fr_loop_state_at(const char *where, fr_graph *graph, fr_loop loop, fr_value initial);
-/* Its value after the step, of the same type and shape. Every state needs one. */
+/* Sets a state's value after the step, which has the same type and shape. Every state needs this call. */
 FR_API void fr_loop_next_at(const char *where, fr_graph *graph, fr_value state, fr_value next);
 FR_API void fr_loop_end_at(const char *where, fr_graph *graph, fr_loop loop);
 /* After the loop: the state's last value, which is the initial one if no step was taken. */
@@ -289,8 +293,8 @@ FR_API void fr_loop_until_at(const char *where, fr_graph *graph, fr_loop loop, f
 /* After the loop: the number of steps taken, as a rank-0 FR_I32. */
 FR_API fr_value fr_loop_steps_at(const char *where, fr_graph *graph, fr_loop loop);
 /* In the body: returns, for use after the loop, `value` from every step, along a new last axis whose size
- * is the count. If the loop stops early, a rank-1 result has the steps taken as its length, and a higher
- * one is zero from there on. */
+ * is the count. If the loop stops early, a result of rank 1 has the number of steps taken as its length. A
+ * result of higher rank keeps its size, and holds zeros for the steps that were not taken. */
 FR_API fr_value fr_loop_collect_at(const char *where, fr_graph *graph, fr_loop loop, fr_value value);
 #define fr_loop_index(...) fr_loop_index_at(FR_HERE, __VA_ARGS__)
 #define fr_loop_until(...) fr_loop_until_at(FR_HERE, __VA_ARGS__)

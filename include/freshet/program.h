@@ -25,7 +25,8 @@ enum {
     FR_TARGET_MINIMAL_GPU, /* at or near Vulkan's minimum limits */
 };
 
-/* Nothing here changes a bit of a result. docs/kernels.md gives the conditions, under "The contract". */
+/* These options change only the schedule, and never the bits of a result. docs/kernels.md gives the
+ * conditions, under "The contract". */
 typedef struct fr_compile_desc {
     uint32_t struct_size;
     fr_compile_flags flags;
@@ -41,8 +42,8 @@ typedef struct fr_compile_desc {
 } fr_compile_desc;
 #define fr_compile_desc(...) FR_DESC(fr_compile_desc, __VA_ARGS__)
 
-/* Checks, schedules and compiles. Nothing else compiles but fr_tune, and the first run whose data exceeds a
- * binding or the memory budget. `desc` may be NULL. */
+/* Checks, schedules and compiles. Shaders are compiled later only by fr_tune, and by the first run whose
+ * data exceeds a binding or the memory budget. `desc` may be NULL. */
 FR_API fr_status fr_compile(fr_device *device, const fr_graph *graph, const fr_compile_desc *desc,
                             fr_program **program, fr_error *error);
 /* Waits for what was submitted. */
@@ -59,23 +60,24 @@ FR_API fr_status fr_set_vector(fr_program *program, const char *name, const doub
 FR_API fr_status fr_set_matrix(fr_program *program, const char *name, const double *rows, int size,
                                fr_error *error);
 
-/* Binds a stream to an input or an output; NULL unbinds. An output without one gets a stream of the
- * program's own. An output's stream has the output's shape (or capacity), and no other use in the program. */
+/* Binds a stream to an input or an output; NULL unbinds. The program allocates a stream for any output
+ * that has none. A stream that is bound to an output must have the output's shape (or capacity), and must not
+ * be bound to anything else in the program. */
 FR_API fr_status fr_bind(fr_program *program, const char *name, fr_stream *stream, fr_error *error);
-/* Uploads an input into a stream of the program's own that no run is using, and binds that. Or sets a state.
- */
+/* Uploads an input into a stream of the program's own that no run is using, and binds that stream. Given the
+ * name of a state, it sets the value that the next run will find. */
 FR_API fr_status fr_write(fr_program *program, const char *name, const fr_array *from, fr_error *error);
 
 /* Makes a state start from its initial value in the next run. NULL resets them all. */
 FR_API fr_status fr_reset(fr_program *program, const char *name, fr_error *error);
 
-/* Runs the program and waits for it. Inputs are never changed, nor are states if the run is cancelled or has
- * no results. */
+/* Runs the program and waits for it. A run never changes its inputs. If it is cancelled, or fails without
+ * producing results, its states are unchanged too. */
 FR_API fr_status fr_run(fr_program *program, fr_error *error);
 
-/* An output's shape for the present inputs and parameters; or, after fr_wait and for a state, the shape that
- * fr_read gives. Where a length is on the device, this is the length after a run and the capacity before one.
- */
+/* The shape that an output has with the present inputs and parameters. After fr_wait, and for a state, it is
+ * instead the shape of what fr_read would download. For an output whose length is on the device, it is the
+ * capacity before a run and the length after one. */
 FR_API fr_status fr_output_shape(fr_program *program, const char *name, fr_shape *shape, fr_error *error);
 /* Downloads an output of the run that was last awaited, which can be done until another starts. Of a state,
  * it gives what the next run will find. The array has the same type and shape. */
@@ -109,8 +111,9 @@ typedef uint64_t fr_ticket;
  * stay within the driver's watchdog, or all but the last 64 submissions (a few seconds at most) of a longer
  * run. */
 FR_API fr_status fr_submit(fr_program *program, fr_ticket *ticket, fr_error *error);
-/* Waits for the runs up to `ticket`, in order, and stops at the first that failed, whose states later runs
- * have gone on from. After `seconds` it returns FR_ERROR_TIMEOUT, so 0 polls. A closed ticket, or 0, returns
+/* Waits for the runs up to `ticket`, in order, and returns the error of the first that failed. Runs
+ * submitted after that one have still continued from the states that it left. After `seconds` it returns
+ * FR_ERROR_TIMEOUT, so 0 only checks whether the runs are done. A closed ticket, or 0, returns
  * at once and changes nothing. */
 FR_API fr_status fr_wait(fr_program *program, fr_ticket ticket, double seconds, fr_error *error);
 

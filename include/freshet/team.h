@@ -1,10 +1,10 @@
 /* One program over several ranks, each with a device of its own. freshet/mpi.h, in libfreshet-mpi, makes a
  * team of an MPI communicator; these callbacks can make one of anything else.
  *
- * Inputs are split along their slowest axis: each rank gives the layers that follow those of the rank before
- * it, as many as it likes. A value is split too if its slowest axis follows from theirs, in the same
- * proportions. Every rank has all of any other, such as a sum. Kernels see positions and sizes in the whole.
- */
+ * Inputs are split along their slowest axis, one position of which is a layer. Each rank gives as many layers
+ * as it likes, and they follow those of the rank before it. A computed value is split in the same proportions
+ * if the size of its slowest axis is derived from the inputs'. Any other value, such as a sum, is complete on
+ * every rank. Kernels see the positions and sizes of the whole value, and not of their rank's part. */
 #ifndef FRESHET_TEAM_H
 #define FRESHET_TEAM_H
 
@@ -24,10 +24,11 @@ typedef struct fr_team_desc {
     uint64_t struct_size;
     int32_t rank;
     int32_t ranks;
-    FR_LIST_OF(fr_name) whole; /* the inputs that are not split, besides those of rank 0 */
+    FR_LIST_OF(fr_name) whole; /* the inputs that are not split, besides those that have no axes */
     void *user;
-    /* All ranks call these in the same order. They return when done, and end every rank if they cannot. */
-    void (*minimum)(void *user, int64_t *numbers, size_t count); /* of each, over the ranks, in place */
+    /* All ranks call these in the same order. Each returns when it is done. There is no way to report a
+     * failure, so one that fails must terminate every rank. */
+    void (*minimum)(void *user, int64_t *numbers, size_t count); /* replaces each by its least on any rank */
     void (*broadcast)(void *user, void *data, size_t bytes, int32_t root);
     void (*exchange)(void *user, const fr_message *messages, size_t count); /* in order for each peer */
     void (*release)(void *user); /* if not NULL: when the program is destroyed, or could not be made */
