@@ -90,6 +90,11 @@ int fr_rank_of(const fr_graph *graph, fr_value handle)
 value *fr_resolve_anywhere(fr_graph *graph, fr_value handle, const char *role)
 {
     value *v = find(graph, handle);
+    const matrix *m = fr_find_matrix(graph, handle);
+    if (m)
+        fr_reject(&graph->ir,
+                  "%s, \"%s\", is a matrix parameter, which only a kernel can take, with fr_point", role,
+                  m->name);
     if (!v)
         fr_reject(&graph->ir, "%s %s", role, handle.id ? "belongs to another graph" : "is the null value");
     return v;
@@ -152,14 +157,6 @@ void fr_check_border(const ir *g, fr_border border)
 {
     if (border < FR_CLAMP || border > FR_WRAP)
         fr_reject(g, "%d is not a border", border);
-}
-
-int fr_single_axis(const ir *g, fr_axes axes, int rank)
-{
-    FOR_AXES (axis, rank)
-        if (!axes || axes == 1U << axis)
-            return axis;
-    fr_reject(g, "the axis must be one of FR_X, FR_Y, FR_Z and FR_W that a value of rank %d has", rank);
 }
 
 const char *fr_quoted(const ir *g, const char *name)

@@ -1,4 +1,6 @@
 library_sources += files(
+  'arrange.c',
+  'axes.c',
   'extent.c',
   'fold.c',
   'graph.c',
@@ -6,6 +8,8 @@ library_sources += files(
   'kernel.c',
   'lexer.c',
   'loop.c',
+  'matrix.c',
+  'name.c',
   'print.c',
   'read.c',
   'scope.c',

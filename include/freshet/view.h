@@ -4,8 +4,7 @@
 
 #include <freshet/graph.h>
 
-/* Axes, as a set or one at a time. */
-typedef uint32_t fr_axes;
+/* Another spelling of an fr_axes, which is wrong for an `int axis`. FR_AXIS_X and the like suit both. */
 enum { FR_X = 1 << 0, FR_Y = 1 << 1, FR_Z = 1 << 2, FR_W = 1 << 3 };
 
 /* How one axis of the source is indexed: floor((scale * i + offset) / divisor), where i is the position
@@ -32,7 +31,10 @@ typedef struct fr_view_desc {
 FR_API fr_value fr_view_at(const char *where, fr_graph *graph, fr_value source, const fr_view_desc *desc);
 #define fr_view(...) fr_view_at(FR_HERE, __VA_ARGS__)
 
-/* ---- The usual views ---- `axis` counts from 0. `first` and `index` are offsets, and sizes are extents. */
+/* ---- The usual views ----
+ *
+ * `axis` is one of FR_AXIS_X to FR_AXIS_W. Sizes are extents. `first` and `index` may be any rank-0 integer,
+ * even one that the device computes. */
 
 /* `size` elements from `first` on, clamped: Brook's domain. */
 FR_API fr_value fr_crop_at(const char *where, fr_graph *graph, fr_value source, int axis, fr_value first,
@@ -55,5 +57,23 @@ FR_API fr_value fr_stretch_at(const char *where, fr_graph *graph, fr_value sourc
 #define fr_slice(...) fr_slice_at(FR_HERE, __VA_ARGS__)
 #define fr_broadcast(...) fr_broadcast_at(FR_HERE, __VA_ARGS__)
 #define fr_stretch(...) fr_stretch_at(FR_HERE, __VA_ARGS__)
+
+/* ---- Other arrangements ----
+ *
+ * These are not views but small kernels, which the scheduler fuses or stores like any other. Like views, they
+ * refuse a value whose length is on the device. */
+
+/* Puts 1 to 256 values of one type and shape side by side along a new axis, which is inserted at `axis` and
+ * has size `count`. fr_slice takes them apart again. */
+FR_API fr_value fr_stack_at(const char *where, fr_graph *graph, int axis, const fr_value *values, int count);
+#define fr_stack(...) fr_stack_at(FR_HERE, __VA_ARGS__)
+
+/* The same elements in the same order, x fastest, in a new shape. The sizes are extents, given as to
+ * fr_zeros: fr_reshape(g, list, width, height). Both shapes must hold the same number of elements, at most
+ * 2^31 - 1. If that depends on an input or a parameter, a run in which it does not hold fails with
+ * FR_ERROR_SIZE. */
+FR_API fr_value fr_reshape_at(const char *where, fr_graph *graph, fr_value source, const fr_value *sizes,
+                              int rank);
+#define fr_reshape(graph, source, ...) fr_reshape_at(FR_HERE, graph, source, FR_SIZES_(__VA_ARGS__))
 
 #endif
