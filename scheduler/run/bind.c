@@ -3,14 +3,50 @@
 
 #include <string.h>
 
+/* A port that serves another follows it and has its name: see graph/state.c. No other ports share a name. */
+static void attach_hidden_slot(slot *owner, slot *s, port_kind kind)
+{
+    s->kind = SLOT_HIDDEN;
+    if (kind == PORT_LENGTH) {
+        owner->length = s;
+    } else if (kind == PORT_PARAM) {
+        owner->kind = SLOT_STATE;
+        owner->fresh = s;
+    } else {
+        owner->next = s;
+    }
+}
+
+void fr_create_slots(fr_program *program)
+{
+    const int count = program->code->plan.ir.ports.count;
+    program->slots = NEW_ARRAY(&program->arena, slot, count);
+    program->slot_count = count;
+    slot *owner = NULL;
+    FOR_SLOTS (s, program) {
+        const port *p = fr_port_of(program, s);
+        if (owner && !strcmp(fr_port_of(program, owner)->name, p->name)) {
+            attach_hidden_slot(owner, s, p->kind);
+        } else {
+            s->kind = p->kind == PORT_INPUT ? SLOT_INPUT : p->kind == PORT_PARAM ? SLOT_PARAM : SLOT_OUTPUT;
+            owner = s;
+        }
+    }
+}
+
+static bool is_among(const slot *s, int kinds)
+{
+    return kinds & 1 << s->kind;
+}
+
 slot *fr_find_slot(fr_program *program, const char *name, int kinds, const char *wanted)
 {
     FOR_SLOTS (s, program)
-        if (kinds >> s->kind & 1 && name && !strcmp(fr_port_of(program, s)->name, name))
+        if (is_among(s, kinds) && name && !strcmp(fr_port_of(program, s)->name, name))
             return s;
     text choices = {.arena = &program->scratch};
     FOR_SLOTS (s, program)
-        if (kinds >> s->kind & 1)
+        if (is_among(s, kinds))
             fr_join(&choices, ", ", "\"%s\"", fr_port_of(program, s)->name);
     fr_raise(&program->scratch, FR_ERROR_ARGUMENT, "program \"%s\" has no %s named \"%s\"; it has %s",
              program->code->plan.ir.name, wanted, name ? name : "", choices.length ? choices.chars : "none");
@@ -42,20 +78,26 @@ fr_status fr_set(fr_program *program, const char *name, double number, fr_error 
     return fr_set_vector(program, name, &number, 1, error);
 }
 
+/* The table holds each component as a kernel sees it: a 32-bit integer, a float or a double. */
+static void write_parameter(uint32_t *words, fr_type type, const double *components)
+{
+    for (int i = 0; i < FR_COMPONENTS(type); i++) {
+        const float single = (float)components[i];
+        if (fr_is_integer(type))
+            words[i] = (uint32_t)(int64_t)components[i];
+        else if (FR_SCALAR(type) == FR_F64)
+            memcpy(words + 2 * (size_t)i, &components[i], sizeof(double));
+        else
+            memcpy(words + i, &single, sizeof single);
+    }
+}
+
 void fr_write_parameters(const fr_program *program, uint32_t *table)
 {
     FOR_SLOTS (s, program) {
-        const value *v = fr_port_of(program, s)->value;
-        for (int i = 0; fr_port_of(program, s)->kind == PORT_PARAM && i < FR_COMPONENTS(v->type); i++) {
-            uint32_t *word = table + v->table_word;
-            const float single = (float)s->number[i];
-            if (fr_is_integer(v->type))
-                word[i] = (uint32_t)(int64_t)s->number[i];
-            else if (FR_SCALAR(v->type) == FR_F64)
-                memcpy(word + 2 * (size_t)i, &s->number[i], sizeof(double));
-            else
-                memcpy(word + i, &single, sizeof single);
-        }
+        const port *p = fr_port_of(program, s);
+        if (p->kind == PORT_PARAM)
+            write_parameter(table + p->value->table_word, p->value->type, s->number);
     }
 }
 
@@ -111,7 +153,8 @@ static fr_stream *reshape(fr_program *program, const slot *s, fr_stream **refere
     return *reference = stream;
 }
 
-/* One of the slot's own streams that no run holds. There are more of them than there can be tickets. */
+/* One of the slot's own streams that no run holds. There is always one, since a slot has more streams than
+ * there can be open tickets. */
 static fr_stream *idle_stream(fr_program *program, slot *s, fr_shape shape)
 {
     fr_stream **own = s->own;
@@ -127,13 +170,13 @@ fr_status fr_write(fr_program *program, const char *name, const fr_array *from, 
     fr_array array;
     TRY(fr_copy_array(&array, from, error));
     fr_check_fit(program, s, array.type, array.shape);
-    /* A state is written on its other side, so that a failure leaves it as it was. */
-    fr_stream *stream = s->kind == SLOT_STATE ? reshape(program, s, &s[2].stream, array.shape)
-                                              : idle_stream(program, s, array.shape);
-    TRY(fr_stream_upload(stream, from, error));
     if (s->kind == SLOT_STATE) {
+        /* The upload goes to the next value's stream, so that a failure leaves the state as it was. */
+        TRY(fr_stream_upload(reshape(program, s, &s->next->stream, array.shape), from, error));
         fr_advance_state(s);
     } else {
+        fr_stream *stream = idle_stream(program, s, array.shape);
+        TRY(fr_stream_upload(stream, from, error));
         fr_refer(&s->stream, stream);
         s->given = false;
     }
@@ -142,8 +185,8 @@ fr_status fr_write(fr_program *program, const char *name, const fr_array *from, 
 
 void fr_advance_state(slot *s)
 {
-    fr_stream *next = s[2].stream;
-    s[2].stream = s->stream;
+    fr_stream *next = s->next->stream;
+    s->next->stream = s->stream;
     s->stream = next;
     s->given = true;
 }
@@ -198,8 +241,8 @@ static void provide_state(fr_program *program, slot *s, fr_shape shape)
                  fr_port_of(program, s)->name, fr_shape_name(fr_stream_shape(s->stream)).text,
                  fr_shape_name(shape).text);
     reshape(program, s, &s->stream, shape);
-    s[1].number[0] = !s->given;
-    reshape(program, s, &s[2].stream, shape);
+    s->fresh->number[0] = !s->given;
+    reshape(program, s, &s->next->stream, shape);
 }
 
 void fr_provide_streams(fr_program *program, const int64_t *numbers)

@@ -1,10 +1,9 @@
-/* A program's life. */
+/* Creating and destroying a program. */
 #include "scheduler/run/program.h"
 
 #include "graph/builder.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 executable *fr_swap_executable(fr_program *program, executable *code)
 {
@@ -14,21 +13,11 @@ executable *fr_swap_executable(fr_program *program, executable *code)
     return before;
 }
 
-/* Ports share a name only with those that serve them: see graph/state.c. */
-static slot_kind kind_of(port *const *ports, int index)
-{
-    const port *p = ports[index], *next = ports[index + 1];
-    if (index && !strcmp(ports[index - 1]->name, p->name))
-        return SLOT_HIDDEN;
-    if (p->kind == PORT_INPUT)
-        return next && !strcmp(next->name, p->name) ? SLOT_STATE : SLOT_INPUT;
-    return p->kind == PORT_PARAM ? SLOT_PARAM : SLOT_OUTPUT;
-}
-
 static fr_status set_up(fr_program *program, const ir *graph, fr_error *error)
 {
     ENTER(program, error);
-    /* Calls go back only this far, so that the arena keeps a block and a steady run allocates nothing. */
+    /* Each call rewinds the scratch arena only to here. It so keeps its first allocation, and a steady run
+     * allocates nothing. */
     fr_alloc(&program->scratch, 1);
     program->empty = fr_arena_mark(&program->scratch);
     arena *a = &program->arena;
@@ -50,10 +39,7 @@ static fr_status set_up(fr_program *program, const ir *graph, fr_error *error)
 
     program->parts = (parts){program->team.rank, program->team.ranks,
                              .bounds = NEW_ARRAY(a, int64_t, program->team.ranks + 1)};
-    program->slots = NEW_ARRAY(a, slot, code->plan.ir.ports.count);
-    program->slot_count = code->plan.ir.ports.count;
-    for (int i = 0; i < program->slot_count; i++)
-        program->slots[i].kind = kind_of(code->plan.ir.ports.items, i);
+    fr_create_slots(program);
     return FR_OK;
 }
 

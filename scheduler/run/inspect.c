@@ -1,6 +1,8 @@
 /* What a program says about itself. */
 #include "scheduler/run/program.h"
 
+#include "scheduler/plan/script/print.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -81,6 +83,9 @@ fr_status fr_program_dump(fr_program *program, const char *directory, fr_error *
     write_file(a, directory, "graph.txt", program->graph_text);
     write_file(a, directory, "plan.txt", explanation(program));
     write_file(a, directory, "plan.dot", fr_draw_plan(a, &program->code->plan));
+    const session *latest = program->code->session;
+    write_file(a, directory, "script.txt",
+               latest ? fr_print_script(a, latest->script) : "A script is made when the program runs.\n");
     for (int i = 0; i < program->code->shader_count; i++) {
         const shader *s = &program->code->shaders[i];
         write_file(a, directory, fr_format(a, "%d-%s.comp", i, fr_as_identifier(a, s->timing.label)),

@@ -20,7 +20,7 @@ enum {
 /* NULL for an action that is not a group's dispatch. */
 static pace *pace_of(const player *p, const action *act)
 {
-    return act->group ? &p->take->session->paces[act->group->id] : NULL;
+    return act->group ? &p->run->session->paces[act->group->id] : NULL;
 }
 
 static double expected_seconds(const player *p, const action *act)
@@ -31,7 +31,7 @@ static double expected_seconds(const player *p, const action *act)
     return known && act->group->layout->open_ended ? INFINITY : act->seconds * p->script->plan->profile.doubt;
 }
 
-static double expected_total(const player *p, const step *submission)
+static double expected_total(const player *p, const task *submission)
 {
     double seconds = 0;
     FOR_EACH (act, submission->actions)
@@ -39,7 +39,7 @@ static double expected_total(const player *p, const step *submission)
     return seconds;
 }
 
-bool fr_is_open_ended(const step *submission)
+bool fr_is_open_ended(const task *submission)
 {
     FOR_EACH (act, submission->actions)
         if (act->group && act->group->layout->open_ended)
@@ -47,7 +47,7 @@ bool fr_is_open_ended(const step *submission)
     return false;
 }
 
-bool fr_needs_pacing(const player *p, const step *submission)
+bool fr_needs_pacing(const player *p, const task *submission)
 {
     const plan *planned = p->script->plan;
     const double allowed = TOLERANCE * MAX(fr_submit_seconds(planned), planned->profile.submit_seconds);
@@ -82,22 +82,24 @@ static bool inputs_are_new(fr_program *program)
     return changed;
 }
 
-/* fr_submit must not wait for each new frame, so only a caller who is waiting anyway has new data tried. */
+/* Trying new data on a small piece means waiting for the device. fr_run waits anyway, but fr_submit must not,
+ * so it keeps the old paces. */
 void fr_review_paces(const player *p)
 {
     const bool moved = parameters_have_moved(p->program);
     const bool probes = p->stride == RUN_STRIDE && inputs_are_new(p->program);
     FOR_EACH (g, p->script->plan->shaders) {
-        pace *known = &p->take->session->paces[g->id];
+        pace *known = &p->run->session->paces[g->id];
         if (g->layout->open_ended)
             *known = (pace){moved ? 0 : known->slowness, known->stale || probes};
     }
 }
 
-void fr_learn_paces(const player *p, const step *submission, double seconds)
+void fr_learn_paces(const player *p, const task *submission, double seconds)
 {
     const double factor = seconds / expected_total(p, submission);
-    /* What follows a stop takes no time, which says nothing of the passes before one. */
+    /* Dispatches after a stop take no time, so a short submission says nothing of how long its passes take.
+     */
     const bool has_stop = p->script->plan->stopped_word >= 0 && p->table[p->script->plan->stopped_word];
     bool *corrected = NEW_ARRAY(&p->program->scratch, bool, p->script->plan->shaders.count);
     FOR_EACH (act, submission->actions) {
@@ -117,7 +119,7 @@ static fr_status time_recording(recording *list, double *elapsed, double *second
     return fr_recording_times(list, seconds, error);
 }
 
-static void add_action(const player *p, step *batch, action *act)
+static void add_action(const player *p, task *batch, action *act)
 {
     arena *a = &p->program->scratch;
     if (!batch->actions.count && act->kind != ACTION_BARRIER)
@@ -127,13 +129,13 @@ static void add_action(const player *p, step *batch, action *act)
 }
 
 /* Records the actions, runs them and waits. Returns the seconds that the device took. */
-static double run_batch(player *p, step *batch)
+static double run_batch(player *p, task *batch)
 {
     fr_program *program = p->program;
     arena *a = &program->scratch;
     fr_report_progress(p);
     PUSH(a, batch->actions, NEW(a, action, .kind = ACTION_HOST_BARRIER));
-    const command_list commands = fr_step_commands(program, p->take, batch);
+    const command_list commands = fr_submission_commands(program, p->run, batch);
     double elapsed = 0, *seconds = NEW_ARRAY(a, double, commands.count);
     recording *list;
     MUST(program, fr_recording_create, program->device, commands.items, commands.count,
@@ -148,7 +150,7 @@ static double run_batch(player *p, step *batch)
 /* A dispatch that is being run in pieces. Its workgroups are numbered with x fastest. */
 typedef struct {
     const action *whole;
-    uint32_t groups[3];
+    uint32_t workgroups[3];
     int64_t total, left;
     int64_t least, size; /* of a piece */
     double latency;      /* the longest that a least piece has taken, which no cutting can shorten */
@@ -164,19 +166,19 @@ static double run_piece(player *p, cutter *c, interval *stretch)
     int64_t count = 1, rest = stretch->first;
     bool spans = true; /* all of each earlier axis */
     FOR_AXES (axis, 3) {
-        const uint32_t first = (uint32_t)(rest % c->groups[axis]);
-        rest /= c->groups[axis];
+        const uint32_t first = (uint32_t)(rest % c->workgroups[axis]);
+        rest /= c->workgroups[axis];
         piece.push[PUSH_GROUP_X + axis] += first;
-        piece.groups[axis] = spans ? (uint32_t)MIN(most / count, c->groups[axis] - first) : 1;
-        spans &= piece.groups[axis] == c->groups[axis];
-        count *= piece.groups[axis];
+        piece.workgroups[axis] = spans ? (uint32_t)MIN(most / count, c->workgroups[axis] - first) : 1;
+        spans &= piece.workgroups[axis] == c->workgroups[axis];
+        count *= piece.workgroups[axis];
     }
     stretch->first += count;
     c->left -= count;
-    piece.launch = 0;
+    piece.indirect = 0;
     piece.seconds *= (double)count / (double)c->total;
     piece.bytes = c->left ? 0 : piece.bytes;
-    step batch = {0};
+    task batch = {0};
     add_action(p, &batch, &piece);
     const double seconds = run_batch(p, &batch);
     fr_arena_rewind(&p->program->scratch, mark);
@@ -199,7 +201,8 @@ static cutter start_cutting(const player *p, const action *act)
     const int *workgroup = act->group->layout->workgroup;
     cutter c = {act, .total = 1};
     FOR_AXES (axis, 3)
-        c.total *= c.groups[axis] = act->launch ? p->control[act->launch + axis] : act->groups[axis];
+        c.total *= c.workgroups[axis] =
+            act->indirect ? p->control[act->indirect + axis] : act->workgroups[axis];
     c.left = c.total;
     c.size = c.least = CEIL_DIV(FEWEST_INVOCATIONS, workgroup[0] * workgroup[1] * workgroup[2]);
     const pace *known = pace_of(p, act);
@@ -237,18 +240,18 @@ static void run_in_pieces(player *p, const action *act)
         *known = (pace){.slowness = c.seconds * (double)c.total / (double)timed / act->seconds};
 }
 
-static void flush(player *p, step *batch)
+static void flush(player *p, task *batch)
 {
     if (batch->seconds > 0)
         fr_learn_paces(p, batch, run_batch(p, batch));
-    *batch = (step){0};
+    *batch = (task){0};
 }
 
-void fr_pace(player *p, const step *submission)
+void fr_pace(player *p, const task *submission)
 {
     const double allowed = fr_submit_seconds(p->script->plan);
     fr_catch_up(p);
-    step batch = {0};
+    task batch = {0};
     double expected = 0;
     FOR_EACH (act, submission->actions) {
         if (act->seconds > 0 && expected + expected_seconds(p, act) > allowed) {

@@ -1,4 +1,4 @@
-/* Hands a take's recorded commands to the device, as its script directs. */
+/* Hands a recorded run to the device, as its script directs. */
 #include "scheduler/run/player.h"
 
 #include <string.h>
@@ -31,14 +31,14 @@ void fr_catch_up(player *p)
     finish(p);
 }
 
-void fr_account(player *p, const step *submission, const double *seconds)
+void fr_account(player *p, const task *submission, const double *seconds)
 {
     fr_program *program = p->program;
     p->done += submission->seconds;
     program->stats.submissions++;
     FOR_EACH (act, submission->actions) {
-        program->stats.barriers += act->kind >= ACTION_BARRIER;
-        if (act->kind > ACTION_CONTROL)
+        program->stats.barriers += fr_is_barrier(act);
+        if (!fr_runs_shader(act))
             continue;
         fr_timing *timing = &fr_shader_of(program->code, act)->timing;
         timing->dispatches++;
@@ -57,8 +57,9 @@ void fr_report_progress(const player *p)
                  program->code->plan.ir.name);
 }
 
-/* A caller who is waiting anyway has open-ended work timed, so that a loop which grows slower is noticed. */
-static void queue(player *p, const step *submission)
+/* If the caller is waiting anyway, a submission with an open-ended loop is timed, so that the pace is
+ * corrected when that loop grows slower. */
+static void queue(player *p, const task *submission)
 {
     fr_program *program = p->program;
     const bool watched = p->stride == RUN_STRIDE && fr_is_open_ended(submission);
@@ -67,7 +68,7 @@ static void queue(player *p, const step *submission)
     else if (p->unmarked >= p->stride)
         mark(p);
     fr_report_progress(p);
-    recording *list = p->take->recordings[submission->id];
+    recording *list = p->run->recordings[submission->id];
     const double start = fr_seconds_now();
     MUST(program, fr_recording_queue, list);
     p->unmarked++;
@@ -84,12 +85,12 @@ static void queue(player *p, const step *submission)
     fr_account(p, submission, seconds);
 }
 
-static void submit(player *p, const step *submission)
+static void submit(player *p, const task *submission)
 {
     const arena_mark before = fr_arena_mark(&p->program->scratch);
     if (p->target) {
-        fr_recording_copy(p->take->recordings[submission->id],
-                          fr_step_commands(p->program, p->take, submission).items, p->target);
+        fr_recording_copy(p->run->recordings[submission->id],
+                          fr_submission_commands(p->program, p->run, submission).items, p->target);
         fr_account(p, submission, NULL);
     } else {
         (fr_needs_pacing(p, submission) ? fr_pace : queue)(p, submission);
@@ -97,73 +98,73 @@ static void submit(player *p, const step *submission)
     fr_arena_rewind(&p->program->scratch, before);
 }
 
-static void start_aside(player *p, const step *aside)
+static void start_transfer(player *p, const task *transfer)
 {
     fr_catch_up(p);
-    if (p->aside)
-        MUST(p->program, fr_recording_wait, p->aside);
-    p->aside = aside->actions.count ? p->take->recordings[aside->id] : NULL;
-    if (p->aside)
-        MUST(p->program, fr_recording_submit, p->aside);
-    p->done += aside->seconds;
-    FOR_EACH (act, aside->actions)
+    if (p->transfer)
+        MUST(p->program, fr_recording_wait, p->transfer);
+    p->transfer = transfer->actions.count ? p->run->recordings[transfer->id] : NULL;
+    if (p->transfer)
+        MUST(p->program, fr_recording_submit, p->transfer);
+    p->done += transfer->seconds;
+    FOR_EACH (act, transfer->actions)
         p->program->stats.bytes_staged += act->bytes;
 }
 
-static void reset_launches(const player *p, int first, int end)
+static void reset_indirect_counts(const player *p, int first, int end)
 {
-    FOR_EACH (act, p->script->launches)
-        if (act->launch >= first && act->launch < end)
-            memcpy(p->control + act->launch, act->groups, sizeof act->groups);
+    FOR_EACH (act, p->script->indirect_dispatches)
+        if (act->indirect >= first && act->indirect < end)
+            memcpy(p->control + act->indirect, act->workgroups, sizeof act->workgroups);
 }
 
-static bool play(player *p, const step *s);
+static bool play(player *p, const task *s);
 
 /* Returns false when a test finds its loop stopped. */
-static bool play_steps(player *p, const step *parent, int64_t count)
+static bool play_tasks(player *p, const task *parent, int64_t count)
 {
-    for (int64_t i = 0; i < count && parent->steps.count; i++)
-        FOR_EACH (s, parent->steps)
+    for (int64_t i = 0; i < count && parent->tasks.count; i++)
+        FOR_EACH (s, parent->tasks)
             if (!play(p, s))
                 return false;
     return true;
 }
 
-static bool play(player *p, const step *s)
+static bool play(player *p, const task *s)
 {
     uint32_t *loop = p->control + s->loop;
-    if (s->kind == STEP_SUBMIT || s->kind == STEP_ASIDE) {
-        (s->kind == STEP_SUBMIT ? submit : start_aside)(p, s);
+    if (s->kind == TASK_SUBMIT || s->kind == TASK_TRANSFER) {
+        (s->kind == TASK_SUBMIT ? submit : start_transfer)(p, s);
         return true;
     }
-    if (s->kind == STEP_REPEAT)
-        return play_steps(p, s, s->count);
+    if (s->kind == TASK_REPEAT)
+        return play_tasks(p, s, s->count);
     finish(p);
-    if (s->kind == STEP_EXCHANGE || s->kind == STEP_BROADCAST) {
-        const device_buffer *mail = p->take->session->scratch[p->script->mail->id];
-        fr_play_letters(p->program, s, mail ? fr_buffer_data(mail) : NULL);
+    if (s->kind == TASK_EXCHANGE || s->kind == TASK_BROADCAST) {
+        const device_buffer *message_buffer = p->run->session->scratch[p->script->message_buffer->id];
+        fr_play_messages(p->program, s, message_buffer ? fr_buffer_data(message_buffer) : NULL);
         return true;
     }
-    if (s->kind == STEP_TEST)
+    if (s->kind == TASK_TEST)
         return !loop[LOOP_STOPPED];
-    if (s->kind == STEP_IF_ODD)
-        return play_steps(p, s, loop[LOOP_STEPS] % 2);
+    if (s->kind == TASK_IF_ODD)
+        return play_tasks(p, s, loop[LOOP_STEPS] % 2);
     loop[LOOP_STOPPED] = loop[LOOP_STEPS] = 0;
     p->table[p->script->plan->stopped_word] = 0;
     loop[LOOP_END] = (uint32_t)s->loop_end;
-    reset_launches(p, s->loop, s->loop_end);
+    reset_indirect_counts(p, s->loop, s->loop_end);
     const double after = p->done + s->seconds;
-    play_steps(p, s, 1);
+    play_tasks(p, s, 1);
     p->done = after;
     return true;
 }
 
-static bool needs_host(const step *s)
+static bool needs_host(const task *s)
 {
-    FOR_EACH (inner, s->steps)
+    FOR_EACH (inner, s->tasks)
         if (needs_host(inner))
             return true;
-    return s->kind > STEP_REPEAT;
+    return fr_host_steers(s);
 }
 
 static void start_stats(fr_program *program, const script *written)
@@ -182,18 +183,18 @@ static void start_stats(fr_program *program, const script *written)
 
 static void play_edge(player *p, bool entry)
 {
-    recording *list = entry ? p->take->entry : p->take->exit;
+    recording *list = entry ? p->run->entry : p->run->exit;
     if (list && p->target)
-        fr_recording_copy(list, fr_edge_commands(p->program, p->take, entry).items, p->target);
+        fr_recording_copy(list, fr_edge_commands(p->program, p->run, entry).items, p->target);
     else if (list)
         MUST(p->program, (entry ? fr_recording_queue : fr_recording_submit), list);
 }
 
 void fr_play(fr_program *program, const int64_t *numbers, int stride, struct VkCommandBuffer_T *target)
 {
-    take *t = program->starting;
+    recorded_run *r = program->starting;
     player p = {
-        program,         t, t->session->script, fr_buffer_data(t->control), fr_buffer_data(t->table), target,
+        program,         r, r->session->script, fr_buffer_data(r->control), fr_buffer_data(r->table), target,
         .stride = stride};
     if (target && needs_host(&p.script->root))
         fr_raise(&program->scratch, FR_ERROR_UNSUPPORTED,
@@ -204,7 +205,7 @@ void fr_play(fr_program *program, const int64_t *numbers, int stride, struct VkC
         p.table[e->id] = (uint32_t)numbers[e->id];
     fr_write_parameters(program, p.table);
     p.control[CONTROL_FAULT] = 0;
-    reset_launches(&p, 0, p.script->control_words);
+    reset_indirect_counts(&p, 0, p.script->control_words);
     start_stats(program, p.script);
     fr_review_paces(&p);
 

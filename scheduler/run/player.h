@@ -5,13 +5,13 @@
 
 typedef struct {
     fr_program *program;
-    take *take;
+    recorded_run *run;
     const script *script;
     uint32_t *control, *table;
     struct VkCommandBuffer_T *target; /* or NULL for the queue */
     int stride, unmarked;             /* submissions between markers, and since the last */
     int turn;                         /* of the markers */
-    recording *aside;                 /* that may still be running */
+    recording *transfer;              /* that may still be running */
     bool caught_up;                   /* earlier runs are known to be done */
     double done;                      /* estimated seconds */
 } player;
@@ -23,17 +23,17 @@ void fr_catch_up(player *p);
 /* Raises if the caller cancels. */
 void fr_report_progress(const player *p);
 /* Counts a submission. `seconds` has a time for each action, or is NULL. */
-void fr_account(player *p, const step *submission, const double *seconds);
+void fr_account(player *p, const task *submission, const double *seconds);
 
 /* ---- pace.c ---- */
 
 /* Forgets the measurements that the new run's parameters and inputs have outdated. */
 void fr_review_paces(const player *p);
 /* Whether the submission might take much longer than the script intends. */
-bool fr_needs_pacing(const player *p, const step *submission);
+bool fr_needs_pacing(const player *p, const task *submission);
 /* Runs its actions in submissions of their own, each sized from the time that earlier ones took. */
-void fr_pace(player *p, const step *submission);
+void fr_pace(player *p, const task *submission);
 /* Whether it has a kernel with a loop that the text does not bound. */
-bool fr_is_open_ended(const step *submission);
+bool fr_is_open_ended(const task *submission);
 /* Corrects the paces of its shaders, since it has taken so long. */
-void fr_learn_paces(const player *p, const step *submission, double seconds);
+void fr_learn_paces(const player *p, const task *submission, double seconds);

@@ -1,15 +1,15 @@
-/* A program. Each layer of it is made anew when what it depends on changes:
- *   the executable, for a schedule: the plan and its pipelines;
+/* A program. It has three levels, and each is made again when what it depends on changes:
+ *   an executable, for a schedule: the plan and its pipelines;
  *   a session, for sizes and counts: the script and its scratch buffers;
- *   a take, for a set of streams: the recorded commands, and the parameters of one run. */
+ *   a recorded run, for a set of streams: the command buffers, and the parameters of one run. */
 #pragma once
 
 #include "scheduler/codegen/codegen.h"
 #include "scheduler/plan/script/script.h"
 #include "stream/backend.h"
 
-/* Enough for every way in which a program's own streams can turn up together. */
-enum { MOST_RUNS = FR_MAX_TICKETS + 1, MOST_TAKES = 32 };
+/* A session keeps a recorded run for every combination in which a program's own streams can take turns. */
+enum { MOST_RUNS = FR_MAX_TICKETS + 1, MOST_RECORDED_RUNS = 32 };
 
 typedef struct session session;
 
@@ -47,10 +47,10 @@ typedef struct {
     /* Copies from the caller's buffers, or NULL; the script's submissions; and what ends the run. */
     recording *entry, **recordings, *exit;
     uint64_t *serials;   /* of its streams' buffers, by port */
-    fr_stream **streams; /* held, while a run has the take */
+    fr_stream **streams; /* by port, and held while the run is busy */
     bool busy;
     uint64_t last_used;
-} take;
+} recorded_run;
 
 /* How long a shader's dispatches have been seen to take. */
 typedef struct {
@@ -59,31 +59,35 @@ typedef struct {
 } pace;
 
 struct session {
-    int references; /* the executable's, and one for each busy take */
+    int references; /* the executable's, and one for each busy run */
     executable *code;
     arena arena;
     script *script;
     device_buffer **scratch; /* by buffer id, NULL for other roles */
     int buffer_count;
     pace *paces; /* by group */
-    take *takes[MOST_TAKES];
-    uint64_t runs;
+    recorded_run *runs[MOST_RECORDED_RUNS];
+    uint64_t run_count; /* the clock of `last_used` */
 };
 
 typedef enum { SLOT_INPUT, SLOT_PARAM, SLOT_OUTPUT, SLOT_STATE, SLOT_HIDDEN } slot_kind;
 
-/* What a port has been given. A state's slot is followed by those of its flag and its next value, and an
- * output's by that of its length, if it has one. Every stream here is a reference. */
-typedef struct {
+/* What a port has been given. Every stream here is a reference. */
+typedef struct slot {
     slot_kind kind;
     bool given;        /* the stream is the caller's, the parameter is set, or the state has a value */
     fr_stream *stream; /* for the next run */
-    fr_stream *own[MOST_RUNS]; /* the program's, which take turns */
+    fr_stream *own[MOST_RUNS]; /* the program's own, which runs in flight use in turn */
     fr_stream *result;         /* of the run that was last awaited */
     double number[4];
     double paced_number[4]; /* the parameter, and the input's version, for which the paces hold */
     uint64_t paced_version;
-    int64_t first_layer, layers; /* where a rank's part starts, and the size of the whole */
+    int64_t first_layer, layers; /* where this process's part starts, and the size of the whole */
+
+    /* The hidden slots that serve this one, or NULL. */
+    struct slot *fresh;  /* of a state: the parameter that tells a run to start from the initial value */
+    struct slot *next;   /* of a state: the output that a run writes its next value to */
+    struct slot *length; /* of an output whose length is on the device */
 } slot;
 
 struct fr_program {
@@ -98,15 +102,15 @@ struct fr_program {
     slot *slots; /* by port */
     int slot_count;
 
-    take *starting;              /* of the run that is being handed to the device */
-    take *open[FR_MAX_TICKETS];  /* by ticket, round and round */
-    fr_ticket submitted, closed; /* the latest of each */
+    recorded_run *starting;             /* of the run that is being handed to the device */
+    recorded_run *open[FR_MAX_TICKETS]; /* a ring, indexed by ticket */
+    fr_ticket submitted, closed;        /* the latest of each */
     bool results_of_ticket;
     recording *markers[2]; /* which tell the host that the device has got so far */
 
-    fr_team_desc team; /* with no ranks if there is none */
+    fr_team_desc team; /* `ranks` is 0 if there is none */
     parts parts;
-    bool team_failed; /* all ranks know that the present run has */
+    bool team_failed; /* all processes know that the present run has failed */
 
     fr_progress progress;
     void *progress_user;
@@ -165,6 +169,8 @@ executable *fr_swap_executable(fr_program *program, executable *code);
 
 /* ---- bind.c ---- */
 
+/* Makes a slot for each port of the plan, in the program's arena. */
+void fr_create_slots(fr_program *program);
 /* `kinds` has a bit for each slot_kind, and `wanted` names them. */
 slot *fr_find_slot(fr_program *program, const char *name, int kinds, const char *wanted);
 void fr_check_fit(fr_program *program, const slot *s, fr_type type, fr_shape shape);
@@ -174,7 +180,7 @@ void fr_refer(fr_stream **reference, fr_stream *stream);
 int64_t *fr_present_extents(fr_program *program);
 /* Gives each output and state a stream of its shape. */
 void fr_provide_streams(fr_program *program, const int64_t *numbers);
-/* Makes what is on a state's other side its value. */
+/* Makes a state's next value its present one. */
 void fr_advance_state(slot *s);
 void fr_write_parameters(const fr_program *program, uint32_t *table);
 
@@ -184,30 +190,30 @@ void fr_write_parameters(const fr_program *program, uint32_t *table);
 void fr_provide_session(fr_program *program, const int64_t *numbers);
 void fr_release_session(session *s);
 
-/* ---- take.c ---- */
+/* ---- record.c ---- */
 
-/* Makes `starting` a busy take for the present streams. */
-void fr_start_take(fr_program *program);
-/* For when the device is done with it. */
-void fr_release_take(take *t);
-void fr_destroy_take(take *t);
+/* Sets `starting` to a recorded run for the present streams, and marks it busy. It records one if need be. */
+void fr_acquire_run(fr_program *program);
+/* Lets go of its streams, once the device is done with it. */
+void fr_release_run(recorded_run *t);
+void fr_destroy_run(recorded_run *t);
 
 typedef struct {
     command *items;
     int count;
 } command_list;
 
-/* What the take's recordings were made from, in the scratch arena. */
-command_list fr_step_commands(fr_program *program, const take *t, const step *submission);
-command_list fr_edge_commands(fr_program *program, const take *t, bool entry);
+/* The commands that the run's recordings are made from, in the scratch arena. */
+command_list fr_submission_commands(fr_program *program, const recorded_run *t, const task *submission);
+command_list fr_edge_commands(fr_program *program, const recorded_run *t, bool entry);
 
 /* ---- play.c ---- */
 
 /* Submissions between two waits. A caller who is waiting anyway can cancel after each. */
 enum { RUN_STRIDE = 1, SUBMIT_STRIDE = 32 };
 
-/* Hands all of the starting take's run to the device, staying less than 2 * `stride` submissions ahead of
- * it. With a `target`, records it there instead. */
+/* Hands all of the starting run to the device, staying less than 2 * `stride` submissions ahead of it. With a
+ * `target`, records it there instead. */
 void fr_play(fr_program *program, const int64_t *numbers, int stride, struct VkCommandBuffer_T *target);
 
 /* ---- run.c ---- */
@@ -216,15 +222,15 @@ void fr_play(fr_program *program, const int64_t *numbers, int stride, struct VkC
 fr_status fr_rehearse(fr_program *program, fr_error *error);
 double fr_seconds_now(void);
 
-/* ---- team.c ---- Every rank calls these together. */
+/* ---- team.c ---- Every process calls these together. */
 
-/* Returns the failure of the first rank that has one. `error` is not NULL. */
+/* Returns the failure of the first process that has one. `error` is not NULL. */
 fr_status fr_vote(const fr_team_desc *team, fr_status status, fr_error *error);
-/* Checks that the ranks have compiled the same plan. */
+/* Checks that the processes have compiled the same plan. */
 fr_status fr_join_team(fr_program *program, fr_error *error);
-/* Sets the program's parts, and returns the extents of the whole, given this rank's facts. */
+/* Sets the program's parts, and returns the extents of the whole, given this process's facts. */
 int64_t *fr_team_extents(fr_program *program, port_facts *facts);
-void fr_play_letters(fr_program *program, const step *s, void *mail);
+void fr_play_messages(fr_program *program, const task *s, void *message_buffer);
 
 /* ---- tune.c ---- */
 

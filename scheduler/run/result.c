@@ -15,9 +15,9 @@ static fr_stream *result_of(const slot *s)
 static fr_shape result_shape(fr_program *program, const slot *s)
 {
     fr_shape shape = fr_stream_shape(result_of(s));
-    if (fr_port_of(program, s)->value->shape.length) {
+    if (s->length) {
         int32_t length;
-        MUST(program, fr_stream_download, s[1].result, fr_scalar(FR_I32, &length));
+        MUST(program, fr_stream_download, s->length->result, fr_scalar(FR_I32, &length));
         shape.size[0] = MIN(shape.size[0], length);
     }
     return shape;

@@ -17,13 +17,13 @@ static fr_status try_start(fr_program *program, int stride, VkCommandBuffer targ
     const int64_t *numbers = fr_present_extents(program);
     fr_provide_streams(program, numbers);
     fr_provide_session(program, numbers);
-    fr_start_take(program);
+    fr_acquire_run(program);
     drop_results(program);
     fr_play(program, numbers, stride, target);
     return FR_OK;
 }
 
-static fr_status start(fr_program *program, int stride, VkCommandBuffer target, take **started,
+static fr_status start(fr_program *program, int stride, VkCommandBuffer target, recorded_run **started,
                        fr_error *error)
 {
     const fr_status status = try_start(program, stride, target, error);
@@ -32,25 +32,26 @@ static fr_status start(fr_program *program, int stride, VkCommandBuffer target, 
     /* Whatever went wrong, nothing may still be running when the caller gets its streams back. */
     if (status != FR_OK && *started) {
         fr_device_drain(program->device);
-        fr_release_take(*started);
+        fr_release_run(*started);
     }
     return status;
 }
 
 /* Ends a run whose wait returned `status`. `complete` is set if it has results, in spite of any fault. */
-static fr_status collect(fr_program *program, take *t, fr_status status, bool *complete, fr_error *error)
+static fr_status collect(fr_program *program, recorded_run *r, fr_status status, bool *complete,
+                         fr_error *error)
 {
     /* A wait on a lost device may succeed, and its memory then holds anything. */
     status = status == FR_OK ? fr_device_status(program->device, error) : status;
-    const uint32_t code = status == FR_OK ? ((const uint32_t *)fr_buffer_data(t->control))[CONTROL_FAULT] : 0;
+    const uint32_t code = status == FR_OK ? ((const uint32_t *)fr_buffer_data(r->control))[CONTROL_FAULT] : 0;
     if (code > (uint32_t)program->code->faults.count)
         status = fr_fail(error, FR_ERROR_DEVICE, "the device's memory is corrupt; create a new device");
     const fault *reported = code && status == FR_OK ? program->code->faults.items[code - 1] : NULL;
     *complete = status == FR_OK && (!reported || reported->status != FR_ERROR_LIMIT);
     FOR_SLOTS (s, program)
         if (s->kind == SLOT_OUTPUT || fr_port_of(program, s)->kind == PORT_LENGTH)
-            fr_refer(&s->result, *complete ? t->streams[s - program->slots] : NULL);
-    fr_release_take(t);
+            fr_refer(&s->result, *complete ? r->streams[s - program->slots] : NULL);
+    fr_release_run(r);
     return reported ? fr_fail(error, reported->status, "%s", reported->message) : status;
 }
 
@@ -63,11 +64,11 @@ static void advance_states(fr_program *program)
 
 static fr_status run(fr_program *program, bool *complete, fr_error *error)
 {
-    take *t = NULL;
+    recorded_run *r = NULL;
     TRY(fr_check_program(program, error));
-    TRY(start(program, RUN_STRIDE, NULL, &t, error));
+    TRY(start(program, RUN_STRIDE, NULL, &r, error));
     program->results_of_ticket = false;
-    return collect(program, t, fr_recording_wait(t->exit, error), complete, error);
+    return collect(program, r, fr_recording_wait(r->exit, error), complete, error);
 }
 
 fr_status fr_rehearse(fr_program *program, fr_error *error)
@@ -76,7 +77,7 @@ fr_status fr_rehearse(fr_program *program, fr_error *error)
     return run(program, &complete, error);
 }
 
-/* States move on only if they do on every rank. */
+/* A run counts as complete, and its states advance, only if it succeeds on every process. */
 static fr_status run_in_team(fr_program *program, bool *complete, fr_error *error)
 {
     fr_error cause = {0};
@@ -142,16 +143,16 @@ fr_status fr_wait(fr_program *program, fr_ticket ticket, double seconds, fr_erro
                        ticket, program->submitted);
     const double deadline = fr_seconds_now() + seconds;
     while (program->closed < ticket) {
-        take *t = program->open[program->closed % FR_MAX_TICKETS];
+        recorded_run *r = program->open[program->closed % FR_MAX_TICKETS];
         const double left = deadline - fr_seconds_now();
         const fr_status status =
-            fr_recording_wait_for(t->exit, seconds < 0 ? FR_FOREVER : MAX(left, 0), error);
+            fr_recording_wait_for(r->exit, seconds < 0 ? FR_FOREVER : MAX(left, 0), error);
         if (status == FR_ERROR_TIMEOUT)
             return fr_fail(error, status, "the run with ticket %" PRIu64 " is not done", program->closed + 1);
         program->closed++;
         program->results_of_ticket = true;
         bool complete;
-        TRY(collect(program, t, status, &complete, error));
+        TRY(collect(program, r, status, &complete, error));
     }
     return FR_OK;
 }

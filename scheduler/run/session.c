@@ -1,6 +1,8 @@
 /* The script for one set of sizes and counts, and its scratch buffers. */
 #include "scheduler/run/program.h"
 
+#include "scheduler/plan/assemble/assemble.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,7 +21,7 @@ static const bool *find_on_host(fr_program *program)
 
 static size_t bounds_bytes(site where)
 {
-    return ((size_t)where.parts.ranks + 1) * sizeof *where.parts.bounds;
+    return ((size_t)where.parts.processes + 1) * sizeof *where.parts.bounds;
 }
 
 /* A parameter that is only read by kernels is an extent too, but needs no new script. */
@@ -87,8 +89,8 @@ void fr_release_session(session *s)
 {
     if (!s || --s->references)
         return;
-    for (int i = 0; i < MOST_TAKES; i++)
-        fr_destroy_take(s->takes[i]);
+    for (int i = 0; i < MOST_RECORDED_RUNS; i++)
+        fr_destroy_run(s->runs[i]);
     for (int i = 0; i < s->buffer_count; i++)
         fr_buffer_destroy(s->scratch[i]);
     fr_arena_free(&s->arena);

@@ -1,5 +1,6 @@
-/* A program's dealings with the other ranks of its team. Each one starts with a vote on whether any rank has
- * failed, and a rank that fails goes straight to such a vote, so that none is left waiting. */
+/* A program's communication with the other processes of its team. Each collective call is preceded by a vote
+ * on whether any process has failed. A process that fails goes straight to such a vote, so that none is left
+ * waiting. */
 #include "scheduler/run/program.h"
 
 #include <inttypes.h>
@@ -74,12 +75,12 @@ int64_t *fr_team_extents(fr_program *program, port_facts *facts)
     const fr_team_desc *team = &program->team;
     const ir *g = &program->code->plan.ir;
     int64_t *bounds = program->parts.bounds;
-    for (int rank = 0; rank < team->ranks; rank++)
-        bounds[rank + 1] = rank == team->rank ? own_layers(program, facts) : INT64_MAX;
+    for (int process = 0; process < team->ranks; process++)
+        bounds[process + 1] = process == team->rank ? own_layers(program, facts) : INT64_MAX;
     meet(program);
     team->minimum(team->user, bounds + 1, (size_t)team->ranks);
-    for (int rank = 0; rank < team->ranks; rank++)
-        bounds[rank + 1] += bounds[rank];
+    for (int process = 0; process < team->ranks; process++)
+        bounds[process + 1] += bounds[process];
     if (!bounds[team->ranks] || bounds[team->ranks] > INT32_MAX)
         fr_raise(&program->scratch, FR_ERROR_SIZE,
                  "the ranks have %" PRId64 " layers in all, not 1 to 2^31 - 1", bounds[team->ranks]);
@@ -95,22 +96,22 @@ int64_t *fr_team_extents(fr_program *program, port_facts *facts)
     return numbers;
 }
 
-void fr_play_letters(fr_program *program, const step *s, void *mail)
+void fr_play_messages(fr_program *program, const task *s, void *message_buffer)
 {
     const fr_team_desc *team = &program->team;
     const arena_mark mark = fr_arena_mark(&program->scratch);
-    fr_message *messages = NEW_ARRAY(&program->scratch, fr_message, s->letters.count + 1);
-    for (int i = 0; i < s->letters.count; i++) {
-        const letter *each = s->letters.items[i];
-        messages[i] =
-            (fr_message){(char *)mail + each->place.offset, each->place.bytes, each->peer, each->incoming};
+    fr_message *messages = NEW_ARRAY(&program->scratch, fr_message, s->messages.count + 1);
+    for (int i = 0; i < s->messages.count; i++) {
+        const message *each = s->messages.items[i];
+        messages[i] = (fr_message){(char *)message_buffer + each->place.offset, each->place.bytes, each->peer,
+                                   each->incoming};
         program->stats.bytes_received += each->incoming ? each->place.bytes : 0;
     }
     meet(program);
-    if (s->kind == STEP_BROADCAST)
+    if (s->kind == TASK_BROADCAST)
         team->broadcast(team->user, messages->data, messages->bytes, messages->peer);
     else
-        team->exchange(team->user, messages, (size_t)s->letters.count);
-    program->stats.exchanges += s->kind == STEP_EXCHANGE;
+        team->exchange(team->user, messages, (size_t)s->messages.count);
+    program->stats.exchanges += s->kind == TASK_EXCHANGE;
     fr_arena_rewind(&program->scratch, mark);
 }

@@ -84,7 +84,8 @@ static fr_status time_rival(tuner *t, double *least, fr_error *error)
     return status;
 }
 
-/* The two take turns, since a machine's speed drifts. A first run also records, and may compile. */
+/* The two run alternately, since a machine's speed drifts. The rival's first run is not counted, because it
+ * also records and may compile. */
 static fr_status duel(tuner *t, fr_error *error)
 {
     double own = INFINITY, rival = INFINITY;
@@ -101,7 +102,8 @@ static fr_status duel(tuner *t, fr_error *error)
     return FR_OK;
 }
 
-/* Overrides are followed only as far as the graph allows, so many come to the same shaders. */
+/* Overrides are followed only as far as the graph allows, so many give the same shaders, which need only one
+ * trial. */
 static bool is_new(tuner *t, const executable *code)
 {
     const cache_key key = fr_fingerprint(code);
@@ -118,7 +120,7 @@ static fr_status challenge(tuner *t, fr_compile_desc options, fr_error *error)
 {
     if (fr_seconds_now() > t->deadline)
         return FR_OK;
-    /* A run of one submission never asks. */
+    /* A run of one submission never calls the progress callback, so the caller is asked here too. */
     if (t->program->progress && !t->program->progress(t->program->progress_user, 0))
         return fr_fail(error, FR_ERROR_CANCELLED, "the tuning of \"%s\" was cancelled", t->graph->name);
     fr_error cause;

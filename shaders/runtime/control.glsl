@@ -6,7 +6,7 @@ layout(local_size_x = 1) in;
 
 layout(push_constant) uniform Job {
     uint loop;   // the record of the loop that this is in, or 0
-    uint launch; // the record of the dispatch to size, or 0 to test the loop
+    uint record; // the record of the dispatch to size, or 0 to test the loop
     uint skipped, per_group, most;
     uint stopped; // the word of the table that gated shaders test
 } job;
@@ -23,14 +23,14 @@ void main()
 {
     if (job.loop != 0 && control[job.loop + STOPPED] != 0)
         return;
-    if (job.launch != 0) {
+    if (job.record != 0) {
         uint groups = (value + job.per_group - 1) / job.per_group;
-        control[job.launch] = min(groups - min(groups, job.skipped), job.most);
+        control[job.record] = min(groups - min(groups, job.skipped), job.most);
     } else if (value == 0) {
         control[job.loop + STEPS]++;
     } else {
         control[job.loop + STOPPED] = table[job.stopped] = 1;
-        for (uint launch = job.loop + RECORD; launch < control[job.loop + END]; launch += RECORD)
-            control[launch] = 0;
+        for (uint record = job.loop + RECORD; record < control[job.loop + END]; record += RECORD)
+            control[record] = 0;
     }
 }

@@ -52,15 +52,14 @@ static stretch stretch_at(const device_buffer *buffer, uint64_t offset, uint64_t
     return (stretch){part->handle, part->offset + offset, ends ? part->bytes - offset : wanted};
 }
 
-static void write_copy(VkCommandBuffer out, const command *step)
+static void write_copy(VkCommandBuffer out, const command *cmd)
 {
     copy_batch batch = {.out = out};
-    for (uint64_t row = 0; row <= step->more_rows; row++) {
-        for (uint64_t done = 0; done < step->bytes;) {
+    for (uint64_t row = 0; row <= cmd->more_rows; row++) {
+        for (uint64_t done = 0; done < cmd->bytes;) {
             const stretch from =
-                stretch_at(step->from, step->from_offset + row * step->from_pitch + done, step->bytes - done);
-            const stretch to =
-                stretch_at(step->to, step->to_offset + row * step->to_pitch + done, from.bytes);
+                stretch_at(cmd->from, cmd->from_offset + row * cmd->from_pitch + done, cmd->bytes - done);
+            const stretch to = stretch_at(cmd->to, cmd->to_offset + row * cmd->to_pitch + done, from.bytes);
             if (batch.count == REGIONS_AT_ONCE || batch.from != from.handle || batch.to != to.handle)
                 flush(&batch);
             batch.from = from.handle;
@@ -72,10 +71,10 @@ static void write_copy(VkCommandBuffer out, const command *step)
     flush(&batch);
 }
 
-static void write_fill(VkCommandBuffer out, const command *step)
+static void write_fill(VkCommandBuffer out, const command *cmd)
 {
-    for (uint64_t done = 0; done < step->bytes;) {
-        const stretch to = stretch_at(step->to, step->to_offset + done, step->bytes - done);
+    for (uint64_t done = 0; done < cmd->bytes;) {
+        const stretch to = stretch_at(cmd->to, cmd->to_offset + done, cmd->bytes - done);
         vkCmdFillBuffer(out, to.handle, to.offset, to.bytes, 0);
         done += to.bytes;
     }
@@ -89,25 +88,25 @@ static void write_timestamp(command_target target, uint32_t query)
 }
 
 /* A loop of small dispatches costs what its commands do, so what `before` has bound is not bound again. */
-static void bind(VkCommandBuffer out, const command *step, VkDescriptorSet set, const command *before)
+static void bind(VkCommandBuffer out, const command *cmd, VkDescriptorSet set, const command *before)
 {
-    const pipeline *pipe = step->pipe;
+    const pipeline *pipe = cmd->pipe;
     const bool same = before && before->pipe == pipe;
     if (!same)
         vkCmdBindPipeline(out, VK_PIPELINE_BIND_POINT_COMPUTE, pipe->handle);
     if (set)
         vkCmdBindDescriptorSets(out, VK_PIPELINE_BIND_POINT_COMPUTE, pipe->layout, 0, 1, &set, 0, NULL);
-    if (!same || memcmp(before->push, step->push, pipe->push_bytes) != 0)
-        vkCmdPushConstants(out, pipe->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, pipe->push_bytes, step->push);
+    if (!same || memcmp(before->push, cmd->push, pipe->push_bytes) != 0)
+        vkCmdPushConstants(out, pipe->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, pipe->push_bytes, cmd->push);
 }
 
-static void write_dispatch(command_target target, const command *step, uint32_t index)
+static void write_dispatch(command_target target, const command *cmd, uint32_t index)
 {
     write_timestamp(target, 2 * index);
-    if (step->indirect)
-        vkCmdDispatchIndirect(target.out, step->indirect->handle, step->indirect_offset);
+    if (cmd->indirect)
+        vkCmdDispatchIndirect(target.out, cmd->indirect->handle, cmd->indirect_offset);
     else
-        vkCmdDispatch(target.out, step->groups[0], step->groups[1], step->groups[2]);
+        vkCmdDispatch(target.out, cmd->groups[0], cmd->groups[1], cmd->groups[2]);
     write_timestamp(target, 2 * index + 1);
 }
 
@@ -115,17 +114,17 @@ void fr_write_commands(command_target target, const command *commands, const VkD
 {
     const command *latest = NULL;
     uint32_t dispatches = 0;
-    for (const command *step = commands; step < commands + count; step++) {
-        if (step->kind == COMMAND_DISPATCH) {
-            bind(target.out, step, sets[step - commands], latest);
-            write_dispatch(target, step, dispatches++);
-            latest = step;
-        } else if (step->kind >= COMMAND_BARRIER) {
-            write_barrier(target, step->kind == COMMAND_HOST_BARRIER);
-        } else if (step->kind == COMMAND_COPY) {
-            write_copy(target.out, step);
+    for (const command *cmd = commands; cmd < commands + count; cmd++) {
+        if (cmd->kind == COMMAND_DISPATCH) {
+            bind(target.out, cmd, sets[cmd - commands], latest);
+            write_dispatch(target, cmd, dispatches++);
+            latest = cmd;
+        } else if (cmd->kind == COMMAND_BARRIER || cmd->kind == COMMAND_HOST_BARRIER) {
+            write_barrier(target, cmd->kind == COMMAND_HOST_BARRIER);
+        } else if (cmd->kind == COMMAND_COPY) {
+            write_copy(target.out, cmd);
         } else {
-            write_fill(target.out, step);
+            write_fill(target.out, cmd);
         }
     }
 }

@@ -4,9 +4,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static bool needs_set(const command *step)
+static bool binds_texels(binding_kind kind)
 {
-    return step->kind == COMMAND_DISPATCH && step->pipe->binding_count;
+    return kind == BIND_TEXELS_1 || kind == BIND_TEXELS_2 || kind == BIND_TEXELS_4;
+}
+
+static bool needs_set(const command *cmd)
+{
+    return cmd->kind == COMMAND_DISPATCH && cmd->pipe->binding_count;
 }
 
 static bool same_bindings(const command *a, const command *b)
@@ -25,11 +30,11 @@ typedef struct {
     int *firsts, count;
 } distinct_list;
 
-/* The index of the first command that binds what `step` does, or -1. */
-static int first_like(const distinct_list *distinct, const command *step)
+/* The index of the first command that binds what `cmd` does, or -1. */
+static int first_like(const distinct_list *distinct, const command *cmd)
 {
     for (int i = distinct->count - 1; i >= 0; i--)
-        if (same_bindings(&distinct->commands[distinct->firsts[i]], step))
+        if (same_bindings(&distinct->commands[distinct->firsts[i]], cmd))
             return distinct->firsts[i];
     return -1;
 }
@@ -62,7 +67,7 @@ static fr_status write_binding(VkDescriptorSet set, int binding, binding_kind ki
                        "%" PRIu64 " bytes of parameters are beyond the limit of %" PRIu32 " on %s",
                        buffer->bytes, physical->limits.uniform_bytes, physical->name);
     VkBufferView view = VK_NULL_HANDLE;
-    if (kind >= BIND_TEXELS_1)
+    if (binds_texels(kind))
         TRY(fr_buffer_view(buffer, kind, &view, error));
     const VkWriteDescriptorSet write = {
         .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
@@ -77,16 +82,16 @@ static fr_status write_binding(VkDescriptorSet set, int binding, binding_kind ki
     return FR_OK;
 }
 
-static fr_status create_set(fr_device *device, VkDescriptorPool pool, const command *step,
+static fr_status create_set(fr_device *device, VkDescriptorPool pool, const command *cmd,
                             VkDescriptorSet *set, fr_error *error)
 {
     const VkDescriptorSetAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                               .descriptorPool = pool,
                                               .descriptorSetCount = 1,
-                                              .pSetLayouts = &step->pipe->set_layout};
+                                              .pSetLayouts = &cmd->pipe->set_layout};
     TRY(fr_vulkan_check(device, vkAllocateDescriptorSets(device->handle, &info, set), "bind buffers", error));
-    for (int i = 0; i < step->pipe->binding_count; i++)
-        TRY(write_binding(*set, i, step->pipe->bindings[i], step->buffers[i], error));
+    for (int i = 0; i < cmd->pipe->binding_count; i++)
+        TRY(write_binding(*set, i, cmd->pipe->bindings[i], cmd->buffers[i], error));
     return FR_OK;
 }
 
@@ -95,12 +100,12 @@ static fr_status create_sets(fr_device *device, const distinct_list *distinct, i
 {
     TRY(fr_vulkan_check(device, create_pool(device, distinct, pool), "bind buffers", error));
     for (int i = 0; i < count; i++) {
-        const command *step = &distinct->commands[i];
-        if (!needs_set(step))
+        const command *cmd = &distinct->commands[i];
+        if (!needs_set(cmd))
             continue;
-        const int first = first_like(distinct, step);
+        const int first = first_like(distinct, cmd);
         if (first == i)
-            TRY(create_set(device, *pool, step, &sets[i], error));
+            TRY(create_set(device, *pool, cmd, &sets[i], error));
         sets[i] = sets[first];
     }
     return FR_OK;

@@ -46,8 +46,8 @@ fr_status fr_device_adopt(const fr_adopt_desc *desc, fr_device **device, fr_erro
     fr_limit_adapter(physical, &(fr_device_desc){.memory_budget = given.memory_budget});
     made->handle = given.device;
     made->compute.handle = given.queue;
-    made->compute.take = given.lock_queue;
-    made->compute.give = given.unlock_queue;
+    made->compute.lock_owner = given.lock_queue;
+    made->compute.unlock_owner = given.unlock_queue;
     made->compute.user = given.user;
     fr_device_complete(made, false, is_enabled(&given, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME));
     *device = made;

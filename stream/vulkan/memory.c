@@ -18,8 +18,8 @@ enum { UNSUITABLE, POOR, FAIR, GOOD, BEST };
 enum { MOST_SLOTS = 64, SHARED_BLOCK_BYTES = 8 << 20, LARGEST_SHARED_SLOT = 1 << 20 };
 
 /* One Vulkan allocation, cut into equal slots. */
-struct memory_block {
-    memory_block *next;
+struct memory_pool {
+    memory_pool *next;
     VkDeviceMemory memory;
     uint32_t type;
     char *data; /* NULL unless mapped */
@@ -75,7 +75,7 @@ int fr_rank_memory_types(const VkPhysicalDeviceMemoryProperties *memory, uint32_
     return count;
 }
 
-/* A shared slot is a power of two, which makes every slot of a block aligned. Every slot is whole atoms. */
+/* A shared slot is a power of two, which makes every slot of a pool aligned. Every slot is whole atoms. */
 static VkDeviceSize slot_bytes_for(const VkMemoryRequirements *needs, VkDeviceSize atom)
 {
     if (needs->size > LARGEST_SHARED_SLOT)
@@ -86,19 +86,19 @@ static VkDeviceSize slot_bytes_for(const VkMemoryRequirements *needs, VkDeviceSi
     return bytes;
 }
 
-static void remove_block(fr_device *device, memory_block *block)
+static void remove_pool(fr_device *device, memory_pool *pool)
 {
-    memory_block **link = &device->blocks;
-    while (*link != block)
+    memory_pool **link = &device->pools;
+    while (*link != pool)
         link = &(*link)->next;
-    *link = block->next;
-    device->block_count--;
-    vkFreeMemory(device->handle, block->memory, NULL);
-    free(block);
+    *link = pool->next;
+    device->pool_count--;
+    vkFreeMemory(device->handle, pool->memory, NULL);
+    free(pool);
 }
 
-/* Puts the block at the head of the device's list. */
-static VkResult add_block(fr_device *device, uint32_t type, bool mapped, VkDeviceSize slot_bytes)
+/* Puts the pool at the head of the device's list. */
+static VkResult add_pool(fr_device *device, uint32_t type, bool mapped, VkDeviceSize slot_bytes)
 {
     uint64_t slots = slot_bytes > LARGEST_SHARED_SLOT ? 1 : SHARED_BLOCK_BYTES / slot_bytes;
     if (slots > MOST_SLOTS)
@@ -109,47 +109,47 @@ static VkResult add_block(fr_device *device, uint32_t type, bool mapped, VkDevic
                                        .memoryTypeIndex = type};
     if (info.allocationSize > memory->memoryHeaps[memory->memoryTypes[type].heapIndex].size)
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-    if (device->block_count == device->physical.max_allocations)
+    if (device->pool_count == device->physical.max_allocations)
         return VK_ERROR_TOO_MANY_OBJECTS;
-    memory_block *block = malloc(sizeof *block);
-    if (!block)
+    memory_pool *pool = malloc(sizeof *pool);
+    if (!pool)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    *block = (memory_block){.next = device->blocks, .type = type, .slot_bytes = slot_bytes};
-    block->free_slots = block->all_slots = UINT64_MAX >> (MOST_SLOTS - slots);
-    VkResult result = vkAllocateMemory(device->handle, &info, NULL, &block->memory);
+    *pool = (memory_pool){.next = device->pools, .type = type, .slot_bytes = slot_bytes};
+    pool->free_slots = pool->all_slots = UINT64_MAX >> (MOST_SLOTS - slots);
+    VkResult result = vkAllocateMemory(device->handle, &info, NULL, &pool->memory);
     if (result != VK_SUCCESS) {
-        free(block);
+        free(pool);
         return result;
     }
-    device->blocks = block;
-    device->block_count++;
+    device->pools = pool;
+    device->pool_count++;
     void *data = NULL;
     if (mapped)
-        result = vkMapMemory(device->handle, block->memory, 0, VK_WHOLE_SIZE, 0, &data);
-    block->data = data;
+        result = vkMapMemory(device->handle, pool->memory, 0, VK_WHOLE_SIZE, 0, &data);
+    pool->data = data;
     if (result != VK_SUCCESS)
-        remove_block(device, block);
+        remove_pool(device, pool);
     return result;
 }
 
 static VkResult take_slot(fr_device *device, uint32_t type, bool mapped, VkDeviceSize slot_bytes,
                           allocation *place)
 {
-    memory_block *block = device->blocks;
-    while (block && !(block->free_slots && block->type == type && block->slot_bytes == slot_bytes &&
-                      (block->data != NULL) == mapped))
-        block = block->next;
-    if (!block) {
-        const VkResult result = add_block(device, type, mapped, slot_bytes);
+    memory_pool *pool = device->pools;
+    while (pool && !(pool->free_slots && pool->type == type && pool->slot_bytes == slot_bytes &&
+                     (pool->data != NULL) == mapped))
+        pool = pool->next;
+    if (!pool) {
+        const VkResult result = add_pool(device, type, mapped, slot_bytes);
         if (result != VK_SUCCESS)
             return result;
-        block = device->blocks;
+        pool = device->pools;
     }
-    const VkDeviceSize offset = (VkDeviceSize)__builtin_ctzll(block->free_slots) * slot_bytes;
-    block->free_slots &= block->free_slots - 1;
+    const VkDeviceSize offset = (VkDeviceSize)__builtin_ctzll(pool->free_slots) * slot_bytes;
+    pool->free_slots &= pool->free_slots - 1;
     const bool stale = mapped && !has(device->physical.memory.memoryTypes[type].propertyFlags, MAPPABLE);
-    *place = (allocation){block, block->memory, offset, mapped ? block->data + offset : NULL,
-                          stale ? slot_bytes : 0};
+    *place =
+        (allocation){pool, pool->memory, offset, mapped ? pool->data + offset : NULL, stale ? slot_bytes : 0};
     return VK_SUCCESS;
 }
 
@@ -206,14 +206,14 @@ fr_status fr_memory_import(fr_device *device, void *memory, VkDeviceSize bytes,
 
 void fr_memory_free(fr_device *device, const allocation *place)
 {
-    memory_block *block = place->block;
-    if (!block) {
+    memory_pool *pool = place->pool;
+    if (!pool) {
         vkFreeMemory(device->handle, place->memory, NULL);
         return;
     }
     pthread_mutex_lock(&device->memory_lock);
-    block->free_slots |= UINT64_C(1) << place->offset / block->slot_bytes;
-    if (block->free_slots == block->all_slots)
-        remove_block(device, block);
+    pool->free_slots |= UINT64_C(1) << place->offset / pool->slot_bytes;
+    if (pool->free_slots == pool->all_slots)
+        remove_pool(device, pool);
     pthread_mutex_unlock(&device->memory_lock);
 }

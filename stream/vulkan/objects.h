@@ -70,10 +70,10 @@ void fr_apply_quirks(device_limits *limits, const VkPhysicalDeviceProperties *pr
 
 /* ---- memory.c ---- */
 
-typedef struct memory_block memory_block;
+typedef struct memory_pool memory_pool;
 
 typedef struct {
-    memory_block *block; /* NULL if it is imported */
+    memory_pool *pool; /* NULL if it is imported */
     VkDeviceMemory memory;
     VkDeviceSize offset;
     void *data;               /* NULL unless mapped */
@@ -96,7 +96,7 @@ typedef struct {
     VkQueue handle;
     uint32_t family;
     pthread_mutex_t lock;
-    void (*take)(void *user), (*give)(void *user); /* the owner's lock, or NULL */
+    void (*lock_owner)(void *user), (*unlock_owner)(void *user); /* the owner's lock, or NULL */
     void *user;
 } device_queue;
 
@@ -115,8 +115,8 @@ struct fr_device {
     uint64_t cache_bytes;
 
     pthread_mutex_t memory_lock; /* also guards every buffer's views, and what is kept */
-    memory_block *blocks;
-    uint32_t block_count;
+    memory_pool *pools;
+    uint32_t pool_count;
     void *kept;
     void (*release_kept)(void *thing);
 };

@@ -3,16 +3,16 @@
 
 static void lock(device_queue *queue)
 {
-    if (queue->take)
-        queue->take(queue->user);
+    if (queue->lock_owner)
+        queue->lock_owner(queue->user);
     else
         pthread_mutex_lock(&queue->lock);
 }
 
 static void unlock(device_queue *queue)
 {
-    if (queue->give)
-        queue->give(queue->user);
+    if (queue->unlock_owner)
+        queue->unlock_owner(queue->user);
     else
         pthread_mutex_unlock(&queue->lock);
 }

@@ -38,5 +38,15 @@ library='include base graph stream scheduler shaders'
     forbid '<shaderc/' '^scheduler/codegen/' $library
 }
 
+# Prints "FOLDER INCLUDED_FOLDER" for each include by path. A folder and one inside it count as two.
+folder_pairs() {
+    grep -rE --include='*.[ch]' '^ *# *include *"[^"]*/' "$@" |
+        sed -E 's|/[^/:]*: *# *include *"| |; s|/[^/]*".*||' | sort -u
+}
+
+# No folders include each other, directly or through others. tsort names those that do.
+# shellcheck disable=SC2086 # a list of folders
+folder_pairs $library mpi examples tests | tsort >/dev/null || status=1
+
 [ $status = 0 ] || echo "these includes cross the layers that docs/architecture.md describes" >&2
 exit $status

@@ -14,7 +14,7 @@ bool action_writes(const action *act, int index)
 
 static bool touches(const script *s, const action *act, const buffer *b)
 {
-    return CONTAINS(act->buffers, b) || (act->launch && b == s->control);
+    return CONTAINS(act->buffers, b) || (act->indirect && b == s->control);
 }
 
 static const buffer *written_and_touched(const script *s, const action *writer, const action *other)
@@ -38,7 +38,7 @@ static const char *device_hazard(const script *s, action *const *actions, int la
     return format("action %d races with earlier submissions", later);
 }
 
-static const char *host_hazard(const script *s, const step *submission, const action *without)
+static const char *host_hazard(const script *s, const task *submission, const action *without)
 {
     FOR_EACH_BACK (act, submission->actions) {
         if (act->kind == ACTION_HOST_BARRIER && act != without)
@@ -50,7 +50,7 @@ static const char *host_hazard(const script *s, const step *submission, const ac
     return NULL;
 }
 
-const char *find_hazard(const script *s, const step *submission, const action *without)
+const char *find_hazard(const script *s, const task *submission, const action *without)
 {
     const char *hazard = host_hazard(s, submission, without);
     for (int i = 0; i < submission->actions.count && !hazard; i++)

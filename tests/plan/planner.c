@@ -127,13 +127,13 @@ const node *loop_in(const block *b)
     return NULL;
 }
 
-static int64_t count_in(const step *parent, action_kind kind)
+static int64_t count_in(const task *parent, action_kind kind)
 {
     int64_t count = 0;
     FOR_EACH (act, parent->actions)
         count += act->kind == kind;
-    FOR_EACH (inner, parent->steps)
-        count += count_in(inner, kind) * (parent->kind == STEP_REPEAT ? parent->count : 1);
+    FOR_EACH (inner, parent->tasks)
+        count += count_in(inner, kind) * (parent->kind == TASK_REPEAT ? parent->count : 1);
     return count;
 }
 

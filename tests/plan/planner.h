@@ -4,7 +4,7 @@
 /* The rig and the scheduler each have a `grid` and a `place`. These tests use the rig's. */
 #define grid workgroup_grid
 #define place member_place
-#include "scheduler/plan/script/script.h"
+#include "scheduler/plan/assemble/assemble.h"
 #undef place
 #undef grid
 
@@ -48,7 +48,7 @@ fr_value neighbours(const char *label, fr_value picture);
 
 bool action_writes(const action *act, int index);
 /* What a submission could get wrong for want of a barrier, or NULL. `without` is taken to be absent. */
-const char *find_hazard(const script *s, const step *submission, const action *without);
+const char *find_hazard(const script *s, const task *submission, const action *without);
 
 /* ---- sound.c ---- */
 

@@ -8,7 +8,7 @@
                       __FILE__, __LINE__);                                                                   \
     } while (0)
 
-static void check_barriers(const script *s, const step *submission)
+static void check_barriers(const script *s, const task *submission)
 {
     const char *hazard = find_hazard(s, submission, NULL);
     require(s, !hazard, "in submission %d, %s", submission->id, hazard);
@@ -57,7 +57,8 @@ static void check_limits(const script *s, const action *act)
     FOR_AXES (axis, 3) {
         invocations *= (uint32_t)l->workgroup[axis];
         require(s, (uint32_t)l->workgroup[axis] <= limits->max_workgroup[axis], "\"%s\" is too wide", label);
-        require(s, act->groups[axis] <= limits->max_groups[axis], "\"%s\" has too many workgroups", label);
+        require(s, act->workgroups[axis] <= limits->max_groups[axis], "\"%s\" has too many workgroups",
+                label);
     }
     require(s, invocations <= limits->max_invocations, "\"%s\" has too many invocations", label);
     require(s, storage <= limits->storage_bindings && texels <= limits->texel_bindings,
@@ -111,10 +112,10 @@ static void check_action(const script *s, const action *act, const value **holds
     }
 }
 
-static const step *parent_of(const step *outer, const step *wanted)
+static const task *parent_of(const task *outer, const task *wanted)
 {
-    FOR_EACH (inner, outer->steps) {
-        const step *found = inner == wanted ? outer : parent_of(inner, wanted);
+    FOR_EACH (inner, outer->tasks) {
+        const task *found = inner == wanted ? outer : parent_of(inner, wanted);
         if (found)
             return found;
     }
@@ -141,17 +142,17 @@ static bool clash(const script *s, const action *copy, const action *other)
 }
 
 /* Its copies have nothing in common with the submissions that run beside them. */
-static void check_aside(const script *s, const step *aside)
+static void check_transfer(const script *s, const task *transfer)
 {
-    require(s, !find_hazard(s, aside, NULL), "submission %d lacks a barrier", aside->id);
-    const step *parent = parent_of(&s->root, aside);
-    for (step **later = parent->steps.items + INDEX_OF(parent->steps, aside) + 1;; later++) {
-        require(s, *later, "nothing waits for submission %d", aside->id);
-        if ((*later)->kind == STEP_ASIDE)
+    require(s, !find_hazard(s, transfer, NULL), "submission %d lacks a barrier", transfer->id);
+    const task *parent = parent_of(&s->root, transfer);
+    for (task **later = parent->tasks.items + INDEX_OF(parent->tasks, transfer) + 1;; later++) {
+        require(s, *later, "nothing waits for submission %d", transfer->id);
+        if ((*later)->kind == TASK_TRANSFER)
             return;
-        FOR_EACH (copy, aside->actions)
+        FOR_EACH (copy, transfer->actions)
             FOR_EACH (other, (*later)->actions)
-                require(s, !clash(s, copy, other), "submission %d races with %d", aside->id, (*later)->id);
+                require(s, !clash(s, copy, other), "submission %d races with %d", transfer->id, (*later)->id);
     }
 }
 
@@ -159,8 +160,8 @@ void check_script(const script *s)
 {
     const value **holds = scratch((size_t)s->buffers.count * sizeof(void *));
     FOR_EACH (submission, s->submissions) {
-        if (submission->kind == STEP_ASIDE)
-            check_aside(s, submission);
+        if (submission->kind == TASK_TRANSFER)
+            check_transfer(s, submission);
         else
             check_barriers(s, submission);
         FOR_EACH (act, submission->actions)

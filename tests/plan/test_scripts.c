@@ -13,12 +13,12 @@ static void declare_relaxation(void)
     fr_output(g, "o", fr_loop_result(g, s));
 }
 
-static int64_t count_steps(const step *parent)
+static int64_t count_steps(const task *parent)
 {
     int64_t count = 0;
     FOR_EACH (act, parent->actions)
         count += act->group ? act->group->stages.count : 0;
-    FOR_EACH (inner, parent->steps)
+    FOR_EACH (inner, parent->tasks)
         count += parent->count * count_steps(inner);
     return count;
 }

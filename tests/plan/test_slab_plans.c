@@ -5,13 +5,13 @@
 
 #define GIB (UINT64_C(1) << 30)
 
-static uint64_t bytes_copied(const step *parent)
+static uint64_t bytes_copied(const task *parent)
 {
     uint64_t bytes = 0;
     FOR_EACH (act, parent->actions)
-        bytes += parent->kind == STEP_ASIDE ? act->bytes : 0;
-    FOR_EACH (inner, parent->steps)
-        bytes += bytes_copied(inner) * (uint64_t)(parent->kind == STEP_REPEAT ? parent->count : 1);
+        bytes += parent->kind == TASK_TRANSFER ? act->bytes : 0;
+    FOR_EACH (inner, parent->tasks)
+        bytes += bytes_copied(inner) * (uint64_t)(parent->kind == TASK_REPEAT ? parent->count : 1);
     return bytes;
 }
 

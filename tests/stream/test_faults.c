@@ -103,7 +103,7 @@ static void the_device_survives_running_out_of_memory(void **state)
     assert_ok(fr_stream_download(stream, fr_scalar(FR_I32, &value), &error));
     assert_int_equal(value, 0);
 
-    device->physical.max_allocations = device->block_count;
+    device->physical.max_allocations = device->pool_count;
     assert_fails(fr_stream_create(device, FR_U8, fr_shape(1 << 22), &large, &error), FR_ERROR_LIMIT,
                  "destroy unused streams");
     fr_stream_destroy(stream);

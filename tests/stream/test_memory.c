@@ -62,13 +62,13 @@ static void small_buffers_share_allocations(void **state)
         assert_ok(fr_buffer_create(device, MEMORY_READBACK, BYTES, &buffers[i], &error));
         memset(fr_buffer_data(buffers[i]), i % 251, BYTES);
     }
-    assert_in_range(device->block_count, 1, COUNT / 50);
+    assert_in_range(device->pool_count, 1, COUNT / 50);
     for (int i = 0; i < COUNT; i++) {
         const uint8_t *data = fr_buffer_data(buffers[i]);
         assert_true(data[0] == i % 251 && data[BYTES - 1] == i % 251);
         fr_buffer_destroy(buffers[i]);
     }
-    assert_int_equal(device->block_count, 0);
+    assert_int_equal(device->pool_count, 0);
     fr_device_destroy(device);
 }
 
@@ -85,7 +85,7 @@ static void staging_is_bounded_and_reused(void **state)
     assert_ok(fr_stream_upload(stream, fr_array(FR_U8, data, BYTES), &error));
     assert_ptr_equal(device->staging.upload[0].buffer, first.buffer);
     assert_int_equal(first.bytes + device->staging.upload[1].bytes, 2 * PIECE_BYTES);
-    assert_int_equal(device->block_count, 3);
+    assert_int_equal(device->pool_count, 3);
     fr_stream_destroy(stream);
     fr_device_destroy(device);
 }

@@ -36,13 +36,13 @@ static grid raw_grid(const script *s, const group *g)
     grid result = {.segments = 1, .seconds = g->layout->cost * s->plan->profile.op_seconds};
     FOR_AXES (axis, 3) {
         const uint32_t limit = s->plan->profile.limits.max_groups[axis];
-        result.groups[axis] = fr_number(s, stage->groups[axis]);
-        result.seconds *= (double)result.groups[axis] * stage->workgroup[axis];
-        if (result.groups[axis] > limit)
+        result.workgroups[axis] = fr_number(s, stage->groups[axis]);
+        result.seconds *= (double)result.workgroups[axis] * stage->workgroup[axis];
+        if (result.workgroups[axis] > limit)
             fr_raise(s->arena, FR_ERROR_LIMIT,
                      "%s: raw shader \"%s\" has %" PRId64
                      " workgroups along axis %d; the device's limit is %u",
-                     stage->where, stage->name, result.groups[axis], axis, limit);
+                     stage->where, stage->name, result.workgroups[axis], axis, limit);
     }
     return result;
 }
@@ -55,10 +55,10 @@ static int64_t count_groups(const layout *l, fr_shape shape, grid *result)
         if (l->sweep.active && !l->sweep.lead && axis == l->axis)
             along[axis] = l->sweep.chunk ? MAX(along[axis], 1) : 1;
     }
-    result->groups[0] = CEIL_DIV(along[0], l->workgroup[0]);
-    result->groups[1] = CEIL_DIV(along[1], l->workgroup[1]);
-    result->groups[2] = along[2] * along[3];
-    return result->groups[0] * result->groups[1] * result->groups[2];
+    result->workgroups[0] = CEIL_DIV(along[0], l->workgroup[0]);
+    result->workgroups[1] = CEIL_DIV(along[1], l->workgroup[1]);
+    result->workgroups[2] = along[2] * along[3];
+    return result->workgroups[0] * result->workgroups[1] * result->workgroups[2];
 }
 
 /* What a block takes an invocation, however many others the device runs beside it. */
@@ -136,10 +136,11 @@ grid fr_find_grid(const script *s, const group *g, const interval *layers)
 
     /* Cut along the slowest axes first, but leave a piece enough workgroups to fill the device. */
     double excess = result.seconds / (double)result.segments / fr_submit_seconds(s->plan);
-    const double groups = (double)result.groups[0] * (double)result.groups[1] * (double)result.groups[2];
+    const double groups =
+        (double)result.workgroups[0] * (double)result.workgroups[1] * (double)result.workgroups[2];
     excess = MIN(excess, MIN(groups / FEWEST_GROUPS, MOST_PIECES));
     for (int axis = 2; axis >= 0; axis--) {
-        const int64_t count = MAX(result.groups[axis], 1), cuts = MAX(MIN((int64_t)excess, count), 1);
+        const int64_t count = MAX(result.workgroups[axis], 1), cuts = MAX(MIN((int64_t)excess, count), 1);
         result.piece[axis] = MIN(CEIL_DIV(count, cuts), (int64_t)device->limits.max_groups[axis]);
         excess /= (double)cuts;
     }

@@ -1,5 +1,7 @@
-/* The script: a plan made concrete for one set of sizes and counts, with its buffers, dispatches and barriers
- * cut into submissions. Like the plan, it is computed without a device. */
+/* The script: a plan made concrete for one set of sizes and counts. It is a tree of tasks for the host, whose
+ * leaves are submissions of actions for the device. Like the plan, it is computed without a device.
+ *
+ * This folder has the script's types and the means to add to one. ../slabs/ and ../assemble/ build on it. */
 #pragma once
 
 #include "scheduler/plan/plan.h"
@@ -18,17 +20,17 @@ typedef struct {
     uint64_t offset, bytes;
 } region;
 
-/* Positions along a slowest axis, without the last. */
+/* A half-open range, usually of layers. A layer is all of a value at one position along its slowest axis. */
 typedef struct {
     int64_t first, end;
 } interval;
 
 /* The control buffer, in words, which the host reads and writes: the code of a reported fault, and then a
- * record for each loop with a stop condition and for each indirect dispatch's group counts. */
+ * record for each loop with a stop condition and for each indirect dispatch's workgroup counts. */
 enum { CONTROL_FAULT, CONTROL_RECORD = 4 };
 enum { LOOP_STOPPED, LOOP_STEPS, LOOP_END /* of the dispatches' records, which follow the loop's */ };
 
-/* The push constants of a generated shader, and of shaders/runtime/control.glsl. */
+/* The push constants of a generated shader. */
 enum {
     PUSH_GROUP_X,
     PUSH_GROUP_Y,
@@ -43,7 +45,8 @@ enum {
     PUSH_ORIGINS,
     PUSH_COUNT = PUSH_ORIGINS + MOST_ORIGINS
 };
-enum { PUSH_LOOP, PUSH_LAUNCH, PUSH_SKIPPED, PUSH_PER_GROUP, PUSH_MOST, PUSH_STOPPED };
+/* The push constants of shaders/runtime/control.glsl. */
+enum { PUSH_LOOP, PUSH_RECORD, PUSH_SKIPPED, PUSH_PER_GROUP, PUSH_MOST, PUSH_STOPPED };
 
 typedef enum {
     ACTION_DISPATCH,
@@ -54,60 +57,89 @@ typedef enum {
     ACTION_HOST_BARRIER,
 } action_kind;
 
+/* One command for the device. */
 typedef struct {
     action_kind kind;
     const group *group;
     LIST(buffer) buffers; /* a shader's, by binding; otherwise what is written, and then what is read */
-    region *regions;      /* of each buffer, or NULL; one of no bytes is all of it */
-    const int *pages;     /* of each binding, if the shader is one for slabs */
+    region *regions;      /* of each buffer, or NULL; a region of no bytes stands for the whole buffer */
+    const int *pages;     /* how many each binding has, if the shader is one for slabs */
     uint32_t push[PUSH_COUNT];
-    uint32_t groups[3];
-    int launch;     /* the control word that holds the group counts, or 0 */
+    uint32_t workgroups[3];
+    int indirect;   /* the control word that holds the workgroup counts, or 0 */
     uint64_t bytes; /* moved */
     double seconds; /* estimated */
 } action;
 
-typedef enum {
-    STEP_SUBMIT, /* the actions */
-    STEP_REPEAT, /* the steps, `count` times */
-    STEP_UNTIL,  /* the steps, until one that is a STEP_TEST finds the loop stopped */
-    STEP_TEST,
-    STEP_IF_ODD, /* the steps, if the loop took an odd number */
-    /* Waits for all earlier steps, and then starts its actions, which are copies, beside the later ones. */
-    STEP_ASIDE,
-    STEP_EXCHANGE,  /* the letters */
-    STEP_BROADCAST, /* the one letter, from its peer */
-} step_kind;
+static inline bool fr_is_barrier(const action *act)
+{
+    return act->kind == ACTION_BARRIER || act->kind == ACTION_HOST_BARRIER;
+}
 
-/* Part of the mail buffer, which goes to another rank or comes from it. */
+static inline bool fr_runs_shader(const action *act)
+{
+    return act->kind == ACTION_DISPATCH || act->kind == ACTION_CONTROL;
+}
+
+/* Whether the action writes the buffer at that index of its list. */
+static inline bool fr_action_writes(const action *act, int index)
+{
+    /* A copy reads its second buffer, and so does the control shader. */
+    if (act->kind != ACTION_DISPATCH)
+        return index != 1;
+    const binding_use use = act->group->layout->bindings.items[index]->use;
+    return use == USE_STORE || use == USE_CONTROL;
+}
+
+typedef enum {
+    TASK_SUBMIT, /* submits the actions */
+    TASK_REPEAT, /* does the inner tasks `count` times */
+    TASK_UNTIL,  /* does the inner tasks, until a TASK_TEST among them finds that the loop has stopped */
+    TASK_TEST,
+    TASK_IF_ODD, /* does the inner tasks if the loop took an odd number of steps */
+    /* Waits for all earlier tasks, and then starts its actions, which are copies. They run alongside the
+     * tasks that follow, up to the next TASK_TRANSFER. */
+    TASK_TRANSFER,
+    TASK_EXCHANGE,  /* sends and receives the messages */
+    TASK_BROADCAST, /* gives every process the one message, from its peer */
+} task_kind;
+
+/* A part of the message buffer that goes to another process of the team, or comes from one. */
 typedef struct {
     int peer;
     bool incoming;
     region place;
-    interval layers;
-} letter;
+    interval layers; /* of the value whose halo it is */
+} message;
 
-typedef struct step {
-    step_kind kind;
+/* One thing for the host to do. */
+typedef struct task {
+    task_kind kind;
     int id; /* among the submissions */
     LIST(action) actions;
-    LIST(struct step) steps;
-    LIST(letter) letters;
+    LIST(struct task) tasks;
+    LIST(message) messages;
     int64_t count;
     int loop, loop_end; /* control words */
-    double seconds;     /* estimated, in all */
-} step;
+    double seconds;     /* estimated, with the inner tasks */
+} task;
 
-/* How a team shares out the layers of its inputs. */
+/* Whether the host must wait for the device at this task, so that a command buffer cannot stand for it. */
+static inline bool fr_host_steers(const task *t)
+{
+    return t->kind != TASK_SUBMIT && t->kind != TASK_REPEAT;
+}
+
+/* How the processes of a team share out the layers of its inputs. The public API calls a process a rank. */
 typedef struct {
-    int rank, ranks; /* 0 without a team */
-    int64_t *bounds; /* where each rank's part starts, and then where the last ends */
-    uint64_t least_budget;
+    int process, processes; /* this one, and how many there are; both are 0 without a team */
+    int64_t *bounds;        /* where each process's part starts, and then where the last ends */
+    uint64_t least_budget;  /* the smallest memory budget among them */
 } parts;
 
 /* Where a script is to run. */
 typedef struct {
-    uint64_t room;       /* that is left of the device's budget */
+    uint64_t room;       /* the bytes that are left of the device's budget */
     const bool *on_host; /* by value id, for ports and constants */
     parts parts;
 } site;
@@ -122,56 +154,46 @@ typedef struct {
     LIST(buffer) buffers;
     buffer **buffer_of, **spare_of; /* by value id; a loop's result has a spare */
     buffer *table, *control;
-    buffer *pool;       /* for slabs */
-    buffer *mail;       /* for letters */
-    uint64_t slab_room; /* the most that it may take */
-    bool travels;       /* some value is on the host, or on other ranks */
-    bool cut;           /* or is larger than a binding */
+    buffer *pool;           /* holds the staging slots of slabs */
+    buffer *message_buffer; /* in host memory */
+    uint64_t slab_room;     /* the most bytes that the pool may take */
+    bool off_device;        /* some value is in host memory, or shared with other processes */
+    bool cut;               /* some value is off the device or larger than a binding, so there may be slabs */
 
-    step root;
-    LIST(step) submissions;
-    LIST(action) launches; /* the indirect dispatches */
+    task root;
+    LIST(task) submissions; /* the tasks that have actions, by id */
+    LIST(action) indirect_dispatches;
     int control_words;
 } script;
 
-script *fr_write_script(arena *a, const plan *p, const int64_t *numbers, site where);
+/* ---- layers.c ---- An empty interval is {0, 0}. */
 
-/* ---- Its passes, in order ---- */
+static inline bool fr_is_empty(interval layers)
+{
+    return layers.first >= layers.end;
+}
 
-void fr_place_buffers(script *s);
-void fr_sequence(script *s);
-void fr_drop_unused_buffers(script *s);
-void fr_insert_barriers(script *s);
-
-/* ---- need.c ---- */
-
+/* The smallest interval that holds both. */
 interval fr_hull(interval a, interval b);
 interval fr_overlap(interval a, interval b);
 interval fr_all_layers(const script *s, domain shape);
+/* A process's share of so many layers. */
+interval fr_part_of(const parts *split, int64_t layers, int process);
+/* The layers that a process has of a shape: all of them, unless it is `split`. */
+interval fr_own_layers(const script *s, domain shape, bool split, int process);
+uint64_t fr_layer_bytes(const script *s, const value *v);
+/* The bytes of this process's part. Raises if they are more than a stream can hold. */
+uint64_t fr_value_bytes(const script *s, const value *v);
 /* Whether variables are carried along the slowest axis, through whole chunks or lines. */
 bool fr_sweeps_layers(const layout *l);
 /* Whether they are carried through all of it, and so from slab to slab. */
 bool fr_carries_layers(const layout *l);
-/* A slab of the group starts on a multiple of so many layers. */
-int64_t fr_grain(const script *s, const layout *l);
-/* How many of the group's layers make one of a value that it stores. */
-int64_t fr_layers_for_one(const script *s, const layout *l, const value *stored);
-/* A stage that may read or write any layer of the value, whichever it computes; or NULL. */
-const node *fr_stray_user(const layout *l, const value *v);
-interval fr_needed_layers(const script *s, const layout *l, interval computed, const value *v);
-
-/* ---- exchange.c ---- */
-
-/* A rank's share of so many layers. */
-interval fr_part_of(const parts *split, int64_t layers, int rank);
-/* The layers that a rank has of a shape: all of them, unless it is `split`. */
-interval fr_own_layers(const script *s, domain shape, bool split, int rank);
 
 /* ---- grid.c ---- */
 
 /* A group's workgroups for the script's sizes, and the pieces that they are dispatched in. */
 typedef struct {
-    int64_t groups[3], piece[3];
+    int64_t workgroups[3], piece[3];
     int64_t span;    /* elements that an invocation walks */
     int64_t segment; /* and those of them in one dispatch */
     int64_t segments;
@@ -181,12 +203,10 @@ typedef struct {
     double latency; /* of one dispatch, however few workgroups it has */
 } grid;
 
-/* For some of its layers, or for all if that is NULL. */
+/* For some of the group's layers, or for all if `layers` is NULL. */
 grid fr_find_grid(const script *s, const group *g, const interval *layers);
 /* An extent's number and a shape's sizes, on which the script then depends. */
 int64_t fr_number(const script *s, const extent *e);
 fr_shape fr_sizes(const script *s, domain shape);
 /* The estimated time that one submission may take. */
 double fr_submit_seconds(const plan *p);
-/* Of this rank's part. */
-uint64_t fr_value_bytes(const script *s, const value *v);

@@ -1,30 +1,30 @@
 /* Adds actions to a script, gathering them into submissions. */
 #include "scheduler/plan/script/writer.h"
 
-step *fr_add_step(writer *w, step wanted)
+task *fr_add_task(writer *w, task wanted)
 {
-    step *added = CLONE(w->script->arena, &wanted);
-    PUSH(w->script->arena, w->parent->steps, added);
+    task *added = CLONE(w->script->arena, &wanted);
+    PUSH(w->script->arena, w->parent->tasks, added);
     w->open = NULL;
     return added;
 }
 
-void fr_open_aside(writer *w)
+void fr_open_transfer(writer *w)
 {
-    step *aside = fr_add_step(w, (step){.kind = STEP_ASIDE});
-    w->open = aside;
+    task *transfer = fr_add_task(w, (task){.kind = TASK_TRANSFER});
+    w->open = transfer;
 }
 
-static bool is_full(const script *s, const step *open)
+static bool is_full(const script *s, const task *open)
 {
-    return open->kind == STEP_SUBMIT &&
+    return open->kind == TASK_SUBMIT &&
            (open->actions.count >= MOST_ACTIONS || open->seconds > fr_submit_seconds(s->plan));
 }
 
 static action *add_action(writer *w, const action *wanted, double seconds)
 {
     script *s = w->script;
-    step *open = w->open && !is_full(s, w->open) ? w->open : fr_add_step(w, (step){.kind = STEP_SUBMIT});
+    task *open = w->open && !is_full(s, w->open) ? w->open : fr_add_task(w, (task){.kind = TASK_SUBMIT});
     if (!open->actions.count) {
         open->id = s->submissions.count;
         PUSH(s->arena, s->submissions, open);
@@ -42,7 +42,7 @@ void fr_write_copy(writer *w, buffer *to, uint64_t to_offset, buffer *from, uint
 {
     arena *a = w->script->arena;
     const profile *device = &w->script->plan->profile;
-    /* No more at once than would cross the bus within a submission. */
+    /* A long copy is cut into parts that can each cross the bus within one submission. */
     const uint64_t most =
         (uint64_t)(device->submit_seconds / device->copy_seconds) / ROW_ALIGNMENT * ROW_ALIGNMENT;
     for (uint64_t done = 0; done < bytes; done += most) {
@@ -57,12 +57,12 @@ void fr_write_copy(writer *w, buffer *to, uint64_t to_offset, buffer *from, uint
     }
 }
 
-/* Only a test writes to the table. A sizing binds the control buffer there, so as to conflict with no more.
- */
+/* Only a stop test writes to the table. An action that sizes a dispatch binds the control buffer in its
+ * place, so that it needs no barrier against the shaders that read the table. */
 static action *write_control(writer *w, const value *v, int loop, buffer *table)
 {
     script *s = w->script;
-    action control = {ACTION_CONTROL, .groups = {1, 1, 1}, .push[PUSH_LOOP] = (uint32_t)loop};
+    action control = {ACTION_CONTROL, .workgroups = {1, 1, 1}, .push[PUSH_LOOP] = (uint32_t)loop};
     PUSH(s->arena, control.buffers, s->control);
     PUSH(s->arena, control.buffers, s->buffer_of[v->id]);
     PUSH(s->arena, control.buffers, table);
@@ -96,27 +96,27 @@ static action *add_piece(writer *w, action piece, const grid *cover, const int64
 {
     script *s = w->script;
     const layout *l = piece.group->layout;
-    piece.launch = cover->indirect || w->gate ? fr_add_record(s) : 0;
+    piece.indirect = cover->indirect || w->gate ? fr_add_record(s) : 0;
     piece.bytes = 0;
     double seconds = cover->seconds / (double)cover->segments;
     FOR_AXES (axis, 3) {
-        piece.groups[axis] = (uint32_t)MIN(cover->piece[axis], cover->groups[axis] - first[axis]);
+        piece.workgroups[axis] = (uint32_t)MIN(cover->piece[axis], cover->workgroups[axis] - first[axis]);
         piece.push[PUSH_GROUP_X + axis] = (uint32_t)first[axis];
-        seconds *= piece.groups[axis] / (double)cover->groups[axis];
+        seconds *= piece.workgroups[axis] / (double)cover->workgroups[axis];
     }
     push_segment(piece.push, l, cover, segment);
     FOR_AXES (axis, piece.group->stages.items[0]->kernel->raw ? 3 : 0)
-        piece.push[PUSH_SPAN + axis] = (uint32_t)cover->groups[axis];
+        piece.push[PUSH_SPAN + axis] = (uint32_t)cover->workgroups[axis];
     if (cover->indirect) {
         uint32_t *push = write_control(w, l->shape.length, w->gate, s->control)->push;
-        push[PUSH_LAUNCH] = (uint32_t)piece.launch;
+        push[PUSH_RECORD] = (uint32_t)piece.indirect;
         push[PUSH_SKIPPED] = (uint32_t)first[0];
         push[PUSH_PER_GROUP] = (uint32_t)fr_tile_size(l, 0);
-        push[PUSH_MOST] = piece.groups[0];
+        push[PUSH_MOST] = piece.workgroups[0];
     }
     action *added = add_action(w, &piece, seconds);
-    if (added->launch)
-        PUSH(s->arena, s->launches, added);
+    if (added->indirect)
+        PUSH(s->arena, s->indirect_dispatches, added);
     return added;
 }
 
@@ -125,9 +125,9 @@ void fr_write_pieces(writer *w, const action *bound, grid cover)
     action *last = NULL;
     int64_t at[3];
     for (int64_t segment = 0; segment < cover.segments; segment++)
-        for (at[2] = 0; at[2] < cover.groups[2]; at[2] += cover.piece[2])
-            for (at[1] = 0; at[1] < cover.groups[1]; at[1] += cover.piece[1])
-                for (at[0] = 0; at[0] < cover.groups[0]; at[0] += cover.piece[0])
+        for (at[2] = 0; at[2] < cover.workgroups[2]; at[2] += cover.piece[2])
+            for (at[1] = 0; at[1] < cover.workgroups[1]; at[1] += cover.piece[1])
+                for (at[0] = 0; at[0] < cover.workgroups[0]; at[0] += cover.piece[0])
                     last = add_piece(w, *bound, &cover, at, segment);
     if (last)
         last->bytes = bound->bytes;

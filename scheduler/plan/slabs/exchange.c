@@ -1,25 +1,14 @@
-/* Writes what passes between ranks. Every rank works out every other's needs, so none has to ask. */
+/* Writes the messages between the processes of a team. Each process works out what every other needs, so no
+ * requests are sent. */
 #include "scheduler/plan/slabs/visit.h"
 
 #include <inttypes.h>
 
-interval fr_part_of(const parts *split, int64_t layers, int rank)
-{
-    const int64_t all = split->bounds[split->ranks];
-    return (interval){split->bounds[rank] * layers / all, split->bounds[rank + 1] * layers / all};
-}
-
-interval fr_own_layers(const script *s, domain shape, bool split, int rank)
-{
-    const interval all = fr_all_layers(s, shape);
-    return split ? fr_part_of(&s->site.parts, all.end, rank) : all;
-}
-
-static void reserve_mail(script *s, uint64_t bytes)
+static void reserve_messages(script *s, uint64_t bytes)
 {
     const uint64_t most = MIN(s->plan->profile.limits.max_allocation_bytes, (uint64_t)INT32_MAX);
-    s->mail->bytes = MAX(s->mail->bytes, CEIL_DIV(bytes, ROW_ALIGNMENT) * ROW_ALIGNMENT);
-    if (s->mail->bytes > most)
+    s->message_buffer->bytes = MAX(s->message_buffer->bytes, CEIL_DIV(bytes, ROW_ALIGNMENT) * ROW_ALIGNMENT);
+    if (s->message_buffer->bytes > most)
         fr_raise(s->arena, FR_ERROR_LIMIT,
                  "a rank would exchange %" PRIu64 " bytes at once, but the limit is %" PRIu64
                  " (max_allocation_bytes, or 2 GiB)",
@@ -31,57 +20,59 @@ void fr_write_broadcast(writer *w, const value *v, int root, uint64_t offset)
     script *s = w->script;
     buffer *home = s->buffer_of[v->id];
     const uint64_t bytes = fr_value_bytes(s, v);
-    reserve_mail(s, offset + bytes);
-    if (root == s->site.parts.rank)
-        fr_write_copy(w, s->mail, offset, home, 0, bytes);
-    step *broadcast = fr_add_step(w, (step){.kind = STEP_BROADCAST});
-    PUSH(s->arena, broadcast->letters, NEW(s->arena, letter, .peer = root, .place = {offset, bytes}));
-    if (root != s->site.parts.rank)
-        fr_write_copy(w, home, 0, s->mail, offset, bytes);
+    reserve_messages(s, offset + bytes);
+    if (root == s->site.parts.process)
+        fr_write_copy(w, s->message_buffer, offset, home, 0, bytes);
+    task *broadcast = fr_add_task(w, (task){.kind = TASK_BROADCAST});
+    PUSH(s->arena, broadcast->messages, NEW(s->arena, message, .peer = root, .place = {offset, bytes}));
+    if (root != s->site.parts.process)
+        fr_write_copy(w, home, 0, s->message_buffer, offset, bytes);
 }
 
-/* Adds the letter for what `taker` needs of an item and `giver` has, if this rank is one of the two. */
-static void add_letter(writer *w, visit *v, item *it, int taker, int giver)
+/* Adds a message with the layers of a value that `receiver` needs and `sender` owns, if this process is one
+ * of the two. */
+static void add_message(writer *w, visit *v, slab_value *it, int receiver, int sender)
 {
     script *s = w->script;
-    const int me = s->site.parts.rank;
-    const interval own = fr_own_layers(s, it->value->shape, true, giver), layers = fr_overlap(it->held, own);
+    const int me = s->site.parts.process;
+    const interval own = fr_own_layers(s, it->value->shape, true, sender), layers = fr_overlap(it->held, own);
     const uint64_t each = fr_layer_bytes(s, it->value), bytes = (uint64_t)(layers.end - layers.first) * each;
-    if (!bytes || giver == taker || (giver != me && taker != me))
+    if (!bytes || sender == receiver || (sender != me && receiver != me))
         return;
-    letter *added =
-        NEW(s->arena, letter, taker == me ? giver : taker, taker == me, {v->mail_bytes, bytes}, layers);
-    reserve_mail(s, v->mail_bytes += bytes);
-    PUSH(s->arena, v->letters, added);
+    message *added = NEW(s->arena, message, receiver == me ? sender : receiver, receiver == me,
+                         {v->message_bytes, bytes}, layers);
+    reserve_messages(s, v->message_bytes += bytes);
+    PUSH(s->arena, v->messages, added);
     if (added->incoming)
         PUSH(s->arena, it->halos, added);
     else
-        fr_write_copy(w, s->mail, added->place.offset, it->home, (uint64_t)(layers.first - own.first) * each,
-                      bytes);
+        fr_write_copy(w, s->message_buffer, added->place.offset, it->home,
+                      (uint64_t)(layers.first - own.first) * each, bytes);
 }
 
+/* A process receives all of its halos at once, so its whole part is treated here as a single slab. */
 void fr_write_exchange(writer *w, visit *v)
 {
     const parts *split = &w->script->site.parts;
     const int64_t slabs = v->slabs;
     bool any = false;
     v->slabs = 1;
-    for (int taker = 0; taker < split->ranks; taker++) {
-        fr_assign_visit(v, taker);
+    for (int receiver = 0; receiver < split->processes; receiver++) {
+        fr_assign_visit(v, receiver);
         fr_enter_slab(v, 0);
-        FOR_EACH (it, v->items) {
-            if (it->made || !it->value->split || it->held.first == it->held.end)
+        FOR_EACH (it, v->values) {
+            if (it->made || !it->value->split || fr_is_empty(it->held))
                 continue;
             any |= it->held.first < it->own.first || it->held.end > it->own.end;
-            for (int giver = 0; giver < split->ranks; giver++)
-                add_letter(w, v, it, taker, giver);
+            for (int sender = 0; sender < split->processes; sender++)
+                add_message(w, v, it, receiver, sender);
         }
     }
     v->slabs = slabs;
-    fr_assign_visit(v, split->rank);
+    fr_assign_visit(v, split->process);
     if (!any)
         return;
-    step *exchange = fr_add_step(w, (step){.kind = STEP_EXCHANGE});
-    FOR_EACH (each, v->letters)
-        PUSH(w->script->arena, exchange->letters, each);
+    task *exchange = fr_add_task(w, (task){.kind = TASK_EXCHANGE});
+    FOR_EACH (each, v->messages)
+        PUSH(w->script->arena, exchange->messages, each);
 }

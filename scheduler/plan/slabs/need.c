@@ -1,34 +1,6 @@
 /* The layers that a dispatch reads and writes when it computes only some of its own. A layer is all of a
  * value at one position along its slowest axis. The halos are those of fr_need, as in tiles. */
-#include "scheduler/plan/script/script.h"
-
-interval fr_hull(interval a, interval b)
-{
-    if (a.first >= a.end || b.first >= b.end)
-        return a.first < a.end ? a : b;
-    return (interval){MIN(a.first, b.first), MAX(a.end, b.end)};
-}
-
-interval fr_overlap(interval a, interval b)
-{
-    const interval both = {MAX(a.first, b.first), MIN(a.end, b.end)};
-    return both.first < both.end ? both : (interval){0};
-}
-
-interval fr_all_layers(const script *s, domain shape)
-{
-    return (interval){0, shape.rank ? fr_number(s, shape.size[shape.rank - 1]) : 1};
-}
-
-bool fr_sweeps_layers(const layout *l)
-{
-    return l->sweep.active && !l->sweep.lead && l->axis == l->shape.rank - 1;
-}
-
-bool fr_carries_layers(const layout *l)
-{
-    return fr_sweeps_layers(l) && !l->sweep.chunk;
-}
+#include "scheduler/plan/slabs/need.h"
 
 int64_t fr_grain(const script *s, const layout *l)
 {

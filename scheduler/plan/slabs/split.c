@@ -1,5 +1,6 @@
-/* For a team: finds the values that are split among its ranks, and refuses what cannot do with a halo. */
-#include "scheduler/plan/script/script.h"
+/* For a team: finds the values that are split among its processes, and refuses stages that need more of them
+ * than a halo. */
+#include "scheduler/plan/slabs/need.h"
 
 #include <string.h>
 

@@ -1,44 +1,46 @@
 /* Gathers dispatches into visits, and chooses how many passes of a loop make one. */
 #include "scheduler/plan/slabs/visit.h"
 
-/* Each pass of a visit widens its halos, so more than this gain nothing over any bus. */
+/* Each pass of a visit widens its halos. Beyond this many, recomputing them costs more than the copies that
+ * are saved. */
 enum { MOST_PASSES = 32 };
 
-static item *add_item(visit *v, item wanted)
+static slab_value *add_value(visit *v, slab_value wanted)
 {
-    item *added = CLONE(v->script->arena, &wanted);
+    slab_value *added = CLONE(v->script->arena, &wanted);
     added->most_bytes = UINT64_MAX;
-    PUSH(v->script->arena, v->items, added);
+    PUSH(v->script->arena, v->values, added);
     return added;
 }
 
-/* `known` has the item that each value stands for by now. */
-static void add_call(visit *v, const group *g, item **known)
+/* `known` maps a value's id to its latest version in the visit. */
+static void add_dispatch(visit *v, const group *g, slab_value **known)
 {
     script *s = v->script;
     const layout *l = g->layout;
-    call *c = NEW(s->arena, call, .group = g, .items = NEW_ARRAY(s->arena, item *, l->bindings.count));
-    PUSH(s->arena, v->calls, c);
+    slab_dispatch *d = NEW(s->arena, slab_dispatch, .group = g,
+                           .values = NEW_ARRAY(s->arena, slab_value *, l->bindings.count));
+    PUSH(s->arena, v->dispatches, d);
     FOR_EACH (b, l->bindings) {
         if (!b->value)
             continue;
-        item **it = &known[b->value->id];
+        slab_value **it = &known[b->value->id];
         if (b->use == USE_STORE)
-            *it = add_item(v, (item){b->value, .made = true});
+            *it = add_value(v, (slab_value){b->value, .made = true});
         else if (!*it)
-            *it = add_item(v, (item){b->value, .home = s->buffer_of[b->value->id]});
-        c->items[b->index] = *it;
+            *it = add_value(v, (slab_value){b->value, .home = s->buffer_of[b->value->id]});
+        d->values[b->index] = *it;
         (*it)->most_bytes = MIN((*it)->most_bytes, fr_binding_bytes(s->plan, b));
     }
 }
 
-static berth *find_berth(visit *v, const value *stored, int turn, int sides)
+static staging_slot *find_slot(visit *v, const value *stored, int parity, int sides)
 {
-    FOR_EACH (known, v->berths)
-        if (known->value == stored && known->turn == turn && known->sides == 1 && sides == 1)
+    FOR_EACH (known, v->slots)
+        if (known->value == stored && known->parity == parity && known->sides == 1 && sides == 1)
             return known;
-    berth *added = NEW(v->script->arena, berth, stored, turn, .sides = sides);
-    PUSH(v->script->arena, v->berths, added);
+    staging_slot *added = NEW(v->script->arena, staging_slot, stored, parity, .sides = sides);
+    PUSH(v->script->arena, v->slots, added);
     return added;
 }
 
@@ -48,29 +50,30 @@ static bool must_be_whole(const script *s, const layout *l, const binding *b)
            !fr_all_layers(s, b->value->shape).end || fr_stray_user(l, b->value);
 }
 
-/* A loop's buffers change places from visit to visit, and ranks differ, so `any_home` allows for the worst.
- */
+/* Gives out the staging slots and cuts the visit. With `any_home`, every value that could need a slot gets
+ * one: a loop's buffers swap from visit to visit, and the processes of a team must agree whatever their
+ * buffers are. */
 static void complete(visit *v, bool any_home)
 {
     script *s = v->script;
-    FOR_EACH (c, v->calls) {
-        FOR_EACH (b, c->group->layout->bindings)
-            if (b->value && c->items[b->index]->home)
-                c->items[b->index]->whole |= must_be_whole(s, c->group->layout, b);
+    FOR_EACH (d, v->dispatches) {
+        FOR_EACH (b, d->group->layout->bindings)
+            if (b->value && d->values[b->index]->home)
+                d->values[b->index]->whole |= must_be_whole(s, d->group->layout, b);
     }
-    FOR_EACH (it, v->items)
+    FOR_EACH (it, v->values)
         if (it->home && !it->whole &&
             (any_home || it->home->on_host || it->home->bytes > s->plan->profile.limits.max_allocation_bytes))
-            it->berth = find_berth(v, it->value, 0, 2);
-    fr_assign_visit(v, s->site.parts.rank);
+            it->slot = find_slot(v, it->value, 0, 2);
+    fr_assign_visit(v, s->site.parts.process);
     fr_cut_visit(v);
 }
 
 visit *fr_visit_group(script *s, const group *g)
 {
     visit *v = NEW(s->arena, visit, .script = s);
-    add_call(v, g, NEW_ARRAY(s->arena, item *, s->plan->ir.values.count));
-    FOR_EACH (it, v->items)
+    add_dispatch(v, g, NEW_ARRAY(s->arena, slab_value *, s->plan->ir.values.count));
+    FOR_EACH (it, v->values)
         it->home = s->buffer_of[it->value->id];
     complete(v, s->plan->team);
     return v;
@@ -79,24 +82,25 @@ visit *fr_visit_group(script *s, const group *g)
 visit *fr_visit_passes(script *s, const block *body, int passes)
 {
     visit *v = NEW(s->arena, visit, .script = s);
-    item **known = NEW_ARRAY(s->arena, item *, s->plan->ir.values.count);
+    slab_value **known = NEW_ARRAY(s->arena, slab_value *, s->plan->ir.values.count);
     for (int pass = 0; pass < passes; pass++) {
         FOR_EACH (g, body->groups)
-            add_call(v, g, known);
+            add_dispatch(v, g, known);
         FOR_EACH (carried, body->states) {
-            item *next = known[carried->current->id] = known[carried->next->id];
+            slab_value *next = known[carried->current->id] = known[carried->next->id];
             if (pass == passes - 1)
                 next->home = s->buffer_of[carried->next->id];
         }
-        FOR_EACH (it, v->items)
-            if (!it->home && !it->berth)
-                it->berth = find_berth(v, it->value, it->value->pinned && pass % 2, 1);
+        FOR_EACH (it, v->values)
+            if (!it->home && !it->slot)
+                it->slot = find_slot(v, it->value, it->value->pinned && pass % 2, 1);
     }
     complete(v, true);
     return v;
 }
 
-/* A slab recomputes its neighbours' edges, so nothing may happen twice or wait for another slab. */
+/* Whether several passes can make one visit. A slab then recomputes the edges of its neighbours, so every
+ * store must be safe to repeat, and no pass may depend on all of the one before. */
 static bool can_be_repeated(const script *s, const block *body)
 {
     FOR_EACH (g, body->groups) {
@@ -110,12 +114,12 @@ static bool can_be_repeated(const script *s, const block *body)
     return !body->stop;
 }
 
-/* On the slowest rank, so that all choose alike. */
+/* The visit's cost on the slowest process, so that all processes make the same choice. */
 static double team_cost(visit *v)
 {
     double cost = v->cost;
-    for (int rank = 0; rank < v->script->site.parts.ranks; rank++) {
-        fr_assign_visit(v, rank);
+    for (int process = 0; process < v->script->site.parts.processes; process++) {
+        fr_assign_visit(v, process);
         fr_cut_visit(v);
         cost = MAX(cost, v->cost);
     }
@@ -133,7 +137,7 @@ static double cost_apart(script *s, const block *body)
 
 int fr_passes_per_visit(script *s, const block *body, int64_t count)
 {
-    if (!s->travels || !can_be_repeated(s, body))
+    if (!s->off_device || !can_be_repeated(s, body))
         return 0;
     const arena_mark mark = fr_arena_mark(s->arena);
     double least = cost_apart(s, body);

@@ -1,46 +1,51 @@
-/* A visit: dispatches that run on one slab after another. It is one group, or several passes of a loop's
- * body, whose intermediate values then exist only a slab at a time. */
+/* Running groups on values that cannot be bound whole. A slab is a range of layers, and a visit is a list of
+ * dispatches that all run on one slab before they move to the next. A visit is either one group or several
+ * passes of a loop's body, whose intermediate values then exist only a slab at a time. */
 #pragma once
 
 #include "scheduler/plan/script/writer.h"
+#include "scheduler/plan/slabs/need.h"
 
-/* A place in the script's pool. One that is copied to or from has two sides, which slabs use in turn. */
+/* A place in the script's pool for one slab of a value. A slot that is copied to or from is double-buffered:
+ * it has two sides, so that one slab can be copied while another is computed. */
 typedef struct {
     const value *value;
-    int turn; /* of the passes */
+    int parity; /* of the pass, for a loop's state, which one pass reads while it writes the next */
     int sides;
-    uint64_t offset, bytes;
-} berth;
+    uint64_t offset, bytes; /* of its first side */
+} staging_slot;
 
-/* A value at one point of a visit. */
+/* A value at one point of a visit. Each pass of a loop makes new ones. */
 typedef struct {
     const value *value;
-    buffer *home;        /* or NULL if it does not outlive its slab */
-    bool made;           /* by the visit */
-    bool whole;          /* it is bound as it lies, in pages if need be */
-    berth *berth;        /* NULL if it is never staged */
+    buffer *home;       /* where the value lives outside the visit, or NULL if it does not outlive its slab */
+    bool made;          /* the visit stores it */
+    bool whole;         /* all of its home is bound, in pages if need be */
+    staging_slot *slot; /* NULL if it is never staged */
     uint64_t most_bytes; /* that its bindings can hold */
-    interval own;        /* the layers that its home holds */
-    LIST(letter) halos;  /* and those that other ranks sent */
+    interval own;        /* the layers that its home holds on this process */
+    LIST(message) halos; /* the layers that other processes send */
     /* In the present slab: */
-    interval held, share; /* the layers that are bound, and those of them that go home */
-} item;
+    interval held;  /* the layers that are bound */
+    interval share; /* those of them that are results, and not a halo that another slab also computes */
+} slab_value;
 
+/* A group that is dispatched for each slab. */
 typedef struct {
     const group *group;
-    item **items;      /* by binding; NULL for the table and the control buffer */
-    interval duty;     /* the layers that all slabs together must compute for what goes home */
-    interval computed; /* in the present slab */
-} call;
+    slab_value **values; /* by binding; NULL for the table and the control buffer */
+    interval assigned;   /* the layers that all slabs together must compute to fill the homes */
+    interval computed;   /* in the present slab, with the halos that later dispatches need */
+} slab_dispatch;
 
 typedef struct {
     script *script;
-    LIST(call) calls;
-    LIST(item) items;
-    LIST(berth) berths;
-    LIST(letter) letters;
+    LIST(slab_dispatch) dispatches;
+    LIST(slab_value) values;
+    LIST(staging_slot) slots;
+    LIST(message) messages;
     int64_t slabs; /* 0 if no number of them fits */
-    uint64_t pool_bytes, mail_bytes;
+    uint64_t pool_bytes, message_bytes;
     double cost; /* estimated seconds */
 } visit;
 
@@ -48,29 +53,30 @@ typedef struct {
 
 visit *fr_visit_group(script *s, const group *g);
 visit *fr_visit_passes(script *s, const block *body, int passes);
+/* How many of a loop's `count` passes should make one visit, or 0 if each group should be its own. */
+int fr_passes_per_visit(script *s, const block *body, int64_t count);
 
 /* ---- cut.c ---- */
 
-/* Sets the calls' duties and the items' own layers to a rank's. */
-void fr_assign_visit(visit *v, int rank);
-/* Finds the fewest slabs that fit the device's bindings and the pool, and gives out the berths. */
+/* Sets each dispatch's assigned layers and each value's own layers to those of a process. */
+void fr_assign_visit(visit *v, int process);
+/* Finds the fewest slabs that fit the device's bindings and the pool, and lays out the staging slots. */
 void fr_cut_visit(visit *v);
-/* Sets what each call computes and each item holds. */
+/* Makes a slab the present one: sets what each dispatch computes and each value holds. */
 void fr_enter_slab(visit *v, int64_t slab);
-/* The bytes of a value that a binding of those layers starts and ends at. */
+/* The bytes of a value that hold those layers, widened to ROW_ALIGNMENT. */
 region fr_layer_region(const script *s, const value *v, interval layers);
-uint64_t fr_layer_bytes(const script *s, const value *v);
-/* Whether the present slab binds the item's berth, and not its home. */
-bool fr_is_staged(const visit *v, const item *it);
-
-/* Where the layers that the present slab holds would be in the item's home. */
-region fr_home_region(const visit *v, const item *it);
+/* Where the layers that the present slab holds would be in the value's home. */
+region fr_home_region(const visit *v, const slab_value *it);
+/* Whether the present slab binds the value's staging slot, and not its home. */
+bool fr_is_staged(const visit *v, const slab_value *it);
 
 /* ---- exchange.c ---- */
 
-/* Brings the layers that this rank's part of the visit needs of the others' into the mail buffer. */
+/* Brings the halos that this process needs from the others into the message buffer. */
 void fr_write_exchange(writer *w, visit *v);
-/* Gives every rank the root's copy of a value that is not split, through the mail buffer from `offset`. */
+/* Gives every process the root's copy of a value that is not split. It uses the message buffer from `offset`
+ * on. */
 void fr_write_broadcast(writer *w, const value *v, int root, uint64_t offset);
 
 /* ---- slabs.c ---- */

@@ -1,5 +1,5 @@
 /* Puts a barrier before each action that conflicts with one since the last barrier, and nowhere else. */
-#include "scheduler/plan/script/script.h"
+#include "scheduler/plan/assemble/assemble.h"
 
 /* The barrier after which each buffer was last read and written, by buffer id. */
 typedef struct {
@@ -8,29 +8,21 @@ typedef struct {
     int epoch;
 } tracker;
 
-static bool writes(const action *act, int index)
-{
-    if (act->kind != ACTION_DISPATCH)
-        return index != 1;
-    const binding_use use = act->group->layout->bindings.items[index]->use;
-    return use == USE_STORE || use == USE_CONTROL;
-}
-
 static bool conflicts(const tracker *t, const action *act)
 {
     for (int i = 0; i < act->buffers.count; i++) {
         const int id = act->buffers.items[i]->id;
-        if (t->written[id] == t->epoch || (writes(act, i) && t->read[id] == t->epoch))
+        if (t->written[id] == t->epoch || (fr_action_writes(act, i) && t->read[id] == t->epoch))
             return true;
     }
-    return act->launch && t->written[t->script->control->id] == t->epoch;
+    return act->indirect && t->written[t->script->control->id] == t->epoch;
 }
 
 static void note(tracker *t, const action *act)
 {
     for (int i = 0; i < act->buffers.count; i++)
-        (writes(act, i) ? t->written : t->read)[act->buffers.items[i]->id] = t->epoch;
-    if (act->launch)
+        (fr_action_writes(act, i) ? t->written : t->read)[act->buffers.items[i]->id] = t->epoch;
+    if (act->indirect)
         t->read[t->script->control->id] = t->epoch;
 }
 
@@ -43,7 +35,8 @@ void fr_insert_barriers(script *s)
         const int first_epoch = t.epoch + 1;
         submission->actions = (__typeof__(submission->actions)){0};
         FOR_EACH (act, bare) {
-            /* The order of submissions protects nothing, and one may follow any other, or itself. */
+            /* Vulkan does not order submissions, and this one may follow any other or itself, so it starts
+             * with a barrier. */
             if (!submission->actions.count || conflicts(&t, act)) {
                 PUSH(s->arena, submission->actions, NEW(s->arena, action, .kind = ACTION_BARRIER));
                 t.epoch++;
@@ -51,8 +44,8 @@ void fr_insert_barriers(script *s)
             note(&t, act);
             PUSH(s->arena, submission->actions, act);
         }
-        if (t.written[s->control->id] >= first_epoch || t.written[s->mail->id] >= first_epoch ||
-            submission->kind == STEP_ASIDE)
+        if (t.written[s->control->id] >= first_epoch || t.written[s->message_buffer->id] >= first_epoch ||
+            submission->kind == TASK_TRANSFER)
             PUSH(s->arena, submission->actions, NEW(s->arena, action, .kind = ACTION_HOST_BARRIER));
     }
 }
