@@ -1,5 +1,6 @@
 library_sources += files(
   'analyse.c',
+  'clone.c',
   'extent.c',
   'fold.c',
   'graph.c',

@@ -107,6 +107,7 @@ library_sources += files(
   'run/result.c',
   'run/run.c',
   'run/session.c',
+  'run/specialise.c',
   'run/team.c',
   'run/tune.c',
 )

@@ -123,6 +123,13 @@ struct plan {
     profile profile;
     fr_compile_desc options;
     const fr_team_desc *team; /* or NULL */
+    /* NULL, or by the id of each of the graph's extents (not those that lowering adds): its number in every
+     * run of this plan, or 0 if that is not known. */
+    const int64_t *short_sizes;
+    /* Values will be cut into slabs or shared among processes, so the plan must neither compute a whole short
+     * axis in one invocation nor depend on `short_sizes`. */
+    bool layered;
+    bool holds_layers; /* set by planning: the plan does something that `layered` would forbid */
 
     /* Sets a new kernel's tokens, having checked it. Without one, the text is lexed as it stands. */
     void (*front_end)(plan *p, const node *stage);

@@ -17,19 +17,18 @@ static void attach_hidden_slot(slot *owner, slot *s, port_kind kind)
     }
 }
 
-void fr_create_slots(fr_program *program)
+void fr_create_slots(fr_program *program, const ir *graph)
 {
-    const int count = program->code->plan.ir.ports.count;
-    program->slots = NEW_ARRAY(&program->arena, slot, count);
-    program->slot_count = count;
-    slot *owner = NULL;
-    FOR_SLOTS (s, program) {
-        const port *p = fr_port_of(program, s);
-        if (owner && !strcmp(fr_port_of(program, owner)->name, p->name)) {
-            attach_hidden_slot(owner, s, p->kind);
+    port *const *ports = graph->ports.items;
+    slot *slots = program->slots = NEW_ARRAY(&program->arena, slot, graph->ports.count);
+    program->slot_count = graph->ports.count;
+    for (int i = 0, owner = 0; i < program->slot_count; i++) {
+        const port_kind kind = ports[i]->kind;
+        if (i > owner && !strcmp(ports[owner]->name, ports[i]->name)) {
+            attach_hidden_slot(&slots[owner], &slots[i], kind);
         } else {
-            s->kind = p->kind == PORT_INPUT ? SLOT_INPUT : p->kind == PORT_PARAM ? SLOT_PARAM : SLOT_OUTPUT;
-            owner = s;
+            slots[i].kind = kind == PORT_INPUT ? SLOT_INPUT : kind == PORT_PARAM ? SLOT_PARAM : SLOT_OUTPUT;
+            owner = i;
         }
     }
 }
@@ -201,7 +200,7 @@ fr_status fr_reset(fr_program *program, const char *name, fr_error *error)
     return FR_OK;
 }
 
-int64_t *fr_present_extents(fr_program *program)
+int64_t *fr_present_extents(fr_program *program, const ir *g)
 {
     arena *a = &program->scratch;
     port_facts *facts = NEW_ARRAY(a, port_facts, program->slot_count);
@@ -216,8 +215,7 @@ int64_t *fr_present_extents(fr_program *program)
         else if (s->kind == SLOT_PARAM && p->value->extent)
             facts[s - program->slots].number = (int64_t)s->number[0];
     }
-    return program->team.ranks ? fr_team_extents(program, facts)
-                               : fr_evaluate_extents(a, &program->code->plan.ir, facts);
+    return program->team.ranks ? fr_team_extents(program, facts) : fr_evaluate_extents(a, g, facts);
 }
 
 static void check_output(fr_program *program, const slot *s, fr_shape shape)
@@ -249,7 +247,7 @@ void fr_provide_streams(fr_program *program, const int64_t *numbers)
 {
     FOR_SLOTS (s, program) {
         const port *p = fr_port_of(program, s);
-        fr_shape shape = fr_evaluate_shape(numbers, p->value->shape);
+        fr_shape shape = fr_port_shape(program, s, numbers);
         s->layers = shape.rank ? shape.size[shape.rank - 1] : 1;
         if (p->value->split) {
             const interval own = fr_part_of(&program->parts, s->layers, program->team.rank);

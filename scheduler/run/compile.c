@@ -5,14 +5,6 @@
 
 #include <stdlib.h>
 
-executable *fr_swap_executable(fr_program *program, executable *code)
-{
-    executable *before = program->code;
-    program->code = code;
-    program->stats.intermediates = (uint64_t)fr_count_intermediates(&code->plan);
-    return before;
-}
-
 static fr_status set_up(fr_program *program, const ir *graph, fr_error *error)
 {
     ENTER(program, error);
@@ -23,24 +15,16 @@ static fr_status set_up(fr_program *program, const ir *graph, fr_error *error)
     arena *a = &program->arena;
     if (CATCH(a))
         return fr_caught(a, error);
-    fr_compile_desc options = program->options;
     /* Printing needs a finished graph, and planning refuses any other. */
     if (graph->open == graph->root) {
         program->graph_text = fr_print_ir(a, graph, true);
         program->graph_key = fr_graph_key(&program->scratch, graph);
-        program->stats.tuned = !program->team.ranks && fr_recall_tuning(program, &options);
     }
-    executable *code;
-    TRY(fr_build_executable(program->device, graph, &options, program->team.ranks ? &program->team : NULL,
-                            &code, error));
-    fr_swap_executable(program, code);
-    program->stats.shaders = (uint64_t)code->shader_count;
-    program->stats.compiler_calls = code->compiler_calls;
 
     program->parts = (parts){program->team.rank, program->team.ranks,
                              .bounds = NEW_ARRAY(a, int64_t, program->team.ranks + 1)};
-    fr_create_slots(program);
-    return FR_OK;
+    fr_create_slots(program, graph);
+    return fr_plan_program(program, graph, error);
 }
 
 static fr_status create(fr_device *device, const fr_graph *graph, const fr_compile_desc *desc,
@@ -111,7 +95,8 @@ void fr_program_destroy(fr_program *program)
         fr_wait(program, program->submitted, FR_FOREVER, NULL);
     for (int i = 0; i < COUNT_OF(program->markers); i++)
         fr_recording_destroy(program->markers[i]);
-    fr_destroy_executable(program->code);
+    FOR_EACH (each, program->specialisations)
+        fr_destroy_executable(each->code);
     for (int i = 0; i < program->slot_count; i++) {
         slot *s = &program->slots[i];
         fr_stream_destroy(s->stream);

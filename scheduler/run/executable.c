@@ -195,7 +195,8 @@ cache fr_cache_of(const fr_device *device)
 }
 
 fr_status fr_build_executable(fr_device *device, const ir *graph, const fr_compile_desc *options,
-                              const fr_team_desc *team, executable **result, fr_error *error)
+                              const fr_team_desc *team, assumptions assumed, executable **result,
+                              fr_error *error)
 {
     executable *code = *result = calloc(1, sizeof *code);
     if (!code)
@@ -205,6 +206,8 @@ fr_status fr_build_executable(fr_device *device, const ir *graph, const fr_compi
                         .profile = fr_choose_profile(fr_device_limits(device), options->target),
                         .options = *options,
                         .team = team,
+                        .short_sizes = assumed.short_sizes,
+                        .layered = assumed.layered,
                         .front_end = fr_check_kernel,
                         .front_end_data = &code->compiler};
     const fr_status status = compile(code, graph, NULL, error);

@@ -20,11 +20,25 @@ const fr_timing *fr_program_timing(const fr_program *program, size_t index)
                                                                   : NULL;
 }
 
+static void explain_short_sizes(text *t, const ir *graph, const int64_t *short_sizes)
+{
+    FOR_EACH (e, graph->extents)
+        if (e->kind == EXTENT_SIZE && short_sizes[e->id])
+            fr_line(t, "this plan was made for input \"%s\" with size %" PRId64 " along %c",
+                    fr_one_line(t->arena, graph->ports.items[e->port]->name), short_sizes[e->id],
+                    "xyzw"[e->number]);
+}
+
 static const char *explanation(fr_program *program)
 {
     const fr_stats *stats = &program->stats;
     text t = {.arena = &program->scratch};
     fr_append(&t, "%s", fr_explain_plan(t.arena, &program->code->plan));
+    const assumptions assumed = program->current->assumed;
+    if (assumed.short_sizes)
+        explain_short_sizes(&t, program->graph, assumed.short_sizes);
+    if (assumed.layered && !program->team.ranks)
+        fr_line(&t, "this plan was made for data that is cut into slabs");
     if (stats->tuned)
         fr_line(&t, "this schedule was chosen by fr_tune");
     if (stats->recordings) {

@@ -90,6 +90,21 @@ typedef struct slot {
     struct slot *length; /* of an output whose length is on the device */
 } slot;
 
+/* What a plan is made for, beyond the graph and the options. See the fields of these names in `plan`. */
+typedef struct {
+    const int64_t *short_sizes;
+    size_t short_size_bytes;
+    bool layered;
+} assumptions;
+
+/* The executable for some assumptions. */
+typedef struct {
+    assumptions assumed;
+    executable *code; /* NULL until it is built */
+    bool tuned;       /* its schedule was chosen by fr_tune */
+    bool refused;     /* it is beyond a limit of the device, and is not tried again */
+} specialisation;
+
 struct fr_program {
     fr_device *device;
     arena arena;   /* for the program's life */
@@ -98,7 +113,11 @@ struct fr_program {
     fr_compile_desc options; /* as the caller gave them */
     cache_key graph_key;
     const char *graph_text;
-    executable *code;
+    const ir *graph; /* a copy to make further plans from, or NULL for a team, which has only one */
+    LIST(specialisation) specialisations; /* the first is for any sizes */
+    specialisation *current;              /* of the latest run */
+    executable *code;                     /* the current one's */
+    bool tuning; /* fr_tune is comparing executables for the current assumptions, so runs must keep to them */
     slot *slots; /* by port */
     int slot_count;
 
@@ -148,10 +167,23 @@ static inline const port *fr_port_of(const fr_program *program, const slot *s)
     return program->code->plan.ir.ports.items[s - program->slots];
 }
 
+/* The plan for any sizes. The shapes of the ports are worked out from it, since the current plan may assume
+ * the sizes of the run before. */
+static inline const ir *fr_general_ir(const fr_program *program)
+{
+    return &program->specialisations.items[0]->code->plan.ir;
+}
+
+static inline fr_shape fr_port_shape(const fr_program *program, const slot *s, const int64_t *general)
+{
+    return fr_evaluate_shape(general, fr_general_ir(program)->ports.items[s - program->slots]->value->shape);
+}
+
 /* ---- executable.c ---- */
 
 fr_status fr_build_executable(fr_device *device, const ir *graph, const fr_compile_desc *options,
-                              const fr_team_desc *team, executable **result, fr_error *error);
+                              const fr_team_desc *team, assumptions assumed, executable **result,
+                              fr_error *error);
 void fr_destroy_executable(executable *code);
 /* Compiles the shaders for slabs that a script needs and the executable lacks. */
 fr_status fr_build_variants(executable *code, const script *written, fr_error *error);
@@ -162,23 +194,29 @@ shader *fr_shader_of(const executable *code, const action *act);
 cache_key fr_fingerprint(const executable *code);
 cache fr_cache_of(const fr_device *device);
 
-/* ---- compile.c ---- */
+/* ---- specialise.c ---- */
 
-/* Puts `code` in the program's place, and returns what was there. */
+/* Builds the program's first executable, which holds for any sizes. */
+fr_status fr_plan_program(fr_program *program, const ir *graph, fr_error *error);
+/* Gives the program an executable and a session for the present streams. `general` has the extents of
+ * fr_general_ir, and those of the chosen plan are returned. */
+const int64_t *fr_choose_plan(fr_program *program, const int64_t *general);
+/* Makes `code` the executable of the current specialisation, and returns the one that it had. */
 executable *fr_swap_executable(fr_program *program, executable *code);
 
 /* ---- bind.c ---- */
 
-/* Makes a slot for each port of the plan, in the program's arena. */
-void fr_create_slots(fr_program *program);
+/* Makes a slot for each port of the graph, in the program's arena. Every plan has the same ports. */
+void fr_create_slots(fr_program *program, const ir *graph);
 /* `kinds` has a bit for each slot_kind, and `wanted` names them. */
 slot *fr_find_slot(fr_program *program, const char *name, int kinds, const char *wanted);
 void fr_check_fit(fr_program *program, const slot *s, fr_type type, fr_shape shape);
 /* Sets a reference to `stream`, which may be NULL, dropping the old one. */
 void fr_refer(fr_stream **reference, fr_stream *stream);
-/* The extents for the present inputs and parameters, all of which must be given. */
-int64_t *fr_present_extents(fr_program *program);
-/* Gives each output and state a stream of its shape. */
+/* The extents of one of the program's plans for the present inputs and parameters, all of which must be
+ * given. */
+int64_t *fr_present_extents(fr_program *program, const ir *g);
+/* Gives each output and state a stream of its shape. `numbers` are the extents of fr_general_ir. */
 void fr_provide_streams(fr_program *program, const int64_t *numbers);
 /* Makes a state's next value its present one. */
 void fr_advance_state(slot *s);
@@ -186,8 +224,10 @@ void fr_write_parameters(const fr_program *program, uint32_t *table);
 
 /* ---- session.c ---- */
 
-/* Makes sure that the executable's session holds for these extents and the present streams. */
-void fr_provide_session(fr_program *program, const int64_t *numbers);
+/* Whether the executable has a session that holds for these extents and the present streams. */
+bool fr_session_fits(fr_program *program, const int64_t *numbers);
+/* Makes one if it has not. The message of a failure is in the scratch arena. */
+fr_status fr_provide_session(fr_program *program, const int64_t *numbers);
 void fr_release_session(session *s);
 
 /* ---- record.c ---- */
@@ -237,4 +277,4 @@ void fr_play_messages(fr_program *program, const task *s, void *message_buffer);
 /* Equal only for graphs that were built by the same calls, wherever in a program those stand. */
 cache_key fr_graph_key(arena *a, const ir *graph);
 /* Replaces `options` if they override nothing and a tuning is remembered. */
-bool fr_recall_tuning(const fr_program *program, fr_compile_desc *options);
+bool fr_recall_tuning(const fr_program *program, assumptions assumed, fr_compile_desc *options);

@@ -36,7 +36,7 @@ fr_status fr_output_shape(fr_program *program, const char *name, fr_shape *shape
     const fr_shape present =
         result && (program->results_of_ticket || program->team.ranks || s->kind == SLOT_STATE)
             ? fr_stream_shape(result)
-            : fr_evaluate_shape(fr_present_extents(program), fr_port_of(program, s)->value->shape);
+            : fr_port_shape(program, s, fr_present_extents(program, fr_general_ir(program)));
     *shape = result && fr_same_shape(present, fr_stream_shape(result)) ? result_shape(program, s) : present;
     return FR_OK;
 }

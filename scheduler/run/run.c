@@ -14,9 +14,9 @@ static void drop_results(fr_program *program)
 static fr_status try_start(fr_program *program, int stride, VkCommandBuffer target, fr_error *error)
 {
     ENTER(program, error);
-    const int64_t *numbers = fr_present_extents(program);
-    fr_provide_streams(program, numbers);
-    fr_provide_session(program, numbers);
+    const int64_t *general = fr_present_extents(program, fr_general_ir(program));
+    fr_provide_streams(program, general);
+    const int64_t *numbers = fr_choose_plan(program, general);
     fr_acquire_run(program);
     drop_results(program);
     fr_play(program, numbers, stride, target);
@@ -44,9 +44,11 @@ static fr_status collect(fr_program *program, recorded_run *r, fr_status status,
     /* A wait on a lost device may succeed, and its memory then holds anything. */
     status = status == FR_OK ? fr_device_status(program->device, error) : status;
     const uint32_t code = status == FR_OK ? ((const uint32_t *)fr_buffer_data(r->control))[CONTROL_FAULT] : 0;
-    if (code > (uint32_t)program->code->faults.count)
+    /* Later runs may have moved on to another plan, which numbers its faults differently. */
+    const fault_list faults = r->session->code->faults;
+    if (code > (uint32_t)faults.count)
         status = fr_fail(error, FR_ERROR_DEVICE, "the device's memory is corrupt; create a new device");
-    const fault *reported = code && status == FR_OK ? program->code->faults.items[code - 1] : NULL;
+    const fault *reported = code && status == FR_OK ? faults.items[code - 1] : NULL;
     *complete = status == FR_OK && (!reported || reported->status != FR_ERROR_LIMIT);
     FOR_SLOTS (s, program)
         if (s->kind == SLOT_OUTPUT || fr_port_of(program, s)->kind == PORT_LENGTH)

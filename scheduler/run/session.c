@@ -57,12 +57,22 @@ static fr_status fill(session *s, const int64_t *numbers, site where, fr_error *
     return FR_OK;
 }
 
-void fr_provide_session(fr_program *program, const int64_t *numbers)
+static site present_site(fr_program *program)
 {
+    return (site){.on_host = find_on_host(program), .parts = program->parts};
+}
+
+bool fr_session_fits(fr_program *program, const int64_t *numbers)
+{
+    return program->code->session && fits(program->code->session, numbers, present_site(program));
+}
+
+fr_status fr_provide_session(fr_program *program, const int64_t *numbers)
+{
+    if (fr_session_fits(program, numbers))
+        return FR_OK;
     executable *code = program->code;
-    const site where = {.on_host = find_on_host(program), .parts = program->parts};
-    if (code->session && fits(code->session, numbers, where))
-        return;
+    const site where = present_site(program);
     fr_release_session(code->session);
     code->session = NULL;
     session *s = calloc(1, sizeof *s);
@@ -82,7 +92,7 @@ void fr_provide_session(fr_program *program, const int64_t *numbers)
         code->session = s;
     else
         fr_release_session(s);
-    fr_must(&program->scratch, status);
+    return status;
 }
 
 void fr_release_session(session *s)

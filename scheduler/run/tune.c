@@ -21,12 +21,15 @@ cache_key fr_graph_key(arena *a, const ir *graph)
     return key;
 }
 
-static cache_key tuning_key(const fr_program *program)
+/* What suits a short axis says nothing of other shapes, so each specialisation has a tuning of its own. */
+static cache_key tuning_key(const fr_program *program, assumptions assumed)
 {
-    const uint32_t asked[] = {program->options.flags & ~(uint32_t)FR_TIMED,
-                              (uint32_t)program->options.target};
-    return fr_key_with(fr_key_with_text(program->graph_key, fr_device_identity(program->device)), asked,
-                       sizeof asked);
+    const uint32_t asked[] = {program->options.flags & ~(uint32_t)FR_TIMED, (uint32_t)program->options.target,
+                              assumed.layered};
+    cache_key key = fr_key_with_text(program->graph_key, fr_device_identity(program->device));
+    if (assumed.short_sizes)
+        key = fr_key_with(key, assumed.short_sizes, assumed.short_size_bytes);
+    return fr_key_with(key, asked, sizeof asked);
 }
 
 static fr_compile_desc without_overrides(const fr_compile_desc *options)
@@ -37,13 +40,13 @@ static fr_compile_desc without_overrides(const fr_compile_desc *options)
                              .submit_microseconds = options->submit_microseconds};
 }
 
-bool fr_recall_tuning(const fr_program *program, fr_compile_desc *options)
+bool fr_recall_tuning(const fr_program *program, assumptions assumed, fr_compile_desc *options)
 {
     const fr_compile_desc plain = without_overrides(options);
     if (memcmp(&plain, options, sizeof plain) != 0)
         return false;
     const cache store = fr_cache_of(program->device);
-    const cache_entry entry = fr_cache_load(&store, tuning_key(program));
+    const cache_entry entry = fr_cache_load(&store, tuning_key(program, assumed));
     const bool found = entry.size == sizeof *options;
     if (found) {
         memcpy(options, entry.data, sizeof *options);
@@ -124,7 +127,8 @@ static fr_status challenge(tuner *t, fr_compile_desc options, fr_error *error)
     if (t->program->progress && !t->program->progress(t->program->progress_user, 0))
         return fr_fail(error, FR_ERROR_CANCELLED, "the tuning of \"%s\" was cancelled", t->graph->name);
     fr_error cause;
-    fr_status status = fr_build_executable(t->program->device, t->graph, &options, NULL, &t->rival, &cause);
+    fr_status status = fr_build_executable(t->program->device, t->graph, &options, NULL,
+                                           t->program->current->assumed, &t->rival, &cause);
     if (status == FR_OK) {
         t->program->stats.shaders += (uint64_t)t->rival->shader_count;
         t->program->stats.compiler_calls += t->rival->compiler_calls;
@@ -223,14 +227,20 @@ fr_status fr_tune(fr_program *program, const fr_graph *graph, double seconds, fr
 {
     TRY(check_tunable(program, graph, error));
     tuner t = {program, &graph->ir, .deadline = seconds < 0 ? INFINITY : fr_seconds_now() + seconds};
+    /* This run chooses the specialisation that is tuned. */
     TRY(fr_rehearse(program, error));
-    TRY(search(&t, error));
-    /* So that the results and the figures of the last run are the winner's. */
-    TRY(fr_rehearse(program, error));
+    program->tuning = true;
+    fr_status status = search(&t, error);
+    /* The winner runs once more, so that the results and the figures of the last run are its own. */
+    if (status == FR_OK)
+        status = fr_rehearse(program, error);
+    program->tuning = false;
+    TRY(status);
 
     cache store = fr_cache_of(program->device);
-    fr_cache_store(&store, tuning_key(program), &program->code->plan.options, sizeof(fr_compile_desc));
+    fr_cache_store(&store, tuning_key(program, program->current->assumed), &program->code->plan.options,
+                   sizeof(fr_compile_desc));
     fr_cache_trim(&store);
-    program->stats.tuned = 1;
+    program->stats.tuned = program->current->tuned = true;
     return FR_OK;
 }

@@ -133,6 +133,39 @@ TEST(a_cancelled_tuning_remembers_nothing)
     assert_false(recall(NULL).tuned);
 }
 
+static fr_stats run_on(fr_program *p, int64_t width, int64_t height)
+{
+    const fr_array zeros = grid_pack(grid_new(FR_I32, fr_shape(width, height)));
+    assert_ok(fr_write(p, "a", &zeros, &error));
+    assert_ok(fr_run(p, &error));
+    return *fr_program_stats(p);
+}
+
+TEST(a_thin_shape_has_a_tuning_of_its_own)
+{
+    enum { LONG = 1 << 17 };
+    fr_program_destroy(tuned);
+    new_graph();
+    const fr_value a = fr_input(g, "a", FR_I32, 2);
+    fr_output(g, "o", map(FR_I32, "o = 10 * s;", fr_point("s", map(FR_I32, "o = a + 1;", fr_point("a", a)))));
+    assert_ok(fr_compile(device, g, NULL, &tuned, &error));
+    const uint64_t fused = run_on(tuned, 2, LONG).dispatches;
+    assert_ok(fr_tune(tuned, g, FR_FOREVER, &error));
+    const char *text;
+    assert_ok(fr_program_explain(tuned, &text, &error));
+    assert_contains(text, "with size 2 along x");
+
+    /* The program that was tuned, and then a new one, which has only the cache to go by. */
+    for (int round = 0; round < 2; round++) {
+        assert_false(run_on(tuned, 16, 16).tuned);
+        const fr_stats thin = run_on(tuned, 2, LONG);
+        assert_true(thin.tuned && thin.dispatches > fused);
+        fr_program_destroy(tuned);
+        tuned = NULL;
+        assert_ok(fr_compile(device, g, NULL, &tuned, &error));
+    }
+}
+
 TEST(mistakes)
 {
     fr_ticket ticket;
@@ -154,6 +187,7 @@ int main(void)
         TUNING(tuning_again_replaces_the_winner),
         TUNING(no_candidate_starts_after_the_deadline),
         TUNING(a_cancelled_tuning_remembers_nothing),
+        TUNING(a_thin_shape_has_a_tuning_of_its_own),
         TUNING(mistakes),
     };
     return RUN_TESTS(tests);

@@ -2,6 +2,9 @@
 #include "draw.h"
 #include "planner.h"
 
+#include "graph/builder.h"
+#include "graph/clone.h"
+
 #include <stdlib.h>
 
 static fr_status try_run(const plan *p)
@@ -51,11 +54,30 @@ static void has_sound_scripts(void **fixture)
     }
 }
 
+/* Meson has freed memory overwritten, so a pointer that still leads into the original shows here. */
+static void has_a_faithful_clone(void **fixture)
+{
+    draw_graph(*(const uint32_t *)*fixture, false);
+    const plan *original = plan_with(.target = FR_TARGET_CPU);
+    arena *a = original->arena;
+    const char *printed = fr_print_ir(a, &g->ir, true);
+    const ir *clone = fr_clone_graph(a, &g->ir);
+    new_graph();
+    assert_string_equal(fr_print_ir(a, clone, true), printed);
+
+    plan again = {.arena = a, .profile = original->profile, .options = original->options};
+    if (CATCH(a))
+        fail_with(a->error.message, __FILE__, __LINE__);
+    fr_make_plan(&again, clone);
+    assert_string_equal(fr_explain_plan(a, &again), fr_explain_plan(a, original));
+}
+
 /* The arguments, if any, are the first seed and the number of graphs of each kind. */
 int main(int argc, char **argv)
 {
     const uint32_t first = argc > 2 ? (uint32_t)strtoul(argv[1], NULL, 10) : 1;
     const uint32_t count = argc > 2 ? (uint32_t)strtoul(argv[2], NULL, 10) : 200;
-    const int failed = run_seeds(has_sound_scripts, planner_down, first, count);
+    int failed = run_seeds(has_sound_scripts, planner_down, first, count);
+    failed |= run_seeds(has_a_faithful_clone, planner_down, EVERYTHING + first, count / 4 + 1);
     return run_seeds(has_sound_scripts, planner_down, EVERYTHING + first, count) || failed;
 }
