@@ -72,4 +72,8 @@ subdir('mpi')
 if not meson.is_subproject()
   subdir('examples')
   subdir('tests')
+  # The benchmark builds its handwritten shaders with the tests' support library.
+  if cmocka.found()
+    subdir('bench')
+  endif
 endif

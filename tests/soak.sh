@@ -86,7 +86,7 @@ soak_huge() {
     local log=build/soak.log
     VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation \
         VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT \
-        build/tests/bench/bench --with huge --rounds 1 huge_harris huge_pmlseg 2>&1 | tee $log
+        build/bench/bench --with huge --rounds 1 huge_harris huge_pmlseg 2>&1 | tee $log
     grep -q '; 0 contestants could not run' $log
     if grep -qi 'validation \(error\|warning\)' $log; then
         return 1

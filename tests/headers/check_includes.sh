@@ -17,7 +17,7 @@ forbid() {
 
 # usage: may_include FOLDER OTHERS
 may_include() {
-    forbid '["<](\.\.|base|graph|stream|scheduler|shaders|examples|tests)/' "include *\"($1|$2)/" "$1"
+    forbid '["<](\.\.|base|graph|stream|scheduler|shaders|examples|tests|bench)/' "include *\"($1|$2)/" "$1"
 }
 
 may_include include none
@@ -46,7 +46,7 @@ folder_pairs() {
 
 # No folders include each other, directly or through others. tsort names those that do.
 # shellcheck disable=SC2086 # a list of folders
-folder_pairs $library mpi examples tests | tsort >/dev/null || status=1
+folder_pairs $library mpi examples tests bench | tsort >/dev/null || status=1
 
 [ $status = 0 ] || echo "these includes cross the layers that docs/architecture.md describes" >&2
 exit $status

@@ -4,7 +4,7 @@
 
 #include "varconv.glsl.h"
 
-enum { REACH = 5, SIDE = 2 * REACH + 1, TAPS = SIDE * SIDE, BASES = 5, TERMS = 10 };
+enum { CHANNELS = 3, REACH = 5, SIDE = 2 * REACH + 1, TAPS = SIDE * SIDE, BASES = 5, TERMS = 10 };
 
 static void graph(fr_graph *g, const problem *p)
 {
@@ -78,18 +78,18 @@ static contestant *enter_direct(const problem *p)
     float table[BASES * (TAPS + TERMS)];
     for (int i = 0; i < COUNT_OF(table); i++)
         table[i] = (float)(i < BASES * TAPS ? kernel.basis[i] : kernel.coefficients[i - BASES * TAPS]);
-    fr_stream *streams[2 * MOST_PLANES + 2] = {[2 * MOST_PLANES] =
-                                                   new_stream(FR_F32, table, fr_shape(COUNT_OF(table)))};
-    for (int i = 0; i < MOST_PLANES; i++) {
+    fr_stream *streams[2 * CHANNELS + 2] = {[2 * CHANNELS] =
+                                                new_stream(FR_F32, table, fr_shape(COUNT_OF(table)))};
+    for (int i = 0; i < CHANNELS; i++) {
         streams[i] = p->streams[i];
-        streams[MOST_PLANES + i] = new_stream(p->answers[i].type, NULL, p->shape);
+        streams[CHANNELS + i] = new_stream(p->answers[i].type, NULL, p->shape);
     }
     const uint32_t width = (uint32_t)p->shape.size[0], height = (uint32_t)p->shape.size[1];
     const char *const macros[] = {"WIDTH", new_text("%u", width), "HEIGHT", new_text("%u", height), NULL};
     recording *list = new_dispatch(new_pipeline(varconv_glsl, macros, "sssssss"), streams, (width + 31) / 32,
                                    (height + 3) / 4);
     run_recording(list);
-    check_streams(p, streams + MOST_PLANES, p->leeway);
+    check_streams(p, streams + CHANNELS, p->leeway);
     return enter((contestant){"direct shader", run_recording, list});
 }
 

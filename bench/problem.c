@@ -55,8 +55,10 @@ const problem *posed(problem p)
 {
     if (p.solve)
         p.solve(&p);
-    for (int i = 0; p.inputs[i].name; i++)
-        p.streams[i] = new_stream(p.inputs[i].type, p.inputs[i].data, p.shape);
+    for (int i = 0; p.inputs[i].name; i++) {
+        const plane *in = &p.inputs[i];
+        p.streams[i] = new_stream(in->type, in->data, in->shape.rank ? in->shape : p.shape);
+    }
     return memcpy(new_memory(1, sizeof p), &p, sizeof p);
 }
 

@@ -86,10 +86,10 @@ def main() -> None:
     (BUNDLE / "lib").mkdir(parents=True)
     add_tests()
     add_validation_layer()
-    for file in BUILD / "tests/bench/peers/start", SOURCE / "LICENSE":
+    for file in BUILD / "bench/peers/start", SOURCE / "LICENSE":
         add(str(file))
     for name in "peers/with_cuda.cu", "peers/peer.h", "bundle/run":
-        shutil.copy(SOURCE / "tests/bench" / name, BUNDLE)
+        shutil.copy(SOURCE / "bench" / name, BUNDLE)
 
     archive = BUILD / "freshet-bundle.tar.xz"
     # Each program holds a copy of shaderc, which a dictionary wider than one program stores once.

@@ -17,8 +17,9 @@ static const struct {
 } cases[] = {CASES};
 
 static const char *const rival_names[RIVALS] = {
-    "yardstick",  "copy",       "variant", "naive", "unfused", "ceiling", "opencv", "openmp",
-    "plain-cuda", "tiled-cuda", "huge",    "tuned", "large",   "halide",  "taichi", "native-halide",
+    "yardstick", "copy",   "variant", "plain-c",    "naive",         "unfused",
+    "ceiling",   "opencv", "openmp",  "plain-cuda", "tiled-cuda",    "huge",
+    "tuned",     "large",  "halide",  "taichi",     "native-halide",
 };
 
 static const char usage[] =
@@ -33,7 +34,7 @@ static const char usage[] =
     "  --dump DIR         write each plan and its shaders into DIR/CASE-N/\n"
     "  --compile-only     build each case's pipelines and run nothing\n\n"
     "Freshet's rivals. The default is those of the first two lines:\n"
-    "  --quick            yardstick, copy, variant\n"
+    "  --quick            yardstick, copy, variant, plain-c\n"
     "                     naive, unfused, ceiling, opencv, openmp, plain-cuda, tiled-cuda, huge\n"
     "  --full             those, and tuned, large, halide, taichi, native-halide\n"
     "  --with A,B...      only these; --with none times Freshet alone\n"

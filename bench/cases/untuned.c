@@ -97,6 +97,24 @@ static void compete(const problem *p)
     enter_compilers(p, enter_freshet(p), 1, NULL);
 }
 
+/* Only the long axis is scaled. */
+static int64_t scaled_length(double length)
+{
+    return (int64_t)ceil(length * settings.scale);
+}
+
+static void compete_on_thin_shapes(const problem *p)
+{
+    const contestant *square = enter_program("a square", p, &settings.schedule);
+    const fr_shape shapes[] = {{2, {3, scaled_length(300000)}}, {2, {scaled_length(1000000), 1}}};
+    for (int i = 0; i < COUNT_OF(shapes); i++) {
+        problem thin = *p;
+        thin.shape = shapes[i];
+        const char *name = new_text("%s", fr_shape_name(thin.shape).text);
+        at_most(enter_program(name, posed(thin), &settings.schedule), square, 3);
+    }
+}
+
 const problem unsharp_case = {
     "an unsharp mask with a 7 x 7 Gaussian",
     {2, {1536, 2560}},
@@ -117,4 +135,13 @@ const problem chain_case = {
 const problem jacobi_case = {
     "40 Jacobi steps",     {2, {1536, 2048}},     {{"steps", 40}},    .leeway = {1e-5},
     .graph = jacobi_graph, .solve = solve_jacobi, .compete = compete,
+};
+const problem thin_case = {
+    "40 Jacobi steps on thin shapes and on a square",
+    {2, {1024, 1024}},
+    {{"steps", 40}},
+    .leeway = {1e-5},
+    .graph = jacobi_graph,
+    .solve = solve_jacobi,
+    .compete = compete_on_thin_shapes,
 };

@@ -10,14 +10,15 @@
 #include <freshet/ops.h>
 #include <stdio.h>
 
-enum { MOST_PLANES = 3, MOST_PARAMETERS = 6 };
+enum { MOST_PLANES = 9, MOST_PARAMETERS = 6 };
 
 /* A packed array in host memory. */
 typedef struct {
     const char *name;
     fr_type type;
     const void *data;
-    size_t count; /* of elements, if it has not the problem's shape */
+    size_t count;   /* of elements, if it has not the problem's shape */
+    fr_shape shape; /* of such an input */
 } plane;
 
 typedef struct {
@@ -34,6 +35,12 @@ typedef struct {
     double misses;    /* the share of the elements that may be further off */
 } leeway;
 
+/* C that works out a problem's answers, and can do so again to be timed. */
+typedef struct {
+    void (*run)(void *job);
+    void *job;
+} plain_loop;
+
 /* Its lists end with a nameless item. */
 typedef struct problem problem;
 struct problem {
@@ -48,6 +55,7 @@ struct problem {
 
     plane inputs[MOST_PLANES + 1], answers[MOST_PLANES + 1];
     fr_stream *streams[MOST_PLANES]; /* the inputs, on the device */
+    plain_loop *plain;               /* or NULL */
 };
 
 #define CASE(name) extern const problem name##_case;
@@ -61,6 +69,7 @@ typedef enum {
     YARDSTICK,
     COPY,
     VARIANT, /* Freshet on another size or setting that a target names */
+    PLAIN_C,
     NAIVE,
     UNFUSED,
     CEILING,
@@ -188,6 +197,26 @@ typedef const char *(*peer_judge)(const problem *p, const void *got);
 contestant *enter_peer(rival kind, const problem *p, peer_judge judge);
 /* Halide and Taichi, which should take `lead` times as long as Freshet or longer, and native Halide. */
 void enter_compilers(const problem *p, const contestant *freshet, double lead, peer_judge judge);
+
+/* ---- plain.c ---- */
+
+/* For the inner loops of plain C. They get wide vectors where the processor has them, without -march=native,
+ * which would tie the bundle to the machine that built it. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define VECTORISED
+#endif
+#ifdef __clang__
+#define INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
+
+/* Runs the loop, which leaves the answers in `job`, and keeps it as the problem's rival. */
+void solve_by_plain_loop(problem *p, void (*run)(void *job), void *job);
+/* Enters Freshet, which it returns and which should take at most `limit` times as long as that loop. */
+contestant *enter_against_plain_loop(const problem *p, double limit);
 
 /* ---- report.c ---- */
 

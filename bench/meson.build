@@ -1,7 +1,8 @@
 cases = [
   'harris', 'pmlseg', 'volume', 'denoise', 'blur', 'varconv', 'stereo', 'corners',
   'sum', 'scan', 'compact', 'sort',
-  'unsharp', 'chain', 'jacobi',
+  'unsharp', 'chain', 'jacobi', 'thin',
+  'gemm', 'gemm_x', 'laplacian', 'lbm', 'lbm_volume', 'median',
   'until', 'memory', 'small', 'streaming', 'endless', 'start', 'planning',
   'huge_harris', 'huge_pmlseg', 'budget',
   'gpu_harris', 'gpu_pmlseg',
@@ -15,7 +16,11 @@ bench = executable(
   'cases/collectives.c',
   'cases/corners.c',
   'cases/denoise.c',
+  'cases/gemm.c',
   'cases/harris.c',
+  'cases/laplacian.c',
+  'cases/lbm.c',
+  'cases/median.c',
   'cases/planning.c',
   'cases/pmlseg.c',
   'cases/scale.c',
@@ -27,20 +32,35 @@ bench = executable(
   'fixtures.c',
   'main.c',
   'peer.c',
+  'plain.c',
   'problem.c',
   'race.c',
   'report.c',
   'rivals.c',
-  embed.process('cases/varconv.glsl', 'copy.glsl'),
-  # A case names only the fields that it needs.
-  c_args: ['-DCASES=CASE(@0@)'.format(')CASE('.join(cases)), '-Wno-missing-field-initializers'],
+  embed.process('cases/lbm.glsl', 'cases/lbm_step.glsl', 'cases/median.glsl', 'cases/varconv.glsl', 'copy.glsl'),
+  c_args: [
+    '-DCASES=CASE(@0@)'.format(')CASE('.join(cases)),
+    '-Wno-missing-field-initializers', # a case names only the fields that it needs
+    '-fno-trapping-math', # so that the plain C loops' selects are vectorised
+  ],
   dependencies: [internals_dep, graphs_dep, shader_dep],
   override_options: ['optimization=3'],
 )
 
 # Only a wrong result fails these, whatever the times.
-foreach name, args : {'pictures': ['harris', 'blur', 'corners', 'jacobi'], 'collectives': ['sum', 'scan', 'compact']}
-  test(name, bench, args: ['--with', 'none', '--rounds', '1', '--scale', '0.01', args], suite: 'bench', timeout: 300)
+foreach name, args : {
+  'pictures': ['harris', 'blur', 'corners', 'jacobi'],
+  'collectives': ['sum', 'scan', 'compact'],
+  'workloads': ['thin', 'gemm', 'gemm_x', 'laplacian', 'lbm', 'lbm_volume', 'median'],
+}
+  test(
+    name,
+    bench,
+    args: ['--with', 'none', '--rounds', '1', '--scale', '0.01', args],
+    env: name == 'workloads' ? quick_compiles : {},
+    suite: 'bench',
+    timeout: 300,
+  )
 endforeach
 test('report', find_program('check_report.sh'), args: bench, suite: 'bench', timeout: 120)
 test('occupancy', find_program('occupancy.sh'), args: bench, suite: 'bench', timeout: 300)
