@@ -202,8 +202,8 @@ void enter_compilers(const problem *p, const contestant *freshet, double lead, p
 
 /* For the inner loops of plain C. They get wide vectors where the processor has them, without -march=native,
  * which would tie the bundle to the machine that built it. */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define VECTORISED
 #endif
@@ -215,7 +215,8 @@ void enter_compilers(const problem *p, const contestant *freshet, double lead, p
 
 /* Runs the loop, which leaves the answers in `job`, and keeps it as the problem's rival. */
 void solve_by_plain_loop(problem *p, void (*run)(void *job), void *job);
-/* Enters Freshet, which it returns and which should take at most `limit` times as long as that loop. */
+/* Enters Freshet, which it returns and which should take at most `limit` times as long as
+ * that loop. */
 contestant *enter_against_plain_loop(const problem *p, double limit);
 
 /* ---- report.c ---- */

@@ -64,6 +64,14 @@ static void filter_rows(void *job)
     }
 }
 
+/* Vectors that straddle cache lines would slow the network down by half. */
+static uint8_t *aligned_row(size_t width)
+{
+    enum { CACHE_LINE = 64 };
+    uint8_t *row = new_memory(width + CACHE_LINE, 1);
+    return row + (CACHE_LINE - (uintptr_t)row % CACHE_LINE);
+}
+
 static void solve(problem *p)
 {
     const size_t count = elements_in(p->shape), width = (size_t)p->shape.size[0];
@@ -71,7 +79,7 @@ static void solve(problem *p)
     *f = (filter){(int)width, (int)p->shape.size[1], random_bytes(count, 7), new_memory(count, 1),
                   new_memory(width + SIDE - 1, 1)};
     for (int i = 0; i < TAPS; i++)
-        f->taps[i] = new_memory(width, 1);
+        f->taps[i] = aligned_row(width);
     solve_by_plain_loop(p, filter_rows, f);
     p->inputs[0] = (plane){"image", FR_U8, f->image};
     p->answers[0] = (plane){"result", FR_U8, f->result};
