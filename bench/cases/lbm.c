@@ -164,9 +164,9 @@ static const float *solve(problem *p)
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++)
             l->wall[y * width + x] = hypot(x - 0.25 * width, y - 0.49 * height) < 0.08 * height;
-    for (size_t i = 0; i < count; i++)
-        l->initial[i] =
-            weight[i / cells] * (1 + 0.15F * (float)velocity_x[i / cells] + 0.01F * l->initial[i]);
+    for (size_t k = 0, i = 0; k < DIRECTIONS; k++)
+        for (; i < (k + 1) * cells; i++)
+            l->initial[i] = weight[k] * (1 + 0.15F * (float)velocity_x[k] + 0.01F * l->initial[i]);
     solve_by_plain_loop(p, simulate, l);
     p->inputs[0] = (plane){"wall", FR_U8, l->wall};
     p->inputs[1] = (plane){"f", FR_F32, l->initial, count, {3, {width, height, DIRECTIONS}}};

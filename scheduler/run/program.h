@@ -235,8 +235,8 @@ void fr_release_session(session *s);
 /* Sets `starting` to a recorded run for the present streams, and marks it busy. It records one if need be. */
 void fr_acquire_run(fr_program *program);
 /* Lets go of its streams, once the device is done with it. */
-void fr_release_run(recorded_run *t);
-void fr_destroy_run(recorded_run *t);
+void fr_release_run(recorded_run *r);
+void fr_destroy_run(recorded_run *r);
 
 typedef struct {
     command *items;
@@ -244,8 +244,8 @@ typedef struct {
 } command_list;
 
 /* The commands that the run's recordings are made from, in the scratch arena. */
-command_list fr_submission_commands(fr_program *program, const recorded_run *t, const task *submission);
-command_list fr_edge_commands(fr_program *program, const recorded_run *t, bool entry);
+command_list fr_submission_commands(fr_program *program, const recorded_run *r, const task *submission);
+command_list fr_edge_commands(fr_program *program, const recorded_run *r, bool entry);
 
 /* ---- play.c ---- */
 

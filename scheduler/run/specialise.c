@@ -66,31 +66,24 @@ static assumptions find_short_sizes(fr_program *program)
 
 static bool is_same(assumptions a, assumptions b)
 {
-    return a.layered == b.layered && a.short_size_bytes == b.short_size_bytes &&
-           (!a.short_sizes || !memcmp(a.short_sizes, b.short_sizes, a.short_size_bytes));
+    if (a.layered != b.layered)
+        return false;
+    return a.short_sizes && b.short_sizes ? !memcmp(a.short_sizes, b.short_sizes, a.short_size_bytes)
+                                          : a.short_sizes == b.short_sizes;
 }
 
-static fr_status add_entry(fr_program *program, assumptions wanted, specialisation **result, fr_error *error)
+/* Adds one without an executable if there is none. Raises in the program's arena. */
+static specialisation *find_entry(fr_program *program, assumptions wanted)
 {
     arena *a = &program->arena;
-    if (CATCH(a))
-        return fr_caught(a, error);
-    *result = NEW(a, specialisation, .assumed = wanted);
+    FOR_EACH (known, program->specialisations)
+        if (is_same(known->assumed, wanted))
+            return known;
     if (wanted.short_sizes)
-        (*result)->assumed.short_sizes = fr_duplicate(a, wanted.short_sizes, wanted.short_size_bytes);
-    PUSH(a, program->specialisations, *result);
-    return FR_OK;
-}
-
-static fr_status find_entry(fr_program *program, assumptions wanted, specialisation **result, fr_error *error)
-{
-    FOR_EACH (known, program->specialisations) {
-        if (is_same(known->assumed, wanted)) {
-            *result = known;
-            return FR_OK;
-        }
-    }
-    return add_entry(program, wanted, result, error);
+        wanted.short_sizes = fr_duplicate(a, wanted.short_sizes, wanted.short_size_bytes);
+    specialisation *added = NEW(a, specialisation, .assumed = wanted);
+    PUSH(a, program->specialisations, added);
+    return added;
 }
 
 static fr_status build(fr_program *program, const ir *graph, specialisation *entry, fr_error *error)
@@ -129,8 +122,9 @@ static void make_current(fr_program *program, specialisation *entry)
 /* Makes the program use the plan for those assumptions, which is compiled if this is its first use. */
 static fr_status specialise(fr_program *program, const ir *graph, assumptions wanted, fr_error *error)
 {
-    specialisation *entry;
-    TRY(find_entry(program, wanted, &entry, error));
+    if (CATCH(&program->arena))
+        return fr_caught(&program->arena, error);
+    specialisation *entry = find_entry(program, wanted);
     if (!entry->code && !entry->refused) {
         const fr_status status = build(program, graph, entry, error);
         entry->refused = wanted.short_sizes && status == FR_ERROR_LIMIT;
