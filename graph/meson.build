@@ -1,6 +1,7 @@
 library_sources += files(
   'arrange.c',
   'axes.c',
+  'clone.c',
   'extent.c',
   'fold.c',
   'graph.c',

@@ -42,8 +42,9 @@ typedef struct fr_compile_desc {
 } fr_compile_desc;
 #define fr_compile_desc(...) FR_DESC(fr_compile_desc, __VA_ARGS__)
 
-/* Checks, schedules and compiles. Shaders are compiled later only by fr_tune, and by the first run whose
- * data exceeds a binding or the memory budget. `desc` may be NULL. */
+/* Checks, schedules and compiles. Nothing else compiles but fr_tune, the first run whose data exceeds a
+ * binding or the memory budget, and the first run with each size from 1 to 8 along x or y of a large input
+ * (of 262,144 elements or more). `desc` may be NULL. */
 FR_API fr_status fr_compile(fr_device *device, const fr_graph *graph, const fr_compile_desc *desc,
                             fr_program **program, fr_error *error);
 /* Waits for what was submitted. */
@@ -130,8 +131,8 @@ FR_API fr_status fr_tune(fr_program *program, const fr_graph *graph, double seco
 /* The plan as text: the dispatches, where each stage lives, and why each stored value was not fused. After a
  * run it adds bytes moved and memory. The text is valid until the next call on the program. */
 FR_API fr_status fr_program_explain(fr_program *program, const char **text, fr_error *error);
-/* Writes graph.txt, plan.txt, plan.dot (Graphviz) and a .comp file for each shader into a directory, which
- * is created if its parent exists. */
+/* Writes graph.txt, plan.txt, plan.dot (Graphviz), script.txt (the last run's buffers and commands) and a
+ * .comp file for each shader into a directory, which is created if its parent exists. */
 FR_API fr_status fr_program_dump(fr_program *program, const char *directory, fr_error *error);
 
 /* Owned by the program, which keeps it current. The library may add fields at the end. */

@@ -150,8 +150,13 @@ struct plan {
     profile profile;
     fr_compile_desc options;
     const fr_team_desc *team; /* or NULL */
+    /* NULL, or by the id of each of the graph's extents (not those that lowering adds): its number in every
+     * run of this plan, or 0 if that is not known. */
     const int64_t *short_sizes;
-    bool layered, holds_layers;
+    /* Values will be cut into slabs or shared among processes, so each dispatch must keep in step with its
+     * stages along their slowest axis, and the plan must not depend on `short_sizes`. */
+    bool layered;
+    bool holds_layers; /* set by planning: the plan does something that `layered` would forbid */
 
     /* Checks a new kernel, and sets its tokens and its facts. */
     void (*front_end)(plan *p, const node *stage);

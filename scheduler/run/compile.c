@@ -1,60 +1,30 @@
-/* A program's life. */
+/* Creating and destroying a program. */
 #include "scheduler/run/program.h"
 
 #include "graph/builder.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-executable *fr_swap_executable(fr_program *program, executable *code)
-{
-    executable *before = program->code;
-    program->code = code;
-    program->stats.intermediates = (uint64_t)fr_count_intermediates(&code->plan);
-    return before;
-}
-
-/* Ports share a name only with those that serve them: see graph/state.c. */
-static slot_kind kind_of(port *const *ports, int index)
-{
-    const port *p = ports[index], *next = ports[index + 1];
-    if (index && !strcmp(ports[index - 1]->name, p->name))
-        return SLOT_HIDDEN;
-    if (p->kind == PORT_INPUT)
-        return next && !strcmp(next->name, p->name) ? SLOT_STATE : SLOT_INPUT;
-    return p->kind == PORT_PARAM ? SLOT_PARAM : SLOT_OUTPUT;
-}
 
 static fr_status set_up(fr_program *program, const ir *graph, fr_error *error)
 {
     ENTER(program, error);
-    /* Calls go back only this far, so that the arena keeps a block and a steady run allocates nothing. */
+    /* Each call rewinds the scratch arena only to here. It so keeps its first allocation, and a steady run
+     * allocates nothing. */
     fr_alloc(&program->scratch, 1);
     program->empty = fr_arena_mark(&program->scratch);
     arena *a = &program->arena;
     if (CATCH(a))
         return fr_caught(a, error);
-    fr_compile_desc options = program->options;
     /* Printing needs a finished graph, and planning refuses any other. */
     if (graph->open == graph->root) {
         program->graph_text = fr_print_ir(a, graph, true);
         program->graph_key = fr_graph_key(&program->scratch, graph);
-        program->stats.tuned = !program->team.ranks && fr_recall_tuning(program, &options);
     }
-    executable *code;
-    TRY(fr_build_executable(program->device, graph, &options, program->team.ranks ? &program->team : NULL,
-                            &code, error));
-    fr_swap_executable(program, code);
-    program->stats.shaders = (uint64_t)code->shader_count;
-    program->stats.compiler_calls = code->compiler_calls;
 
     program->parts = (parts){program->team.rank, program->team.ranks,
                              .bounds = NEW_ARRAY(a, int64_t, program->team.ranks + 1)};
-    program->slots = NEW_ARRAY(a, slot, code->plan.ir.ports.count);
-    program->slot_count = code->plan.ir.ports.count;
-    for (int i = 0; i < program->slot_count; i++)
-        program->slots[i].kind = kind_of(code->plan.ir.ports.items, i);
-    return FR_OK;
+    fr_create_slots(program, graph);
+    return fr_plan_program(program, graph, error);
 }
 
 static fr_status create(fr_device *device, const fr_graph *graph, const fr_compile_desc *desc,
@@ -125,7 +95,8 @@ void fr_program_destroy(fr_program *program)
         fr_wait(program, program->submitted, FR_FOREVER, NULL);
     for (int i = 0; i < COUNT_OF(program->markers); i++)
         fr_recording_destroy(program->markers[i]);
-    fr_destroy_executable(program->code);
+    FOR_EACH (each, program->specialisations)
+        fr_destroy_executable(each->code);
     for (int i = 0; i < program->slot_count; i++) {
         slot *s = &program->slots[i];
         fr_stream_destroy(s->stream);

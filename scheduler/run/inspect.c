@@ -1,6 +1,8 @@
 /* What a program says about itself. */
 #include "scheduler/run/program.h"
 
+#include "scheduler/plan/script/print.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,11 +20,25 @@ const fr_timing *fr_program_timing(const fr_program *program, size_t index)
                                                                   : NULL;
 }
 
+static void explain_short_sizes(text *t, const ir *graph, const int64_t *short_sizes)
+{
+    FOR_EACH (e, graph->extents)
+        if (e->kind == EXTENT_SIZE && short_sizes[e->id])
+            fr_line(t, "this plan was made for input \"%s\" with size %" PRId64 " along %c",
+                    fr_one_line(t->arena, graph->ports.items[e->port]->name), short_sizes[e->id],
+                    "xyzw"[e->number]);
+}
+
 static const char *explanation(fr_program *program)
 {
     const fr_stats *stats = &program->stats;
     text t = {.arena = &program->scratch};
     fr_append(&t, "%s", fr_explain_plan(t.arena, &program->code->plan));
+    const assumptions assumed = program->current->assumed;
+    if (assumed.short_sizes)
+        explain_short_sizes(&t, program->graph, assumed.short_sizes);
+    if (assumed.layered && !program->team.ranks)
+        fr_line(&t, "this plan was made for data that is cut into slabs");
     if (stats->tuned)
         fr_line(&t, "this schedule was chosen by fr_tune");
     if (stats->recordings) {
@@ -81,6 +97,9 @@ fr_status fr_program_dump(fr_program *program, const char *directory, fr_error *
     write_file(a, directory, "graph.txt", program->graph_text);
     write_file(a, directory, "plan.txt", explanation(program));
     write_file(a, directory, "plan.dot", fr_draw_plan(a, &program->code->plan));
+    const session *latest = program->code->session;
+    write_file(a, directory, "script.txt",
+               latest ? fr_print_script(a, latest->script) : "A script is made when the program runs.\n");
     for (int i = 0; i < program->code->shader_count; i++) {
         const shader *s = &program->code->shaders[i];
         write_file(a, directory, fr_format(a, "%d-%s.comp", i, fr_as_identifier(a, s->timing.label)),

@@ -1,6 +1,8 @@
 /* The script for one set of sizes and counts, and its scratch buffers. */
 #include "scheduler/run/program.h"
 
+#include "scheduler/plan/assemble/assemble.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,7 +21,7 @@ static const bool *find_on_host(fr_program *program)
 
 static size_t bounds_bytes(site where)
 {
-    return ((size_t)where.parts.ranks + 1) * sizeof *where.parts.bounds;
+    return ((size_t)where.parts.processes + 1) * sizeof *where.parts.bounds;
 }
 
 /* A parameter that is only read by kernels is an extent too, but needs no new script. */
@@ -55,12 +57,22 @@ static fr_status fill(session *s, const int64_t *numbers, site where, fr_error *
     return FR_OK;
 }
 
-void fr_provide_session(fr_program *program, const int64_t *numbers)
+static site present_site(fr_program *program)
 {
+    return (site){.on_host = find_on_host(program), .parts = program->parts};
+}
+
+bool fr_session_fits(fr_program *program, const int64_t *numbers)
+{
+    return program->code->session && fits(program->code->session, numbers, present_site(program));
+}
+
+fr_status fr_provide_session(fr_program *program, const int64_t *numbers)
+{
+    if (fr_session_fits(program, numbers))
+        return FR_OK;
     executable *code = program->code;
-    const site where = {.on_host = find_on_host(program), .parts = program->parts};
-    if (code->session && fits(code->session, numbers, where))
-        return;
+    const site where = present_site(program);
     fr_release_session(code->session);
     code->session = NULL;
     session *s = calloc(1, sizeof *s);
@@ -80,15 +92,15 @@ void fr_provide_session(fr_program *program, const int64_t *numbers)
         code->session = s;
     else
         fr_release_session(s);
-    fr_must(&program->scratch, status);
+    return status;
 }
 
 void fr_release_session(session *s)
 {
     if (!s || --s->references)
         return;
-    for (int i = 0; i < MOST_TAKES; i++)
-        fr_destroy_take(s->takes[i]);
+    for (int i = 0; i < MOST_RECORDED_RUNS; i++)
+        fr_destroy_run(s->runs[i]);
     for (int i = 0; i < s->buffer_count; i++)
         fr_buffer_destroy(s->scratch[i]);
     fr_arena_free(&s->arena);

@@ -21,12 +21,15 @@ cache_key fr_graph_key(arena *a, const ir *graph)
     return key;
 }
 
-static cache_key tuning_key(const fr_program *program)
+/* What suits a short axis says nothing of other shapes, so each specialisation has a tuning of its own. */
+static cache_key tuning_key(const fr_program *program, assumptions assumed)
 {
-    const uint32_t asked[] = {program->options.flags & ~(uint32_t)FR_TIMED,
-                              (uint32_t)program->options.target};
-    return fr_key_with(fr_key_with_text(program->graph_key, fr_device_identity(program->device)), asked,
-                       sizeof asked);
+    const uint32_t asked[] = {program->options.flags & ~(uint32_t)FR_TIMED, (uint32_t)program->options.target,
+                              assumed.layered};
+    cache_key key = fr_key_with_text(program->graph_key, fr_device_identity(program->device));
+    if (assumed.short_sizes)
+        key = fr_key_with(key, assumed.short_sizes, assumed.short_size_bytes);
+    return fr_key_with(key, asked, sizeof asked);
 }
 
 static fr_compile_desc without_overrides(const fr_compile_desc *options)
@@ -37,13 +40,13 @@ static fr_compile_desc without_overrides(const fr_compile_desc *options)
                              .submit_microseconds = options->submit_microseconds};
 }
 
-bool fr_recall_tuning(const fr_program *program, fr_compile_desc *options)
+bool fr_recall_tuning(const fr_program *program, assumptions assumed, fr_compile_desc *options)
 {
     const fr_compile_desc plain = without_overrides(options);
     if (memcmp(&plain, options, sizeof plain) != 0)
         return false;
     const cache store = fr_cache_of(program->device);
-    const cache_entry entry = fr_cache_load(&store, tuning_key(program));
+    const cache_entry entry = fr_cache_load(&store, tuning_key(program, assumed));
     const bool found = entry.size == sizeof *options;
     if (found) {
         memcpy(options, entry.data, sizeof *options);
@@ -84,7 +87,8 @@ static fr_status time_rival(tuner *t, double *least, fr_error *error)
     return status;
 }
 
-/* The two take turns, since a machine's speed drifts. A first run also records, and may compile. */
+/* The two run alternately, since a machine's speed drifts. The rival's first run is not counted, because it
+ * also records and may compile. */
 static fr_status duel(tuner *t, fr_error *error)
 {
     double own = INFINITY, rival = INFINITY;
@@ -101,7 +105,8 @@ static fr_status duel(tuner *t, fr_error *error)
     return FR_OK;
 }
 
-/* Overrides are followed only as far as the graph allows, so many come to the same shaders. */
+/* Overrides are followed only as far as the graph allows, so many give the same shaders, which need only one
+ * trial. */
 static bool is_new(tuner *t, const executable *code)
 {
     const cache_key key = fr_fingerprint(code);
@@ -118,11 +123,12 @@ static fr_status challenge(tuner *t, fr_compile_desc options, fr_error *error)
 {
     if (fr_seconds_now() > t->deadline)
         return FR_OK;
-    /* A run of one submission never asks. */
+    /* A run of one submission never calls the progress callback, so the caller is asked here too. */
     if (t->program->progress && !t->program->progress(t->program->progress_user, 0))
         return fr_fail(error, FR_ERROR_CANCELLED, "the tuning of \"%s\" was cancelled", t->graph->name);
     fr_error cause;
-    fr_status status = fr_build_executable(t->program->device, t->graph, &options, NULL, &t->rival, &cause);
+    fr_status status = fr_build_executable(t->program->device, t->graph, &options, NULL,
+                                           t->program->current->assumed, &t->rival, &cause);
     if (status == FR_OK) {
         t->program->stats.shaders += (uint64_t)t->rival->shader_count;
         t->program->stats.compiler_calls += t->rival->compiler_calls;
@@ -221,14 +227,20 @@ fr_status fr_tune(fr_program *program, const fr_graph *graph, double seconds, fr
 {
     TRY(check_tunable(program, graph, error));
     tuner t = {program, &graph->ir, .deadline = seconds < 0 ? INFINITY : fr_seconds_now() + seconds};
+    /* This run chooses the specialisation that is tuned. */
     TRY(fr_rehearse(program, error));
-    TRY(search(&t, error));
-    /* So that the results and the figures of the last run are the winner's. */
-    TRY(fr_rehearse(program, error));
+    program->tuning = true;
+    fr_status status = search(&t, error);
+    /* The winner runs once more, so that the results and the figures of the last run are its own. */
+    if (status == FR_OK)
+        status = fr_rehearse(program, error);
+    program->tuning = false;
+    TRY(status);
 
     cache store = fr_cache_of(program->device);
-    fr_cache_store(&store, tuning_key(program), &program->code->plan.options, sizeof(fr_compile_desc));
+    fr_cache_store(&store, tuning_key(program, program->current->assumed), &program->code->plan.options,
+                   sizeof(fr_compile_desc));
     fr_cache_trim(&store);
-    program->stats.tuned = 1;
+    program->stats.tuned = program->current->tuned = true;
     return FR_OK;
 }

@@ -17,7 +17,7 @@ forbid() {
 
 # usage: may_include FOLDER OTHERS
 may_include() {
-    forbid '["<](\.\.|base|graph|stream|scheduler|shaders|examples|tests)/' "include *\"($1|$2)/" "$1"
+    forbid '["<](\.\.|base|graph|stream|scheduler|shaders|examples|tests|bench)/' "include *\"($1|$2)/" "$1"
 }
 
 may_include include none
@@ -37,6 +37,16 @@ library='include base graph stream scheduler shaders'
     forbid '<freshet/vulkan\.h>' '^(stream|scheduler/run)/' $library
     forbid '<shaderc/' '^scheduler/codegen/' $library
 }
+
+# Prints "FOLDER INCLUDED_FOLDER" for each include by path. A folder and one inside it count as two.
+folder_pairs() {
+    grep -rE --include='*.[ch]' '^ *# *include *"[^"]*/' "$@" |
+        sed -E 's|/[^/:]*: *# *include *"| |; s|/[^/]*".*||' | sort -u
+}
+
+# No folders include each other, directly or through others. tsort names those that do.
+# shellcheck disable=SC2086 # a list of folders
+folder_pairs $library mpi examples tests bench | tsort >/dev/null || status=1
 
 [ $status = 0 ] || echo "these includes cross the layers that docs/architecture.md describes" >&2
 exit $status

@@ -217,6 +217,10 @@ void fr_lower(plan *p, const ir *graph)
         if (p->short_sizes[id])
             c.extents[id]->known = p->short_sizes[id];
     fr_find_known_extents(g);
+    /* Loops and collectives get new values here, which need the names that the user gave to the old. */
+    FOR_EACH (v, graph->values)
+        if (v->named && c.values[v->id]->kind >= VALUE_COMPUTED)
+            fr_name_value(g, c.values[v->id], v->name);
     bool has_output = false;
     FOR_EACH (from, graph->ports) {
         PUSH(g->arena, g->ports,
