@@ -87,9 +87,9 @@ static collective *clone_collective(const ir *g, const collective *from)
     return how;
 }
 
-static block *clone_block(const ir *g, const block *from, block *parent, node *loop);
+static subgraph *clone_subgraph(const ir *g, const subgraph *from, subgraph *parent, node *loop);
 
-static node *clone_node(const ir *g, const node *from, block *parent)
+static node *clone_node(const ir *g, const node *from, subgraph *parent)
 {
     arena *a = g->arena;
     node *n = CLONE(a, from);
@@ -106,22 +106,21 @@ static node *clone_node(const ir *g, const node *from, block *parent)
     n->collective = n->collective ? clone_collective(g, n->collective) : NULL;
     n->shape = shape_in(g, n->shape);
     n->sweep.chunk = extent_in(g, n->sweep.chunk);
-    n->sweep.lead = extent_in(g, n->sweep.lead);
+    n->sweep.lookback = extent_in(g, n->sweep.lookback);
     FOR_AXES (axis, 3)
-        n->groups[axis] = extent_in(g, n->groups[axis]);
+        n->workgroups[axis] = extent_in(g, n->workgroups[axis]);
     n->count = extent_in(g, n->count);
     if (from->body) {
-        n->body = clone_block(g, from->body, parent, n);
+        n->body = clone_subgraph(g, from->body, parent, n);
         n->index = from->index ? n->body->states.items[INDEX_OF(from->body->states, from->index)] : NULL;
     }
     return n;
 }
 
-static block *clone_block(const ir *g, const block *from, block *parent, node *loop)
+static subgraph *clone_subgraph(const ir *g, const subgraph *from, subgraph *parent, node *loop)
 {
     arena *a = g->arena;
-    block *b =
-        NEW(a, block, .parent = parent, .loop = loop, .stop = value_in(g, from->stop), .steps = from->steps);
+    subgraph *b = NEW(a, subgraph, .parent = parent, .loop = loop, .stop = value_in(g, from->stop));
     FOR_EACH (v, g->values)
         if (v->scope == from)
             v->scope = b;
@@ -143,7 +142,7 @@ ir *fr_clone_graph(arena *a, const ir *from)
         NEW(a, ir, .arena = a, .name = fr_copy_text(a, from->name), .where = fr_copy_text(a, from->where));
     clone_extents(g, from);
     clone_values(g, from);
-    g->root = g->open = clone_block(g, from->root, NULL, NULL);
+    g->root = g->open = clone_subgraph(g, from->root, NULL, NULL);
     FOR_EACH (p, from->ports)
         PUSH(a, g->ports, NEW(a, port, p->kind, fr_copy_text(a, p->name), value_in(g, p->value)));
     FOR_EACH (r, from->requirements) {

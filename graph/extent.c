@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
-/* NULL, or what is wrong. Operands are within 33 bits, and the result must be within 32. */
-static const char *apply(int64_t a, fr_extent_op op, int64_t b, int64_t *result)
+/* Operands are within 33 bits, and the result must be within 32. */
+const char *fr_apply_extent_op(int64_t a, fr_extent_op op, int64_t b, int64_t *result)
 {
     int64_t n = 0;
     switch (op) {
@@ -55,7 +55,7 @@ extent *fr_intern_extent(ir *g, extent wanted)
     extent *e = CLONE(g->arena, &wanted);
     e->id = g->extents.count;
     e->where = g->where;
-    e->known = e->kind == EXTENT_LITERAL ? MAX(e->number, 0) : 0;
+    e->notes = fr_new_notes(g, g->notes.extent);
     PUSH(g->arena, g->extents, e);
     return e;
 }
@@ -68,7 +68,8 @@ extent *fr_literal(ir *g, int64_t number)
 extent *fr_operate(ir *g, extent *a, fr_extent_op op, extent *b)
 {
     int64_t number;
-    if (a->kind == EXTENT_LITERAL && b->kind == EXTENT_LITERAL && !apply(a->number, op, b->number, &number))
+    if (a->kind == EXTENT_LITERAL && b->kind == EXTENT_LITERAL &&
+        !fr_apply_extent_op(a->number, op, b->number, &number))
         return fr_literal(g, number);
     return fr_intern_extent(g, (extent){.kind = EXTENT_OPERATION, .number = op, .a = a, .b = b});
 }
@@ -100,28 +101,6 @@ extent *fr_representative(extent *e)
     while (e->same)
         e = e->same;
     return e;
-}
-
-static bool learn(extent *e, int64_t number)
-{
-    const bool is_news = !e->known && e->kind != EXTENT_LITERAL && number > 0;
-    e->known = is_news ? number : e->known;
-    return is_news;
-}
-
-void fr_find_known_extents(const ir *g)
-{
-    for (bool learnt = true; learnt;) {
-        learnt = false;
-        FOR_EACH (e, g->extents) {
-            int64_t number;
-            if (e->kind == EXTENT_OPERATION && e->a->known && e->b->known &&
-                !apply(e->a->known, (fr_extent_op)e->number, e->b->known, &number))
-                learnt |= learn(e, number);
-            learnt |= learn(fr_representative(e), e->known);
-            learnt |= learn(e, fr_representative(e)->known);
-        }
-    }
 }
 
 int64_t fr_known_factor(const extent *e)
@@ -210,8 +189,8 @@ int64_t *fr_evaluate_extents(arena *a, const ir *g, const port_facts *ports)
             numbers[e->id] = ports[e->port].number;
         else if (e->kind == EXTENT_SIZE)
             numbers[e->id] = ports[e->port].shape.size[e->number];
-        else if ((fault = apply(numbers[e->a->id], (fr_extent_op)e->number, numbers[e->b->id],
-                                &numbers[e->id]))) {
+        else if ((fault = fr_apply_extent_op(numbers[e->a->id], (fr_extent_op)e->number, numbers[e->b->id],
+                                             &numbers[e->id]))) {
             faulty = e;
             break;
         }

@@ -10,7 +10,7 @@ enum { MOST_VALUES = 1 << 16, MOST_EXTENTS = 4096, MOST_PORTS = 4096 };
 static void start(fr_graph *graph, const char *name)
 {
     if (!CATCH(&graph->arena))
-        fr_ir_init(&graph->ir, &graph->arena, name ? name : "graph");
+        fr_ir_init(&graph->ir, &graph->arena, name ? name : "graph", (note_sizes){0});
 }
 
 fr_graph *fr_graph_create(const char *name)

@@ -5,10 +5,21 @@
 
 enum { MOST_VALUES = 1 << 20 };
 
-void fr_ir_init(ir *g, arena *a, const char *name)
+void *fr_new_notes(const ir *g, size_t bytes)
 {
-    *g = (ir){.arena = a, .name = fr_one_line(a, name), .root = NEW(a, block, .steps = 1), .where = "graph"};
-    g->open = g->root;
+    return bytes ? fr_alloc(g->arena, bytes) : NULL;
+}
+
+subgraph *fr_new_subgraph(const ir *g, subgraph *parent, node *loop)
+{
+    return NEW(g->arena, subgraph, .parent = parent, .loop = loop,
+               .notes = fr_new_notes(g, g->notes.subgraph));
+}
+
+void fr_ir_init(ir *g, arena *a, const char *name, note_sizes notes)
+{
+    *g = (ir){.arena = a, .notes = notes, .name = fr_one_line(a, name), .where = "graph"};
+    g->open = g->root = fr_new_subgraph(g, NULL, NULL);
 }
 
 void fr_reject(const ir *g, const char *format, ...)
@@ -26,14 +37,15 @@ value *fr_new_value(ir *g, value_kind kind, const char *name, fr_type type, doma
         fr_raise(g->arena, FR_ERROR_LIMIT, "%s: a graph has at most %d values", g->where, MOST_VALUES);
     value *v = NEW(g->arena, value, .id = g->values.count, .kind = kind, .name = fr_one_line(g->arena, name),
                    .type = type, .shape = shape, .scope = kind >= VALUE_COMPUTED ? g->open : g->root,
-                   .table_word = -1);
+                   .notes = fr_new_notes(g, g->notes.value));
     PUSH(g->arena, g->values, v);
     return v;
 }
 
 node *fr_new_node(ir *g, node_kind kind, const char *name)
 {
-    node *n = NEW(g->arena, node, .kind = kind, .name = fr_one_line(g->arena, name), .where = g->where);
+    node *n = NEW(g->arena, node, .kind = kind, .name = fr_one_line(g->arena, name), .where = g->where,
+                  .notes = fr_new_notes(g, g->notes.node));
     PUSH(g->arena, g->open->nodes, n);
     return n;
 }
@@ -88,7 +100,7 @@ void fr_make_sweep(ir *g, node *stage, sweep order)
 {
     stage->sweep = order;
     stage->sweep.active = true;
-    if (order.lead)
+    if (order.lookback)
         return;
     domain chunks = stage->shape;
     extent *one = fr_literal(g, 1), **size = &chunks.size[order.axis];
@@ -108,7 +120,7 @@ node *fr_open_loop(ir *g, const char *name, extent *count)
 {
     node *loop = fr_new_node(g, NODE_LOOP, name);
     loop->count = count;
-    g->open = loop->body = NEW(g->arena, block, .parent = g->open, .loop = loop, .steps = 1);
+    g->open = loop->body = fr_new_subgraph(g, g->open, loop);
     return loop;
 }
 
@@ -130,7 +142,7 @@ state *fr_index_state(ir *g, node *loop)
     if (loop->index)
         return loop->index;
     loop->index = fr_add_state(g, loop, fr_extent_value(g, fr_literal(g, 0)));
-    block *open = g->open;
+    subgraph *open = g->open;
     g->open = loop->body;
     node *count = fr_new_stage(g, "count step", (domain){0}, (kernel){.body = "next = index + 1;"});
     fr_add_input(g, count, "index", loop->index->current, FR_POINT);
@@ -139,7 +151,7 @@ state *fr_index_state(ir *g, node *loop)
     return loop->index;
 }
 
-bool fr_within(const block *inner, const block *outer)
+bool fr_within(const subgraph *inner, const subgraph *outer)
 {
     while (inner && inner != outer)
         inner = inner->parent;
@@ -161,7 +173,7 @@ bool fr_may_resume(sweep order)
     enum { SHORT_CHUNK = 4096 };
     const bool is_short =
         order.chunk && order.chunk->kind == EXTENT_LITERAL && order.chunk->number <= SHORT_CHUNK;
-    return order.active && !order.lead && !is_short;
+    return order.active && !order.lookback && !is_short;
 }
 
 fr_type fr_read_type(const input *in)

@@ -9,7 +9,7 @@
 
 typedef struct value value;
 typedef struct node node;
-typedef struct block block;
+typedef struct subgraph subgraph;
 typedef LIST(value) value_list;
 
 typedef enum { EXTENT_LITERAL, EXTENT_PARAM, EXTENT_SIZE, EXTENT_OPERATION } extent_kind;
@@ -23,8 +23,7 @@ typedef struct extent {
     struct extent *a, *b;
     struct extent *same; /* leads to the representative of all that are required to be equal */
     const char *where;
-    int64_t known; /* the positive number that it is in every run of a plan, or 0 */
-    bool split;    /* it follows from the size that a team's ranks share out */
+    struct extent_notes *notes;
 } extent;
 
 typedef struct {
@@ -49,19 +48,11 @@ struct value {
     bool named; /* by the user, with fr_named */
     fr_type type;
     domain shape;
-    block *scope;
+    subgraph *scope;
     node *producer;
     extent *extent;   /* if the host knows it */
     const void *data; /* a constant's, in the device layout */
-
-    /* Notes of the scheduler. */
-    value *replacement;
-    bool live;
-    bool pinned; /* stored whatever reads it */
-    bool split;  /* each rank of a team has a part of it */
-    LIST(struct group) readers;
-    const char *why_stored;
-    int table_word; /* where it lies in the table of uniform data, or -1 */
+    struct value_notes *notes;
 };
 
 /* A number in a map: a literal, or what a rank-0 input of the same stage holds. */
@@ -98,7 +89,6 @@ typedef struct {
         aligned; /* a point or a stencil whose source has the reader's shape, and whose map changes nothing */
     /* The overhang: how far the map can point before the source's first element, and beyond its last. */
     int before[FR_MAX_RANK], beyond[FR_MAX_RANK];
-    bool again; /* another dispatch reads it too, so a light producer is better recomputed than stored */
 } input;
 
 typedef enum {
@@ -140,7 +130,7 @@ typedef struct {
     extent *chunk;    /* NULL is the whole axis */
     /* If not NULL, the variables forget all but so many earlier elements. The scheduler then starts a chunk
      * where it likes, at least that far ahead, and the kernel counts its steps from there in fr_swept. */
-    extent *lead;
+    extent *lookback;
 } sweep;
 
 /* An affine_map as a builder gives it, with its border. NULL is the default. */
@@ -155,17 +145,17 @@ typedef struct {
     value *initial, *current, *next, *result;
 } state;
 
-struct block {
-    block *parent;
+/* The graph's top level, or a loop's body. */
+struct subgraph {
+    subgraph *parent;
     node *loop;
     LIST(node) nodes; /* each after all that it reads */
 
     /* Of a loop's body. */
     LIST(state) states;
     value *stop;
-    int steps; /* that one pass takes */
 
-    LIST(struct group) groups;
+    struct subgraph_notes *notes;
 };
 
 typedef enum {
@@ -203,19 +193,15 @@ struct node {
     sweep sweep;
     const char *overflow; /* the message for when the kernel calls fr_report() */
     int workgroup[3];     /* of a raw kernel */
-    extent *groups[3];
-    int part; /* tells apart the copies among which a stage's outputs are divided */
-    node *hoisted_from;
-    double inline_cost; /* of recomputing one element, or 0 if that is not allowed */
-    bool always_inline; /* even for a reader that it could be fused into */
+    extent *workgroups[3];
 
     /* NODE_LOOP */
     extent *count;
-    block *body;
-    block *wide_body; /* several steps in one pass, or NULL */
+    subgraph *body;
     state *index;
 
     collective *collective;
+    struct node_notes *notes;
 };
 
 typedef enum { PORT_INPUT, PORT_PARAM, PORT_OUTPUT, PORT_LENGTH } port_kind;
@@ -235,26 +221,35 @@ typedef struct {
     int64_t least;
 } requirement;
 
+/* The owner of an IR may keep notes of its own with each part, which start as zeros. A graph has none. */
+typedef struct {
+    size_t extent, value, node, subgraph;
+} note_sizes;
+
 typedef struct {
     arena *arena;
+    note_sizes notes;
     const char *name;
     value_list values;
     LIST(extent) extents;
     LIST(port) ports;
     LIST(requirement) requirements;
-    block *root;
-    block *open;       /* where new nodes go */
+    subgraph *root;
+    subgraph *open;    /* where new nodes go */
     const char *where; /* the place that they are blamed on */
 } ir;
 
 /* ---- ir.c ---- */
 
-void fr_ir_init(ir *g, arena *a, const char *name);
+void fr_ir_init(ir *g, arena *a, const char *name, note_sizes notes);
+/* Room for one part's notes, or NULL if they take none. */
+void *fr_new_notes(const ir *g, size_t bytes);
+subgraph *fr_new_subgraph(const ir *g, subgraph *parent, node *loop);
 /* Raises FR_ERROR_GRAPH at the current place. */
 _Noreturn void fr_reject(const ir *g, const char *format, ...) PRINTF_LIKE(2, 3);
 
 value *fr_new_value(ir *g, value_kind kind, const char *name, fr_type type, domain shape);
-/* Appends a node to the open block. */
+/* Appends a node to the open subgraph. */
 node *fr_new_node(ir *g, node_kind kind, const char *name);
 input *fr_add_input(ir *g, node *n, const char *name, value *source, fr_access access);
 output *fr_add_output(ir *g, node *n, const char *name, fr_type type, domain shape);
@@ -269,7 +264,7 @@ state *fr_add_state(ir *g, node *loop, value *initial);
 state *fr_index_state(ir *g, node *loop);
 
 /* Whether `inner` is `outer` or nested in it. */
-bool fr_within(const block *inner, const block *outer);
+bool fr_within(const subgraph *inner, const subgraph *outer);
 /* A pure kernel applied at each position, which can be evaluated anywhere and any number of times. */
 bool fr_is_map(const node *n);
 /* Whether a sweep's chunks may be too long for one dispatch, so that it resumes from its stored variables. */
@@ -313,8 +308,8 @@ value *fr_length_value(ir *g, domain shape);
 
 void fr_require_same(ir *g, const char *subject, domain shape, const char *other, domain other_shape);
 void fr_require_at_least(ir *g, const char *subject, extent *e, int64_t least);
-/* Works out `known` for every extent that follows from literals, from requirements and from those known. */
-void fr_find_known_extents(const ir *g);
+/* NULL and the result, or what is wrong. */
+const char *fr_apply_extent_op(int64_t a, fr_extent_op op, int64_t b, int64_t *result);
 /* A number that divides the extent in every run. */
 int64_t fr_known_factor(const extent *e);
 /* The one extent that stands for all that are required to equal `e`. */

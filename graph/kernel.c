@@ -156,8 +156,8 @@ fr_value fr_raw_at(const char *where, fr_graph *graph, const fr_raw_desc *launch
         const char *role = fr_format(g->arena, "the number of workgroups along axis %d", axis);
         const fr_value groups = given.groups[axis];
         stage->workgroup[axis] = (int)MIN(MAX(given.workgroup[axis], 1U), (uint32_t)UINT16_MAX);
-        stage->groups[axis] = groups.id ? fr_resolve_extent(graph, groups, role) : fr_literal(g, 1);
-        fr_require_at_least(g, role, stage->groups[axis], 0);
+        stage->workgroups[axis] = groups.id ? fr_resolve_extent(graph, groups, role) : fr_literal(g, 1);
+        fr_require_at_least(g, role, stage->workgroups[axis], 0);
     }
     FOR_EACH (out, stage->outputs) {
         if (fr_scalar_bits(out->value->type) < 32)

@@ -40,7 +40,7 @@ static state *length_state(ir *g, node *loop, value *initial)
     return fr_add_state(g, loop, initial);
 }
 
-static bool is_state_of(const value *v, const block *body)
+static bool is_state_of(const value *v, const subgraph *body)
 {
     return v && v->kind == VALUE_STATE && v->scope == body;
 }
@@ -48,7 +48,7 @@ static bool is_state_of(const value *v, const block *body)
 /* Moves the body so far ahead of its loop, unless some of it depends on the step. */
 static bool move_ahead(ir *g, node *loop)
 {
-    block *body = loop->body, *outer = body->parent;
+    subgraph *body = loop->body, *outer = body->parent;
     FOR_EACH (n, body->nodes) {
         if (n->body || is_state_of(n->shape.length, body))
             return false;
@@ -73,7 +73,7 @@ fr_loop fr_loop_begin_at(const char *where, fr_graph *graph, const fr_loop_desc 
     ir *g = &graph->ir;
     READ_DESC(graph, fr_loop_desc, given, desc);
     int depth = 0;
-    for (const block *b = g->open; b->parent; b = b->parent)
+    for (const subgraph *b = g->open; b->parent; b = b->parent)
         depth++;
     if (depth == DEEPEST_NESTING)
         fr_raise(g->arena, FR_ERROR_LIMIT, "%s: loops nest at most %d deep", g->where, DEEPEST_NESTING);

@@ -67,7 +67,7 @@ static const char *operand(arena *a, const node *n, const input *in)
     FOR_AXES (axis, in->access == FR_POINT && in->aligned ? 0 : in->source->shape.rank) {
         if (!in->aligned && in->map[axis].along != ANYWHERE)
             fr_append(&t, " %s", map_name(a, n, in->map[axis]));
-        if (in->access == FR_STENCIL)
+        if (in->access == FR_STENCIL || in->lo[axis] || in->hi[axis])
             fr_append(&t, " %d..%d", in->lo[axis], in->hi[axis]);
         fr_append(&t, " %s", border_name(in->border[axis]));
     }
@@ -85,7 +85,7 @@ static void print_text(text *t, const char *role, const char *glsl)
 static void print_stage(text *t, const node *n)
 {
     FOR_AXES (axis, n->kernel->raw ? 3 : 0)
-        fr_line(t, "workgroups %s of %d", extent_name(t->arena, n->groups[axis]), n->workgroup[axis]);
+        fr_line(t, "workgroups %s of %d", extent_name(t->arena, n->workgroups[axis]), n->workgroup[axis]);
     if (n->sweep.active)
         fr_line(t, "sweep along %c%s", "xyzw"[n->sweep.axis], n -> sweep.reverse ? ", in reverse" : "");
     print_text(t, "helpers", n->kernel->helpers);
@@ -113,7 +113,7 @@ static void print_collective(text *t, const collective *how)
     print_text(t, "identity", how->identity);
 }
 
-static void print_block(text *t, const block *b, bool places)
+static void print_subgraph(text *t, const subgraph *b, bool places)
 {
     static const char *const kinds[] = {"stage",  "loop",    "reduce", "scan",
                                         "window", "compact", "sort",   "scatter"};
@@ -130,7 +130,7 @@ static void print_block(text *t, const block *b, bool places)
             print_collective(t, n->collective);
         if (n->body) {
             fr_line(t, "count %s", extent_name(a, n->count));
-            print_block(t, n->body, places);
+            print_subgraph(t, n->body, places);
         }
         FOR_EACH (in, n->inputs)
             fr_line(t, "in  %s", operand(a, n, in));
@@ -162,7 +162,7 @@ const char *fr_print_ir(arena *a, const ir *g, bool places)
             fr_line(&t, "%s %s = %s", sources[v->kind], declaration(a, v), extent_name(a, v->extent));
         else if (v->kind < VALUE_COMPUTED)
             fr_line(&t, "%s %s", sources[v->kind], declaration(a, v));
-    print_block(&t, g->root, places);
+    print_subgraph(&t, g->root, places);
     FOR_EACH (p, g->ports)
         if (p->kind == PORT_OUTPUT)
             fr_line(&t, "output %s = %%%d", quoted(a, p->name), p->value->id);

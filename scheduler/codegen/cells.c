@@ -24,11 +24,6 @@ const char *fr_origins_code(const emitter *e, frame f, int rank, const char *at)
     return same ? at : FORMAT("ivec4(%s)", t.chars);
 }
 
-bool fr_is_mapped(const window *w)
-{
-    return w->row && w->row->source;
-}
-
 cell_array fr_window_array(const emitter *e, const window *w)
 {
     const int rank = fr_is_mapped(w) ? w->row->reader->stage->shape.rank : w->value->shape.rank;

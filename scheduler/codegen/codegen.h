@@ -46,3 +46,20 @@ typedef LIST(fault) fault_list;
  * shader is one for slabs. */
 const char *fr_emit_shader(arena *a, const plan *p, const group *g, const int *pages, fault_list *faults);
 const char *fr_control_shader(void);
+
+/* ---- share.c ---- */
+
+/* The push constants that are left after those of every dispatch. */
+enum { MOST_ARGUMENTS = 25 };
+
+/* The shader that a dispatch runs. */
+typedef struct {
+    const char *glsl;
+    int owner; /* the first dispatch that runs the same shader, which may be this one */
+    int argument_count;
+    int32_t arguments[MOST_ARGUMENTS];
+} dispatch_code;
+
+/* Emits each dispatch's shader, by id. Those that differ only in names and in numbers that are marked with
+ * FR_NUMBER, as the levels of a pyramid do, get one shader that takes those numbers as arguments. */
+dispatch_code *fr_emit_shared_shaders(arena *scratch, const plan *p, fault_list *faults);

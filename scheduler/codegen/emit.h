@@ -40,7 +40,8 @@ const char *fr_size_code(emitter *e, domain shape);
 const char *fr_load_code(emitter *e, binding_use use, const value *v, const char *p);
 /* The name of a function(ivec4 p, element) that writes a whole-word element, unless p is outside. */
 const char *fr_put_function(emitter *e, const value *v, write_mode mode);
-/* Statements that load a row at `p` into cells[0] and on. `inside` promises that p.x is within the value. */
+/* Statements that load a row at `p` into cells[0] and on. `inside` promises that p.x is within the value. A
+ * row that holds its ends also sets the variables `first` and `last`, each if some cell lies beyond it. */
 void fr_emit_row_load(emitter *e, const row *r, const char *p, bool inside, const char *cells);
 /* Statements that store a block's elements of the row at `p`, which are cells[first] and on. */
 void fr_emit_row_store(emitter *e, const value *v, const char *p, const char *cells, int first);
@@ -49,10 +50,10 @@ void fr_emit_row_store(emitter *e, const value *v, const char *p, const char *ce
 
 /* The same as fr_emit_row_load, for any row. Cells outside the value get anything. */
 void fr_emit_row(emitter *e, const row *r, const char *p, bool inside, const char *cells);
-/* Statements that give the border of `in`, a clamp or a constant, to those of `count` cells that lie outside
- * its source. They are in the row `line`, and the first is at `x`. */
-void fr_emit_row_ends(emitter *e, const input *in, const member *producer, const char *line, const char *x,
-                      const char *cells, int count);
+/* The same again, but cells outside the value get the border of `in`, which is a clamp or a constant. The
+ * first cell is at `x`. */
+void fr_emit_bordered_row(emitter *e, const row *r, const input *in, const char *p, const char *x,
+                          bool inside, const char *cells);
 
 /* ---- stage.c: one instance of a kernel ---- */
 
@@ -103,8 +104,6 @@ typedef struct {
 /* The origin of a frame for the block or the tile at `at`: along one axis, and as an ivec4. */
 const char *fr_origin_code(const emitter *e, frame f, int axis, const char *at);
 const char *fr_origins_code(const emitter *e, frame f, int rank, const char *at);
-/* Whether the window holds what a read sees through its map, and so has the reader's axes. */
-bool fr_is_mapped(const window *w);
 cell_array fr_window_array(const emitter *e, const window *w);
 /* The array that a member's input reads: its window, or a copy with the reader's own border along y. */
 cell_array fr_read_array(const emitter *e, const member *m, int index);

@@ -15,11 +15,12 @@ bool fr_first_use(emitter *e, const char *name)
 
 const char *fr_extent_code(emitter *e, const extent *size)
 {
-    if (size->kind == EXTENT_LITERAL || size->known)
-        return FORMAT("%lld", (long long)(size->known ? size->known : size->number));
+    const long long number = size->kind == EXTENT_LITERAL ? size->number : fr_known(size);
+    if (size->kind == EXTENT_LITERAL || number)
+        return FORMAT(number > SHORT_AXIS ? "FR_NUMBER(%lld)" : "%lld", number);
     const char *name = FORMAT("fr_e%d", size->id);
     if (fr_first_use(e, name))
-        fr_line(&e->memory, "int %s = int(fr_table[%d].%c);", name, size->id / 4, "xyzw"[size->id % 4]);
+        fr_line(&e->memory, "int %s = int(FR_WORD(FR_NUMBER(%d)));", name, size->id);
     return name;
 }
 
@@ -86,7 +87,7 @@ static const char *fetch_code(emitter *e, const binding *b, const value *v, cons
     if (b)
         return fr_fetch_code(e, b, index);
     if (!is_folded(e, v))
-        return FORMAT("fr_table[%d + (%s) >> 2][%d + (%s) & 3]", v->table_word, index, v->table_word, index);
+        return FORMAT("FR_WORD(FR_NUMBER(%d) + %s)", v->notes->table_word, index);
     const char *name = FORMAT("fr_constant%d", v->id);
     if (fr_first_use(e, name)) {
         const size_t count = fr_stream_bytes(v->type, fr_literal_shape(v->shape)) / sizeof(uint32_t);
@@ -267,6 +268,25 @@ static int locate_block(emitter *e, const binding *b, const char *p, int along, 
     return units;
 }
 
+/* Loads are clamped to the row. So if some cell lies before the value, the first unit loaded is the value's
+ * first, and if some cell lies beyond it, the last is the value's last. */
+static void take_ends(emitter *e, const row *r, const char *first_unit, const char *last_unit)
+{
+    const int size = (int)fr_type_size(r->value->type);
+    text *t = &e->main;
+    fr_line(t, "{");
+    fr_line(t, "uvec4 head = %s, tail = %s, u0 = head;", first_unit, last_unit);
+    fr_line(t, "first = %s;", unpack_code(e, r->value->type, 4, 0));
+    fr_line(t, "int at = (%s.x - 1) * %d;", fr_size_code(e, r->value->shape), size);
+    fr_line(t, "u0 = tail;");
+    if (size <= 8)
+        fr_line(t, "u0.xy = mix(u0.xy, u0.zw, bvec2((at & 8) != 0));");
+    if (size <= 4)
+        fr_line(t, "u0.x = mix(u0.x, u0.y, (at & 4) != 0)%s;", size < 4 ? " >> 8 * (at & 3)" : "");
+    fr_line(t, "last = %s;", unpack_code(e, r->value->type, 4, 0));
+    fr_line(t, "}");
+}
+
 static void load_aligned(emitter *e, const row *r, const binding *b, const char *p, bool inside)
 {
     int first, count;
@@ -280,6 +300,8 @@ static void load_aligned(emitter *e, const row *r, const binding *b, const char 
         fr_line(&e->main, "%s u%d = %s;", fr_glsl_type(FR_VEC(FR_U32, r->unit)), i - first,
                 fetch_code(e, b, r->value, FORMAT("row + %s", at)));
     }
+    if (r->holds_ends)
+        take_ends(e, r, "u0", FORMAT("u%d", count - 1));
 }
 
 /* Loads the units around the row, and slides their bytes down by 8, by 4 and by what is left. */
@@ -301,6 +323,10 @@ static void load_anywhere(emitter *e, const row *r, const binding *b, const char
     fr_line(t, "uvec4 unit = %s;", fetch_code(e, b, r->value, "row + fr_clamp(start + i, pitch)"));
     fr_line(t, "FR_EACH(j, 0, 3) words[4 * i + j] = unit[j];");
     fr_line(t, "}");
+    if (r->holds_ends)
+        take_ends(e, r, "uvec4(words[0], words[1], words[2], words[3])",
+                  FORMAT("uvec4(words[%d], words[%d], words[%d], words[%d])", 4 * count - 4, 4 * count - 3,
+                         4 * count - 2, 4 * count - 1));
     fr_line(t, "FR_EACH(i, 0, %d) words[i] = mix(words[i], words[i + 2], (byte & 8) != 0);", last + 1);
     fr_line(t, "FR_EACH(i, 0, %d) words[i] = mix(words[i], words[i + 1], (byte & 4) != 0);", last);
     for (int i = 0; i < words; i++)

@@ -17,7 +17,7 @@ static bool is_never_empty(const emitter *e, domain shape)
     const bool raw = l->members.items[l->members.count - 1]->stage->kernel->raw;
     bool known = !shape.length;
     FOR_AXES (axis, shape.rank)
-        known &= shape.size[axis]->known > 0;
+        known &= fr_known(shape.size[axis]) > 0;
     return known || (fr_same_domain(shape, l->shape) && !raw);
 }
 
@@ -117,7 +117,7 @@ static const char *window_code(emitter *e, const member *m, int index)
     FOR_AXES (axis, in->source->shape.rank) {
         const char *cell = cell_along(e, m, index, axis);
         if (fr_is_pinned(w->frame, in->source->shape, axis)) {
-            const char *arguments = FORMAT("%s, %d", cell, (int)in->source->shape.size[axis]->known);
+            const char *arguments = FORMAT("%s, %d", cell, (int)fr_known(in->source->shape.size[axis]));
             cell = FORMAT("fr_%s(%s)", borders[in->border[axis]], arguments);
             if (in->border[axis] == FR_CONSTANT)
                 fr_join(&tests, " || ", "fr_outside(%s)", arguments);

@@ -2,21 +2,25 @@
  * after their members, since one may use what the row around it declared. */
 #include "scheduler/codegen/emit.h"
 
-void fr_emit_row_ends(emitter *e, const input *in, const member *producer, const char *line, const char *x,
-                      const char *cells, int count)
+void fr_emit_bordered_row(emitter *e, const row *r, const input *in, const char *p, const char *x,
+                          bool inside, const char *cells)
 {
     const fr_type type = in->source->type;
     const char *width = FORMAT("%s.x", fr_size_code(e, in->source->shape)), *cell = FORMAT("%s[x]", cells);
+    if (r->holds_ends)
+        fr_line(&e->main, "%s first, last;", fr_glsl_type(type));
+    fr_emit_row(e, r, p, inside, cells);
     for (int last = 0; last < 2; last++) {
         if (last ? in->hi[0] + in->beyond[0] <= 0 : in->lo[0] - in->before[0] >= 0)
             continue;
-        const char *end = FORMAT("ivec4(%s, %s.yzw)", last ? FORMAT("max(%s - 1, 0)", width) : "0", line);
+        const char *end = FORMAT("ivec4(%s, %s.yzw)", last ? FORMAT("max(%s - 1, 0)", width) : "0", p);
         const char *name = last ? "last" : "first";
-        fr_line(&e->main, "%s %s = %s;", fr_glsl_type(type), name,
-                in->border[0] == FR_CONSTANT ? fr_glsl_number(e->arena, type, in->fill)
-                                             : fr_element_code(e, producer, in->source, end));
+        if (!r->holds_ends)
+            fr_line(&e->main, "%s %s = %s;", fr_glsl_type(type), name,
+                    in->border[0] == FR_CONSTANT ? fr_glsl_number(e->arena, type, in->fill)
+                                                 : fr_element_code(e, r->producer, in->source, end));
         const char *outside = FORMAT("%s + x %s", x, last ? FORMAT(">= %s", width) : "< 0");
-        fr_line(&e->main, "FR_EACH(x, 0, %d) %s = %s;", count - 1, cell,
+        fr_line(&e->main, "FR_EACH(x, 0, %d) %s = %s;", r->hi - r->lo, cell,
                 fr_glsl_select(e->arena, type, outside, name, cell));
     }
 }
@@ -33,9 +37,8 @@ static void write_mapped(emitter *e, const row *r, const char *p, bool inside, c
     const int shift = r->source->lo - r->lo;
     fr_line(&e->main, "ivec4 %s = ivec4(%s.x, %s.yzw);", line, shift || r->source->aligned ? p : wanted,
             fr_bordered_code(e, &across, wanted, &outside));
-    fr_emit_row(e, r->source, line, inside && !shift && !fr_looks_outside(in, 0), cells);
-    fr_emit_row_ends(e, in, m->routes[r->input].producer, line, FORMAT("%s.x + %d", wanted, r->lo), cells,
-                     r->hi - r->lo + 1);
+    fr_emit_bordered_row(e, r->source, in, line, FORMAT("%s.x + %d", wanted, r->lo),
+                         inside && !shift && !fr_looks_outside(in, 0), cells);
     if (outside)
         fr_line(&e->main, "FR_EACH(x, 0, %d) %s[x] = %s;", r->hi - r->lo, cells,
                 fr_glsl_select(e->arena, r->value->type, outside,

@@ -195,7 +195,7 @@ static void write_block(emitter *e, const char *at)
     const layout *l = e->layout;
     fr_line(&e->main, "fr_at = %s;", at);
     fr_line(&e->main,
-            l->sweep.lead ? "int fr_column = fr_at.x / %d;" : "int fr_column = int(uint(fr_at.x) / %du);",
+            l->sweep.lookback ? "int fr_column = fr_at.x / %d;" : "int fr_column = int(uint(fr_at.x) / %du);",
             l->block[0]);
     FOR_EACH (m, l->members)
         if (m->place == PLACE_THREAD)
@@ -238,9 +238,9 @@ static void write_walk(emitter *e)
     else
         fr_line(t, "for (int walked = fr_start = fr_first.%c - %d%s; walked < fr_end; walked += %d) {", axis,
                 l->warm_up * size,
-                l->sweep.lead
-                    ? FORMAT(" - (%s + %d) / %d * %d", fr_extent_code(e, l->sweep.lead), size - 1, size, size)
-                    : "",
+                l->sweep.lookback ? FORMAT(" - (%s + %d) / %d * %d", fr_extent_code(e, l->sweep.lookback),
+                                           size - 1, size, size)
+                                  : "",
                 size);
     write_block(e, along_walk(e, "fr_first", "walked"));
     fr_line(t, "}");
@@ -255,8 +255,8 @@ static void write_loop_check(emitter *e, const group *g)
         e->plan->arena,
         "%s: \"%s\" ran more than %u loop iterations in one invocation, where this driver silently stops; %s",
         g->stages.items[0]->where, g->label, e->plan->profile.limits.loop_cap,
-        e->layout->sweep.lead ? "narrow the window, or sum it as floats"
-                              : "spread the work over a graph loop or a collective");
+        e->layout->sweep.lookback ? "narrow the window, or sum it as floats"
+                                  : "spread the work over a graph loop or a collective");
     fr_line(&e->main, "\nbool fr_cut_short = false; // set by code that flattening adds to each loop");
     fr_line(&e->main, "void main() {");
     fr_line(&e->main, "fr_work();");
@@ -271,8 +271,7 @@ static void write_main(emitter *e, const group *g)
     fr_line(t, "\nvoid %s() {", fr_checks_loops(e->plan, l) ? "fr_work" : "main");
     /* A stop empties the dispatches that follow it, but a Raspberry Pi runs one workgroup of each. */
     if (g->gated)
-        fr_line(t, "if (fr_table[%d].%c != 0u) return;", e->plan->stopped_word / 4,
-                "xyzw"[e->plan->stopped_word % 4]);
+        fr_line(t, "if (FR_WORD(%d) != 0u) return;", e->plan->stopped_word);
     if (g->stages.items[0]->kernel->raw) {
         fr_line(t, "%s;",
                 fr_stage_call(e, l->members.items[l->members.count - 1], "Run", "fr_at = ivec4(0)"));

@@ -9,7 +9,7 @@ const char *fr_stage_call(const emitter *e, const member *m, const char *functio
 const char *fr_fault_code(emitter *e, fr_status status, const char *message)
 {
     PUSH(e->plan->arena, *e->faults, NEW(e->plan->arena, fault, status, message));
-    return FORMAT("atomicMax(fr_fault, %du);", e->faults->count);
+    return FORMAT("atomicMax(fr_fault, uint(FR_NUMBER(%d)));", e->faults->count);
 }
 
 static const char *variable(const emitter *e, const member *m, const output *out)
@@ -26,7 +26,7 @@ box fr_sweep_lines(const layout *l, const member *m)
 
 bool fr_starts_early(const layout *l)
 {
-    return l->warm_up || l->sweep.lead;
+    return l->warm_up || l->sweep.lookback;
 }
 
 static cell_array carried(const emitter *e, const member *m, int index)
@@ -68,7 +68,7 @@ static const char *guard_code(emitter *e, const member *m)
     bool effects = stage->kernel->facts->loops || stage->overflow || (e->plan->options.flags & FR_CHECKED);
     FOR_EACH (out, stage->outputs)
         effects |= out->mode != WRITE_EACH;
-    if (!effects || m->borrowed || m->place != PLACE_THREAD || stage->kernel->raw || stage->sweep.lead)
+    if (!effects || m->borrowed || m->place != PLACE_THREAD || stage->kernel->raw || stage->sweep.lookback)
         return "";
     const int axis = e->layout->axis;
     const char *warm = fr_starts_early(e->layout) ? FORMAT(" && fr%dAt.%c >= fr_first.%c + %d", m->id,
@@ -92,10 +92,10 @@ static void write_sweep_body(emitter *e, const member *m)
     if (*m->stage->kernel->start && !order->early_start)
         fr_line(t, "%sif (fr%dAt.%c == %s) fr%dstart();", guard, m->id, axis,
                 order->reverse ? FORMAT("%s.%c - 1", fr_size_code(e, m->stage->shape), axis) : "0", m->id);
-    if (order->lead)
+    if (order->lookback)
         fr_line(t, "fr%dswept = fr%dAt.%c - fr_start - %d;", m->id, m->id, axis, m->cells.lo[order->axis]);
     fr_line(t, "%sfr%dbody();", guard, m->id);
-    if (order->lead || (e->layout->block[order->axis] == 1 && !e->layout->warm_up))
+    if (order->lookback || (e->layout->block[order->axis] == 1 && !e->layout->warm_up))
         fr_line(t, "bool counts = true;");
     else
         fr_line(t, "bool counts = fr%dAt.%c < fr_end%s;", m->id, axis,
@@ -268,7 +268,7 @@ void fr_emit_stage(emitter *e, const member *m)
     fr_line(t, "\n// ---- %s, from %s ----", stage->name, stage->where);
     fr_line(t, "ivec4 fr%dAt, fr%dCell;", m->id, m->id);
     fr_line(t, "%s fr%dpos, fr%dsize;", fr_glsl_position(stage->shape.rank), m->id, m->id);
-    if (stage->sweep.lead)
+    if (stage->sweep.lookback)
         fr_line(t, "int fr%dswept;", m->id);
     if (stage->overflow)
         fr_line(t, "void fr%dreport() { %s }", m->id, fr_fault_code(e, FR_ERROR_OVERFLOW, stage->overflow));

@@ -133,7 +133,7 @@ static void load_row(emitter *e, const window *w, input read)
     const cell_array array = fr_window_array(e, w);
     const domain shape = fr_is_mapped(w) ? w->row->reader->stage->shape : w->value->shape;
     const bool inside =
-        fr_starts_inside(l, w->frame, shape, 0) && !(l->sweep.lead && l->axis == w->frame.along[0]);
+        fr_starts_inside(l, w->frame, shape, 0) && !(l->sweep.lookback && l->axis == w->frame.along[0]);
     if (fr_is_mapped(w)) {
         fr_emit_row(e, w->row, "p", inside, fr_row_code(e, array));
         return;
@@ -144,11 +144,11 @@ static void load_row(emitter *e, const window *w, input read)
     fr_line(&e->main, "ivec4 line = ivec4(p.x, %s.yzw);", fr_bordered_code(e, &read, "p", &outside));
     if (fr_loads_ends(w) && w->bordered->border[0] == FR_WRAP) {
         load_wrapped_row(e, w, inside);
+    } else if (fr_loads_ends(w)) {
+        fr_emit_bordered_row(e, w->row, w->bordered, "line", FORMAT("line.x + %d", w->row->lo), inside,
+                             fr_row_code(e, array));
     } else {
         fr_emit_row(e, w->row, "line", inside, fr_row_code(e, array));
-        if (fr_loads_ends(w))
-            fr_emit_row_ends(e, w->bordered, w->recomputed, "line", FORMAT("line.x + %d", w->row->lo),
-                             fr_row_code(e, array), fr_box_size(w->fresh, 0));
     }
     if (outside) {
         const char *cell = fr_element_at(e, array, 0, NULL),

@@ -58,7 +58,8 @@ static void bind_member(const plan *p, layout *l, const member *m)
         const row *wide = from->window ? from->window->row : NULL;
         if (wide)
             bind_row(p, l, wide);
-        if (!from->producer && (!wide || wide->source || fr_loads_ends(from->window)))
+        if (!from->producer &&
+            (!wide || fr_is_mapped(from->window) || (fr_loads_ends(from->window) && !wide->holds_ends)))
             add_source(p, l, source, 0);
     }
     FOR_EACH (out, m->stage->outputs) {
@@ -75,8 +76,9 @@ static void bind_member(const plan *p, layout *l, const member *m)
 
 bool fr_checks_loops(const plan *p, const layout *l)
 {
-    const extent *lead = l->sweep.lead;
-    bool loops = lead && (lead->kind != EXTENT_LITERAL || lead->number > p->profile.limits.loop_cap / 2);
+    const extent *lookback = l->sweep.lookback;
+    bool loops =
+        lookback && (lookback->kind != EXTENT_LITERAL || lookback->number > p->profile.limits.loop_cap / 2);
     FOR_EACH (m, l->members)
         loops |= m->stage->kernel->facts->loops;
     return loops && p->profile.limits.loop_cap;

@@ -9,6 +9,29 @@ enum {
     DEEPEST_EXTENT = 24,  /* operations that are followed; an expression may share its operands */
 };
 
+static bool learn(const extent *e, int64_t number)
+{
+    const bool is_news = !fr_known(e) && e->kind != EXTENT_LITERAL && number > 0;
+    if (is_news)
+        e->notes->known = number;
+    return is_news;
+}
+
+void fr_find_known_extents(const ir *g)
+{
+    for (bool learnt = true; learnt;) {
+        learnt = false;
+        FOR_EACH (e, g->extents) {
+            int64_t number;
+            if (e->kind == EXTENT_OPERATION && fr_known(e->a) && fr_known(e->b) &&
+                !fr_apply_extent_op(fr_known(e->a), (fr_extent_op)e->number, fr_known(e->b), &number))
+                learnt |= learn(e, number);
+            learnt |= learn(fr_representative(e), fr_known(e));
+            learnt |= learn(e, fr_known(fr_representative(e)));
+        }
+    }
+}
+
 /* An extent lies from slope * base + lo to slope * base + hi. */
 typedef struct {
     const extent *base; /* NULL for a constant */
@@ -42,8 +65,8 @@ static line line_of(extent *e, int *budget)
 {
     e = fr_representative(e);
     const line itself = {e, 1, 0, 0};
-    if (e->known || e->kind == EXTENT_LITERAL)
-        return constant((double)(e->known ? e->known : e->number));
+    if (fr_known(e) || e->kind == EXTENT_LITERAL)
+        return constant((double)(fr_known(e) ? fr_known(e) : e->number));
     if (e->kind != EXTENT_OPERATION || --*budget < 0)
         return itself;
     const line a = line_of(e->a, budget), b = scaled(line_of(e->b, budget), e->number == FR_MINUS ? -1 : 1);
@@ -87,7 +110,7 @@ void fr_bound_read(const node *reader, input *in)
     FOR_AXES (axis, in->aligned ? 0 : in->source->shape.rank) {
         const affine_map map = in->map[axis];
         /* A running sum starts before its first position. */
-        const bool early = reader->sweep.lead && map.along == reader->sweep.axis;
+        const bool early = reader->sweep.lookback && map.along == reader->sweep.axis;
         in->before[axis] = in->beyond[axis] = UNBOUNDED;
         if (!fr_is_static(map) || map.scale.number < 0 || early || reader->shape.length ||
             in->source->shape.length)
@@ -110,8 +133,8 @@ bool fr_is_bounded(const input *in, int axis)
 static double usual_size(extent *e, int *budget)
 {
     e = fr_representative(e);
-    if (e->known || e->kind == EXTENT_LITERAL)
-        return (double)(e->known ? e->known : e->number);
+    if (fr_known(e) || e->kind == EXTENT_LITERAL)
+        return (double)(fr_known(e) ? fr_known(e) : e->number);
     if (e->kind != EXTENT_OPERATION || --*budget < 0)
         return USUAL_SIZE;
     const double a = usual_size(e->a, budget), b = usual_size(e->b, budget);

@@ -27,7 +27,7 @@ int fr_box_cells(box b)
 
 bool fr_sweeps_whole_lines(const layout *l)
 {
-    return l->sweep.active && !l->sweep.chunk && !l->sweep.lead;
+    return l->sweep.active && !l->sweep.chunk && !l->sweep.lookback;
 }
 
 int fr_tile_size(const layout *l, int axis)

@@ -51,12 +51,14 @@ node *fr_clone_node(copier *c, const node *n)
     copy->shape = fr_mapped_shape(c, n->shape);
     copy->sweep = n->sweep;
     copy->sweep.chunk = fr_mapped_extent(c, n->sweep.chunk);
-    copy->sweep.lead = fr_mapped_extent(c, n->sweep.lead);
+    copy->sweep.lookback = fr_mapped_extent(c, n->sweep.lookback);
     copy->overflow = n->overflow;
-    copy->part = n->part;
+    if (n->notes)
+        *copy->notes = (node_notes){
+            .part = n->notes->part, .remark = n->notes->remark, .read_twice = n->notes->read_twice};
     FOR_AXES (axis, 3) {
         copy->workgroup[axis] = n->workgroup[axis];
-        copy->groups[axis] = fr_mapped_extent(c, n->groups[axis]);
+        copy->workgroups[axis] = fr_mapped_extent(c, n->workgroups[axis]);
     }
     FOR_EACH (in, n->inputs) {
         input *read = CLONE(a, in);

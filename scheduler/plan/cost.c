@@ -79,7 +79,7 @@ static double ends_cost(const profile *device, const window *w)
 {
     const double element = fetch_cost(device, w->recomputed, w->value);
     if (w->bordered->border[0] != FR_WRAP)
-        return w->bordered->border[0] == FR_CLAMP ? element : 0;
+        return w->bordered->border[0] == FR_CLAMP && !w->row->holds_ends ? element : 0;
     const int before = w->row->lo - w->fresh.lo[0], beyond = w->fresh.hi[0] - w->row->hi;
     return (before + beyond) * element + beyond * (w->row->hi - w->row->lo) * words_of(w->value->type);
 }
@@ -125,7 +125,7 @@ static double tile_cost(const profile *device, layout *l, const member *m)
 static double share_of(const layout *l, const window *w)
 {
     double cells = 1;
-    FOR_AXES (axis, w->row && w->row->source ? l->shape.rank : w->value->shape.rank) {
+    FOR_AXES (axis, fr_is_mapped(w) ? l->shape.rank : w->value->shape.rank) {
         const bool anew = axis > 1 || w->frame.along[axis] == NO_AXIS;
         cells *=
             anew ? fr_box_size(w->fresh, axis) : MIN(w->frame.stride[axis], fr_box_size(w->needed, axis));
@@ -170,7 +170,7 @@ static double coverage(const profile *device, const layout *l)
 {
     double covered = 1;
     FOR_AXES (axis, l->shape.rank) {
-        const int64_t size = l->shape.size[axis]->known;
+        const int64_t size = fr_known(l->shape.size[axis]);
         const int64_t side = axis == l->axis ? l->block[axis] : fr_tile_size(l, axis);
         const int64_t rounded = CEIL_DIV(size, side) * side;
         if (size && size <= SHORT_AXIS)
@@ -229,7 +229,7 @@ const char *fr_cost_layout(const plan *p, layout *l)
     l->code += arithmetic + loads * device->load_code;
 
     const double blocks =
-        l->sweep.active && !l->sweep.lead ? device->usual_chunk / l->block[l->axis] : l->walk;
+        l->sweep.active && !l->sweep.lookback ? device->usual_chunk / l->block[l->axis] : l->walk;
     const double invocation = (arithmetic + loads + device->turn_cost) * (blocks + l->warm_up) +
                               device->launch_cost + tiles / (l->workgroup[0] * l->workgroup[1]);
     const double crowding = MAX((double)l->registers / device->registers - device->roomy_registers, 0);

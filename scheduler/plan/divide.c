@@ -19,12 +19,12 @@ static void divide_stage(plan *p, node *stage)
     const int64_t room = (int64_t)p->profile.limits.storage_bindings - 1;
     node *copy = NULL;
     for (int i = 0, live = 0; i < stage->outputs.count; i++) {
-        if (!stage->outputs.items[i]->value->live)
+        if (!stage->outputs.items[i]->value->notes->live)
             continue;
         if (live && live % room == 0) {
             copier c = fr_copier(&p->ir, &p->ir);
             copy = fr_clone_node(&c, stage);
-            copy->part = i;
+            copy->notes->part = i;
         }
         if (copy)
             hand_over(stage, copy, i);
@@ -32,7 +32,7 @@ static void divide_stage(plan *p, node *stage)
     }
 }
 
-static void divide_block(plan *p, block *b)
+static void divide_subgraph(plan *p, subgraph *b)
 {
     const __typeof__(b->nodes) before = b->nodes;
     b->nodes = (__typeof__(b->nodes)){0};
@@ -40,7 +40,7 @@ static void divide_block(plan *p, block *b)
         PUSH(p->arena, b->nodes, n);
         p->ir.open = b;
         if (n->body)
-            divide_block(p, n->body);
+            divide_subgraph(p, n->body);
         else if (fr_is_map(n))
             divide_stage(p, n);
     }
@@ -48,6 +48,6 @@ static void divide_block(plan *p, block *b)
 
 void fr_divide(plan *p)
 {
-    divide_block(p, p->ir.root);
+    divide_subgraph(p, p->ir.root);
     p->ir.open = p->ir.root;
 }

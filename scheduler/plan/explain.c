@@ -3,7 +3,7 @@
 
 static bool is_intermediate(const value *v)
 {
-    return !v->pinned && !v->producer->body;
+    return !v->notes->pinned && !v->producer->body;
 }
 
 int fr_count_intermediates(const plan *p)
@@ -18,21 +18,21 @@ int fr_count_intermediates(const plan *p)
 static const char *dimensions(arena *a, box b, int rank)
 {
     text t = {.arena = a};
-    FOR_AXES (axis, MAX(MIN(rank, 3), 1))
+    FOR_AXES (axis, MAX(rank, 1))
         fr_join(&t, "x", "%d", fr_box_size(b, axis));
     return t.chars;
 }
 
-static const char *describe_place(arena *a, const layout *l, const member *m)
+static const char *describe_place(arena *a, const member *m)
 {
     if (m->place == PLACE_INLINE)
         return "recomputed at each read";
     if (m->place == PLACE_WORKGROUP)
-        return fr_format(a, "shared memory, %s", dimensions(a, m->cells, l->shape.rank));
+        return fr_format(a, "shared memory, %s", dimensions(a, m->cells, m->stage->shape.rank));
     box kept = m->cells;
     for (int i = 0; i < m->stage->outputs.count; i++)
         kept = m->windows[i] ? fr_box_union(kept, m->windows[i]->kept) : kept;
-    return fr_format(a, "registers, %s%s", dimensions(a, kept, l->shape.rank),
+    return fr_format(a, "registers, %s%s", dimensions(a, kept, m->stage->shape.rank),
                      fr_box_cells(kept) > fr_box_cells(m->cells) ? ", sliding" : "");
 }
 
@@ -51,28 +51,32 @@ static void explain_group(text *t, const group *g)
     FOR_EACH (v, l->sources)
         fr_line(t, "reads  %s (%s)", v->name, fr_type_name(v->type));
     FOR_EACH (m, l->members)
-        fr_line(t, "stage  %-24s %s", m->stage->name, describe_place(a, l, m));
+        fr_line(t, "stage  %-24s %s%s", m->stage->name, describe_place(a, m),
+                m->periodic ? ", wrapping" : "");
     FOR_EACH (v, l->stores)
         fr_line(t, "writes %s (%s)%s%s", v->name, fr_type_name(v->type),
-                is_intermediate(v) ? ", not fused because " : "", is_intermediate(v) ? v->why_stored : "");
+                is_intermediate(v) ? ", not fused because " : "",
+                is_intermediate(v) ? v->notes->why_stored : "");
+    fr_advise_on_group(t, g);
     t->depth--;
 }
 
-static void explain_block(text *t, const block *b)
+static void explain_subgraph(text *t, const plan *p, const subgraph *b)
 {
-    FOR_EACH (g, b->groups) {
+    FOR_EACH (g, b->notes->groups) {
         if (!g->loop) {
             explain_group(t, g);
             continue;
         }
-        const block *body = g->loop->body, *wide = g->loop->wide_body;
-        fr_line(t, "loop \"%s\", %d step%s a pass%s {", g->loop->name, wide ? wide->steps : 1,
+        const subgraph *body = g->loop->body, *wide = g->loop->notes->wide_body;
+        fr_line(t, "loop \"%s\", %d step%s a pass%s {", g->loop->name, wide ? wide->notes->steps : 1,
                 wide ? "s" : "", body->stop ? ", until its condition holds" : "");
+        fr_advise_on_loop(t, p, g->loop);
         if (wide) {
-            explain_block(t, wide);
+            explain_subgraph(t, p, wide);
             fr_line(t, "} and for the steps left over {");
         }
-        explain_block(t, body);
+        explain_subgraph(t, p, body);
         fr_line(t, "}");
     }
 }
@@ -83,7 +87,7 @@ const char *fr_explain_plan(arena *a, const plan *p)
     const int dispatches = p->shaders.count, stored = fr_count_intermediates(p);
     fr_line(&t, "plan \"%s\" for a %s: %d dispatch%s, %d stored intermediate%s", p->ir.name, p->profile.name,
             dispatches, dispatches == 1 ? "" : "es", stored, stored == 1 ? "" : "s");
-    explain_block(&t, p->ir.root);
+    explain_subgraph(&t, p, p->ir.root);
     return t.chars;
 }
 
@@ -109,7 +113,7 @@ static void draw_group(text *t, const group *g)
     fr_line(t, "label=\"dispatch %d\";", g->id);
     FOR_EACH (m, l->members)
         fr_line(t, "s%d_%d [label=\"%s\\n%s\"];", g->id, m->id, dot_text(t->arena, m->stage->name),
-                describe_place(t->arena, l, m));
+                describe_place(t->arena, m));
     fr_line(t, "}");
     FOR_EACH (v, l->sources)
         draw_value(t, v);
@@ -129,7 +133,7 @@ static void draw_group(text *t, const group *g)
     }
 }
 
-static void draw_block(text *t, const block *b)
+static void draw_subgraph(text *t, const subgraph *b)
 {
     FOR_EACH (s, b->states) {
         draw_value(t, s->initial);
@@ -137,9 +141,9 @@ static void draw_block(text *t, const block *b)
         fr_line(t, "{v%d v%d} -> v%d [style=dashed];", s->initial->id, s->next->id, s->current->id);
         fr_line(t, "v%d -> v%d [style=dashed];", s->next->id, s->result->id);
     }
-    FOR_EACH (g, b->groups) {
+    FOR_EACH (g, b->notes->groups) {
         if (g->loop)
-            draw_block(t, g->loop->wide_body ? g->loop->wide_body : g->loop->body);
+            draw_subgraph(t, g->loop->notes->wide_body ? g->loop->notes->wide_body : g->loop->body);
         else
             draw_group(t, g);
     }
@@ -150,7 +154,7 @@ const char *fr_draw_plan(arena *a, const plan *p)
     text t = {.arena = a};
     fr_line(&t, "digraph \"%s\" {", dot_text(a, p->ir.name));
     fr_line(&t, "node [shape=box];");
-    draw_block(&t, p->ir.root);
+    draw_subgraph(&t, p->ir.root);
     fr_line(&t, "}");
     return t.chars;
 }

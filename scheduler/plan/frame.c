@@ -8,7 +8,7 @@ enum { LONGEST_STRIDE = 1 << 10, FARTHEST_CELL = 1 << 16 };
 
 static bool is_short(const extent *size)
 {
-    return size->known && size->known <= SHORT_AXIS;
+    return fr_known(size) && fr_known(size) <= SHORT_AXIS;
 }
 
 static bool is_near(const input *in, int axis, box reader)
@@ -30,9 +30,10 @@ const char *fr_follow_read(const member *reader, const input *in, frame *source)
         if (!fr_is_static(map) && is_short(in->source->shape.size[axis]))
             continue;
         if (!fr_is_static(map) || !is_near(in, axis, reader->needed))
-            return in->access == FR_POINT
-                       ? "a view of it has an offset or a scale that is not a small constant"
-                       : "it is gathered from places that are not known when compiling";
+            return in->access == FR_POINT ? "a view of it has an offset or a scale that is not a small "
+                                            "constant; make it one with fr_int"
+                                          : "it is gathered from places that are not known when compiling; "
+                                            "use a stencil or a view if they follow from fr_pos";
         if (map.along == NO_AXIS || reader->frame.along[map.along] == NO_AXIS)
             continue;
         const int64_t moved = (int64_t)reader->frame.stride[map.along] * map.scale.number;
@@ -54,7 +55,8 @@ bool fr_same_frame(frame a, frame b, int rank)
 
 bool fr_is_pinned(frame f, domain shape, int axis)
 {
-    return f.along[axis] == NO_AXIS && shape.size[axis]->known && shape.size[axis]->known < FARTHEST_CELL;
+    return f.along[axis] == NO_AXIS && fr_known(shape.size[axis]) &&
+           fr_known(shape.size[axis]) < FARTHEST_CELL;
 }
 
 /* Widens `lo` and `hi`, the cells that the map points to, by the reach and by where the border may lead. */
@@ -79,7 +81,7 @@ static void add_reach(const input *in, int axis, int *lo, int *hi)
 /* The same for a pinned axis, whose cells are positions. */
 static void add_pinned_reach(const input *in, int axis, int *lo, int *hi)
 {
-    const int last = (int)in->source->shape.size[axis]->known - 1;
+    const int last = (int)fr_known(in->source->shape.size[axis]) - 1;
     const int first_tap = *lo + in->lo[axis], last_tap = *hi + in->hi[axis];
     const bool folds = in->border[axis] > FR_CONSTANT && (first_tap < 0 || last_tap > last);
     const bool anywhere = folds || !fr_is_static(in->map[axis]);

@@ -8,27 +8,27 @@ enum { MOST_STAGES = 96, NEAREST_SIBLINGS = 4 };
 
 typedef struct {
     plan *plan;
-    block *block;
+    subgraph *subgraph;
     LIST(group) groups; /* last first */
 } fusion;
 
-/* What leaves a block is written straight into the buffer that waits for it, so it must be a value of its
+/* What leaves a subgraph is written straight into the buffer that waits for it, so it must be a value of its
  * own, computed there. After a stop, a loop skips its dispatches but not its clears and copies, so a state
  * there cannot come from a stage that needs one. */
-static void pin(plan *p, block *b, value **v)
+static void pin(plan *p, subgraph *b, value **v)
 {
     const node *producer = (*v)->producer;
     const bool cleared = b->stop && producer && !producer->body && !fr_is_map(producer);
-    if ((*v)->kind != VALUE_COMPUTED || (*v)->scope != b || (*v)->pinned || cleared) {
+    if ((*v)->kind != VALUE_COMPUTED || (*v)->scope != b || (*v)->notes->pinned || cleared) {
         p->ir.open = b;
         *v = fr_add_copy(&p->ir, *v, (*v)->type);
         fr_prepare_stage(p, (*v)->producer);
         p->ir.open = p->ir.root;
     }
-    (*v)->pinned = true;
+    (*v)->notes->pinned = true;
 }
 
-static void pin_results(plan *p, block *b)
+static void pin_results(plan *p, subgraph *b)
 {
     FOR_EACH (s, b->states)
         pin(p, b, &s->next);
@@ -44,8 +44,8 @@ static void note_sources(const fusion *f, group *g)
     if (g->layout)
         g->sources = g->layout->sources;
     FOR_EACH (v, g->sources)
-        if (v->scope == f->block)
-            PUSH_ONCE(f->plan->arena, v->readers, g);
+        if (v->scope == f->subgraph)
+            PUSH_ONCE(f->plan->arena, v->notes->readers, g);
 }
 
 static void add_group(fusion *f, group *g)
@@ -55,13 +55,13 @@ static void add_group(fusion *f, group *g)
     note_sources(f, g);
 }
 
-static void add_outer_sources(plan *p, group *loop, block *body)
+static void add_outer_sources(plan *p, group *loop, subgraph *body)
 {
-    if (!body->groups.count)
-        fr_fuse_block(p, body);
+    if (!body->notes->groups.count)
+        fr_fuse_subgraph(p, body);
     FOR_EACH (s, body->states)
         PUSH_ONCE(p->arena, loop->sources, s->initial);
-    FOR_EACH (inner, body->groups)
+    FOR_EACH (inner, body->notes->groups)
         FOR_EACH (v, inner->sources)
             if (v->scope != body)
                 PUSH_ONCE(p->arena, loop->sources, v);
@@ -71,8 +71,8 @@ static void add_loop(fusion *f, node *loop)
 {
     group *g = NEW(f->plan->arena, group, .loop = loop);
     add_outer_sources(f->plan, g, loop->body);
-    if (loop->wide_body)
-        add_outer_sources(f->plan, g, loop->wide_body);
+    if (loop->notes->wide_body)
+        add_outer_sources(f->plan, g, loop->notes->wide_body);
     add_group(f, g);
 }
 
@@ -86,15 +86,15 @@ group *fr_host_group(group *g)
 /* Returns whether anything needs the value stored, and finds the earliest other group that does. */
 static bool find_first_reader(const fusion *f, const value *v, group **first)
 {
-    /* A value that the loop collects has its readers in another block. */
-    if (!v || v->scope != f->block)
+    /* A value that the loop collects has its readers in another subgraph. */
+    if (!v || v->scope != f->subgraph)
         return v != NULL;
-    FOR_EACH (noted, v->readers) {
+    FOR_EACH (noted, v->notes->readers) {
         group *reader = fr_host_group(noted);
         if (!CONTAINS(reader->stages, v->producer) && (!*first || reader->order > (*first)->order))
             *first = reader;
     }
-    return v->pinned || v->readers.count;
+    return v->notes->pinned || v->notes->readers.count;
 }
 
 /* Of a dispatch at an ordinary size. However few its elements, it costs what a small one does. */
@@ -115,7 +115,7 @@ static const char *join(const fusion *f, group *g, group *guest)
     if (g->loop)
         return "a loop reads it";
     if (stage->kernel->raw || g->stages.items[0]->kernel->raw)
-        return "a raw shader is never fused";
+        return "a raw shader is never fused; write it with fr_map if it needs no barrier";
     if (own + guest->stages.count > MOST_STAGES)
         return "its reader's group is full";
 
@@ -171,9 +171,9 @@ static void add_stage(fusion *f, node *stage)
                  stage->name, why);
     why = first ? join(f, first, alone) : NULL;
     FOR_EACH (out, stage->outputs) {
-        out->value->why_stored = why ? why : "a later dispatch reads it";
+        out->value->notes->why_stored = why ? why : "a later dispatch reads it";
         if (out->last)
-            out->last->why_stored = "it is complete only when its sweep ends";
+            out->last->notes->why_stored = "it is complete only when its sweep ends";
     }
     if (first && !why)
         return;
@@ -197,9 +197,9 @@ static void merge_groups(const fusion *f)
     }
 }
 
-double fr_fuse_block(plan *p, block *b)
+double fr_fuse_subgraph(plan *p, subgraph *b)
 {
-    fusion f = {.plan = p, .block = b};
+    fusion f = {.plan = p, .subgraph = b};
     pin_results(p, b);
     FOR_EACH_BACK (n, b->nodes) {
         if (n->body)
@@ -212,7 +212,7 @@ double fr_fuse_block(plan *p, block *b)
     FOR_EACH_BACK (g, f.groups) {
         if (g->joined)
             continue;
-        PUSH(p->arena, b->groups, g);
+        PUSH(p->arena, b->notes->groups, g);
         cost += g->layout ? total_cost(p, g->layout) : 0;
     }
     return cost;
@@ -220,5 +220,5 @@ double fr_fuse_block(plan *p, block *b)
 
 void fr_fuse(plan *p)
 {
-    fr_fuse_block(p, p->ir.root);
+    fr_fuse_subgraph(p, p->ir.root);
 }

@@ -1,13 +1,13 @@
 /* Moves what does not change out of loops. Blocking steps may copy it back in, where that is cheaper. */
 #include "scheduler/plan/plan.h"
 
-static bool varies(const value *v, const block *body)
+static bool varies(const value *v, const subgraph *body)
 {
     return v && v->scope == body;
 }
 
 /* A stage that reports must not run for a loop of no steps. */
-static bool is_invariant(const node *n, const block *body)
+static bool is_invariant(const node *n, const subgraph *body)
 {
     if (n->body || n->overflow || varies(n->shape.length, body))
         return false;
@@ -20,17 +20,17 @@ static bool is_invariant(const node *n, const block *body)
     return true;
 }
 
-static void hoist_block(plan *p, block *b)
+static void hoist_subgraph(plan *p, subgraph *b)
 {
     const __typeof__(b->nodes) before = b->nodes;
     b->nodes = (__typeof__(b->nodes)){0};
     FOR_EACH (n, before) {
         if (n->body) {
-            hoist_block(p, n->body);
+            hoist_subgraph(p, n->body);
             FOR_EACH (inner, n->body->nodes) {
                 if (!is_invariant(inner, n->body))
                     continue;
-                inner->hoisted_from = n;
+                inner->notes->hoisted_from = n;
                 FOR_EACH (out, inner->outputs) {
                     out->value->scope = b;
                     if (out->last)
@@ -38,7 +38,7 @@ static void hoist_block(plan *p, block *b)
                 }
                 PUSH(p->arena, b->nodes, inner);
             }
-            KEEP_IF(inner, n->body->nodes, inner->hoisted_from != n);
+            KEEP_IF(inner, n->body->nodes, inner->notes->hoisted_from != n);
         }
         PUSH(p->arena, b->nodes, n);
     }
@@ -46,5 +46,5 @@ static void hoist_block(plan *p, block *b)
 
 void fr_hoist(plan *p)
 {
-    hoist_block(p, p->ir.root);
+    hoist_subgraph(p, p->ir.root);
 }

@@ -8,7 +8,7 @@ enum { LOAD = 32, DEAREST_INLINE = 100 };
 /* Whether a stage is recomputed from fewer elements than it has, as a broadcast or an upsampling is. */
 static bool expands(const node *stage)
 {
-    if (!stage || stage->inline_cost <= 0)
+    if (!stage || stage->notes->inline_cost <= 0)
         return false;
     bool found = false;
     FOR_EACH (in, stage->inputs) {
@@ -23,8 +23,8 @@ static bool expands(const node *stage)
 bool fr_is_recomputed(const input *in, bool nested)
 {
     const node *producer = in->source->producer;
-    return producer && producer->inline_cost > 0 &&
-           (nested || in->again || !in->aligned || producer->always_inline);
+    return producer && producer->notes->inline_cost > 0 &&
+           (nested || !in->aligned || producer->notes->always_inline);
 }
 
 /* A stage that reads a whole stored value in step is better fused than recomputed: it is evaluated once. */
@@ -79,7 +79,7 @@ static double inline_cost(const node *stage)
         /* A rank-0 input of a larger stage is read once for the whole invocation. */
         if (fr_is_uniform(in->source) || (stage->shape.rank && !in->source->shape.rank))
             continue;
-        cost += taps * (fr_is_recomputed(in, true) ? in->source->producer->inline_cost : LOAD);
+        cost += taps * (fr_is_recomputed(in, true) ? in->source->producer->notes->inline_cost : LOAD);
     }
     return cost <= DEAREST_INLINE ? cost : 0;
 }
@@ -90,19 +90,19 @@ static bool may_inline(const plan *p, const node *stage)
            (!p->options.shuffle || fr_shuffled(p, stage->outputs.items[0]->value->id, 2) % 4);
 }
 
-void fr_mark_inline_block(const plan *p, block *b)
+void fr_mark_inline_subgraph(const plan *p, subgraph *b)
 {
     FOR_EACH (n, b->nodes) {
         if (n->body) {
-            fr_mark_inline_block(p, n->body);
+            fr_mark_inline_subgraph(p, n->body);
         } else if (may_inline(p, n)) {
-            n->inline_cost = inline_cost(n);
-            n->always_inline = is_always_inline(n);
+            n->notes->inline_cost = inline_cost(n);
+            n->notes->always_inline = n->notes->read_twice || is_always_inline(n);
         }
     }
 }
 
 void fr_mark_inline(plan *p)
 {
-    fr_mark_inline_block(p, p->ir.root);
+    fr_mark_inline_subgraph(p, p->ir.root);
 }

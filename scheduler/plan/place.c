@@ -91,7 +91,7 @@ static const char *check_read(const placer *pl, const member *reader, const inpu
         return "it is gathered";
     if (!in->source->shape.rank && reader->stage->shape.rank)
         return "its reader has another shape";
-    if (!in->aligned && in->source->shape.rank && (reader->periodic || reader->stage->sweep.lead))
+    if (!in->aligned && in->source->shape.rank && (reader->periodic || reader->stage->sweep.lookback))
         return "its reader looks beyond its own ends";
     const char *fault = fr_follow_read(reader, in, f);
     for (int axis = 0; axis < in->source->shape.rank && !fault; axis++) {
@@ -100,7 +100,7 @@ static const char *check_read(const placer *pl, const member *reader, const inpu
         fault = fr_is_bounded(in, axis) && f->along[axis] >= 0
                     ? check_wrap(pl, reader, in, *f, axis)
                     : "its reader's size does not follow from its own, so the reader may look far beyond its "
-                      "edge";
+                      "edge; derive that size with fr_size_of and fr_extent";
     }
     return fault;
 }
@@ -151,7 +151,7 @@ static const char *link_readers(const placer *pl, member *m, demand *asked)
                 note_read(pl, m, reader, i, f, asked);
         }
     }
-    return m->periodic & asked->stopped ? "its readers have different borders" : NULL;
+    return m->periodic & asked->stopped ? "its readers have different borders; give them the same one" : NULL;
 }
 
 /* Whether a stage does next to nothing to what the group's other stages make. */
@@ -210,7 +210,7 @@ static const char *settle(placer *pl, member *m, const demand *asked)
     m->for_each_tap = m->place == PLACE_INLINE && (asked->stencil || asked->several);
     const bool windows = pl->style->windows || pl->style->few_tiles || pl->plan->options.shuffle;
     if (m->place == PLACE_THREAD && asked->stencil && (!windows || asked->dynamic))
-        return "its reader's offsets are not known when compiling";
+        return "its reader's offsets are not known when compiling; make them constants";
     if (m->place != PLACE_THREAD && l->sweep.active)
         return "a sweep has no tiles";
 
@@ -315,7 +315,7 @@ static const char *place_stage(placer *pl, node *stage)
     if ((fault = settle(pl, m, &asked)))
         return fault;
 
-    const bool runs = stage->sweep.lead && !m->periodic &&
+    const bool runs = stage->sweep.lookback && !m->periodic &&
                       (l->slides || fr_box_size(m->needed, l->axis) == l->block[l->axis]);
     if (is_repeated(l, m) && !runs && (!fr_is_map(stage) || stage->kernel->facts->loops))
         return "it must run exactly once for each element";
@@ -333,7 +333,7 @@ static const char *check_loops(const placer *pl)
     const bool shared =
         looping > 1 || pl->layout->sweep.active || pl->layout->tiled || pl->layout->block[0] > 1;
     return looping && shared && pl->group->stages.count > 1
-               ? "a kernel with loops keeps its invocation to itself"
+               ? "a kernel with loops keeps its invocation to itself; give its loops short, constant bounds"
                : NULL;
 }
 

@@ -18,10 +18,10 @@ unsigned fr_shuffled(const plan *p, int key, int choice)
 bool fr_is_uniform(const value *v)
 {
     return v->kind == VALUE_PARAM || v->kind == VALUE_EXTENT ||
-           (v->kind == VALUE_CONSTANT && (!v->shape.rank || v->table_word >= 0));
+           (v->kind == VALUE_CONSTANT && (!v->shape.rank || v->notes->table_word >= 0));
 }
 
-static bool has_stop(const block *b)
+static bool has_stop(const subgraph *b)
 {
     bool found = b->stop;
     FOR_EACH (n, b->nodes)
@@ -38,9 +38,10 @@ static void lay_out_table(plan *p)
     p->table_words = p->ir.extents.count;
     p->stopped_word = has_stop(p->ir.root) ? p->table_words++ : -1;
     FOR_EACH (v, p->ir.values) {
+        v->notes->table_word = -1;
         if (v->kind != VALUE_PARAM)
             continue;
-        v->table_word = p->table_words;
+        v->notes->table_word = p->table_words;
         p->table_words += (int)(fr_type_size(fr_widened(v->type)) / sizeof(uint32_t));
     }
     if (p->table_words > capacity)
@@ -61,7 +62,7 @@ static void lay_out_table(plan *p)
             continue;
         const uint64_t bytes = fr_stream_bytes(v->type, fr_literal_shape(v->shape));
         if (bytes <= LARGEST_UNIFORM_CONSTANT && p->table_words + (int)bytes / 4 <= capacity) {
-            v->table_word = p->table_words;
+            v->notes->table_word = p->table_words;
             p->table_words += (int)bytes / 4;
         }
     }
@@ -86,23 +87,23 @@ static const char *label_of(arena *a, const group *g)
     return label.chars;
 }
 
-static void number_block(plan *p, const block *b)
+static void number_subgraph(plan *p, const subgraph *b)
 {
     bool gated = b->stop;
-    FOR_EACH (g, b->groups)
+    FOR_EACH (g, b->notes->groups)
         gated &= !g->loop;
-    FOR_EACH (g, b->groups) {
+    FOR_EACH (g, b->notes->groups) {
         if (g->loop) {
-            if (g->loop->wide_body)
-                number_block(p, g->loop->wide_body);
-            number_block(p, g->loop->body);
+            if (g->loop->notes->wide_body)
+                number_subgraph(p, g->loop->notes->wide_body);
+            number_subgraph(p, g->loop->body);
             continue;
         }
         g->id = p->shaders.count;
         g->gated = gated;
         g->label = label_of(p->arena, g);
-        if (b->steps > 1)
-            g->label = fr_format(p->arena, "%s (%d steps)", g->label, b->steps);
+        if (b->notes->steps > 1)
+            g->label = fr_format(p->arena, "%s (%d steps)", g->label, b->notes->steps);
         p->holds_layers |= g->layout->holds_layers;
         PUSH(p->arena, p->shaders, g);
     }
@@ -110,12 +111,24 @@ static void number_block(plan *p, const block *b)
 
 static void number_shaders(plan *p)
 {
-    number_block(p, p->ir.root);
+    number_subgraph(p, p->ir.root);
 }
 
-static void (*const passes[])(plan *) = {
-    lay_out_table,  fr_simplify, fr_divide,      fr_hoist, fr_mark_inline,
-    fr_block_steps, fr_fuse,     number_shaders, fr_split,
+static const struct {
+    const char *name;
+    void (*run)(plan *p);
+    const char *(*verify)(const plan *p);
+} passes[] = {
+    {"lower", fr_lower, fr_verify_stages},
+    {"table", lay_out_table, fr_verify_table},
+    {"simplify", fr_simplify, fr_verify_liveness},
+    {"divide", fr_divide, fr_verify_stages},
+    {"hoist", fr_hoist, fr_verify_stages},
+    {"inline", fr_mark_inline, fr_verify_inlining},
+    {"steps", fr_block_steps, fr_verify_stages},
+    {"fuse", fr_fuse, fr_verify_groups},
+    {"number", number_shaders, fr_verify_dispatches},
+    {"split", fr_split, fr_verify_dispatches},
 };
 
 void fr_make_plan(plan *p, const ir *graph)
@@ -127,7 +140,15 @@ void fr_make_plan(plan *p, const ir *graph)
         p->profile.texel_loads &= fr_shuffled(p, -1, 0) % 2;
         p->profile.long_stores &= fr_shuffled(p, -1, 1) % 2;
     }
-    fr_lower(p, graph);
-    for (int i = 0; i < COUNT_OF(passes); i++)
-        passes[i](p);
+    p->graph = graph;
+    for (int i = 0; i < COUNT_OF(passes); i++) {
+        passes[i].run(p);
+        const char *broken = passes[i].verify(p);
+        if (broken)
+            fr_raise(
+                p->arena, FR_ERROR_UNSUPPORTED,
+                "internal error in the plan of \"%s\", after pass \"%s\": %s; please report this as a bug",
+                p->ir.name, passes[i].name, broken);
+    }
+    p->graph = NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "base/profile.h"
 #include "scheduler/plan/facts.h"
+#include "scheduler/plan/notes.h"
 
 #include <freshet/team.h>
 
@@ -39,6 +40,7 @@ typedef struct row {
     bool aligned;      /* that position is the origin of a frame */
     int along, stride; /* which moves along x like this */
     int unit;          /* if it is loaded: the words in each load */
+    bool holds_ends;   /* and its clamped loads also give the value's first and last element, where needed */
     const member *producer;
     struct row **parts; /* by the producer's input; NULL for those that it reads an element at a time */
     const member *reader;
@@ -145,6 +147,7 @@ typedef struct group {
 
 typedef struct plan plan;
 struct plan {
+    const ir *graph; /* only while the plan is being made */
     ir ir;
     arena *arena;
     profile profile;
@@ -174,7 +177,7 @@ void fr_make_plan(plan *p, const ir *graph);
 
 /* ---- The passes, in order ---- */
 
-void fr_lower(plan *p, const ir *graph);
+void fr_lower(plan *p);
 void fr_simplify(plan *p);
 void fr_divide(plan *p);
 void fr_hoist(plan *p);
@@ -183,16 +186,25 @@ void fr_block_steps(plan *p);
 void fr_fuse(plan *p);
 void fr_split(plan *p);
 
+/* ---- verify.c: what holds after each pass. Each returns what is wrong, or NULL. ---- */
+
+const char *fr_verify_stages(const plan *p);
+const char *fr_verify_table(const plan *p);
+const char *fr_verify_liveness(const plan *p);
+const char *fr_verify_inlining(const plan *p);
+const char *fr_verify_groups(const plan *p);
+const char *fr_verify_dispatches(const plan *p);
+
 /* ---- Their parts that other passes use ---- */
 
 /* Shares the stage's kernel with its equals, checks it and analyses it. */
 void fr_prepare_stage(plan *p, node *stage);
-/* A new stage in the open block, which copies `source` into `type`. */
+/* A new stage in the open subgraph, which copies `source` into `type`. */
 value *fr_add_copy(ir *g, value *source, fr_type type);
-void fr_merge_equal_stages(plan *p, block *b);
-void fr_mark_inline_block(const plan *p, block *b);
-/* Forms the block's groups, and returns what they cost at an ordinary size. */
-double fr_fuse_block(plan *p, block *b);
+void fr_merge_equal_stages(plan *p, subgraph *b);
+void fr_mark_inline_subgraph(const plan *p, subgraph *b);
+/* Forms the subgraph's groups, and returns what they cost at an ordinary size. */
+double fr_fuse_subgraph(plan *p, subgraph *b);
 /* The group that now holds the stages of `g`. */
 group *fr_host_group(group *g);
 
@@ -207,7 +219,7 @@ unsigned fr_shuffled(const plan *p, int key, int choice);
 
 /* ---- copy.c ---- */
 
-/* Copies nodes into the open block of `to`. What is not mapped stands for itself. */
+/* Copies nodes into the open subgraph of `to`. What is not mapped stands for itself. */
 typedef struct {
     ir *to;
     value **values; /* by the original's id */
@@ -224,6 +236,8 @@ node *fr_clone_node(copier *c, const node *n);
 
 /* ---- bounds.c: what is known of sizes before a run ---- */
 
+/* Works out fr_known for every extent that follows from literals, from requirements and from those known. */
+void fr_find_known_extents(const ir *g);
 /* Sets a read's overhang, as far as the extents' expressions prove one. */
 void fr_bound_read(const node *reader, input *in);
 /* Whether the overhang along an axis is known, which also proves that the source is not empty along it. */
@@ -267,12 +281,16 @@ const char *fr_cost_layout(const plan *p, layout *l);
 unsigned fr_dynamic_axes(const member *m, int index);
 /* Whether that keeps the source out of registers. Along a pinned axis, selects can choose among them. */
 bool fr_is_dynamic(const plan *p, const member *m, int index, frame source);
+/* Whether the window holds what a read sees through its map, and so has the reader's axes. */
+bool fr_is_mapped(const window *w);
 /* Whether a loaded window's rows get their border from loads of their own, and not from neighbouring cells.
  */
 bool fr_loads_ends(const window *w);
 /* These are NULL if no load would be wide. The second is the row that a mapped input of `reader` sees. */
 row *fr_plan_row(arena *a, row wanted);
 row *fr_plan_mapped_row(arena *a, row wanted, const member *reader, int index);
+/* Lets a row that meets the clamp of `in` supply that from its own loads, if it can. */
+void fr_take_ends_from(row *r, const input *in);
 /* The units that a loaded row takes, as offsets from the one at its position. */
 void fr_row_units(const row *r, int *first, int *count);
 
@@ -296,7 +314,11 @@ uint64_t fr_binding_bytes(const plan *p, const binding *b);
 /* Whether the shader must find out if the driver cut its loops short. */
 bool fr_checks_loops(const plan *p, const layout *l);
 
-/* ---- explain.c ---- */
+/* ---- advice.c and explain.c ---- */
+
+/* Appends a line for each slow path that a dispatch or a loop takes, with its remedy. */
+void fr_advise_on_group(text *t, const group *g);
+void fr_advise_on_loop(text *t, const plan *p, const node *loop);
 
 const char *fr_explain_plan(arena *a, const plan *p);
 const char *fr_draw_plan(arena *a, const plan *p);

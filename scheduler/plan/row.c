@@ -16,6 +16,13 @@ static row *plan_load(arena *a, row wanted)
     return wanted.unit && !fr_is_uniform(wanted.value) ? CLONE(a, &wanted) : NULL;
 }
 
+void fr_take_ends_from(row *r, const input *in)
+{
+    r->holds_ends = r->unit * sizeof(uint32_t) == ROW_ALIGNMENT &&
+                    ROW_ALIGNMENT % fr_type_size(r->value->type) == 0 && in->border[0] == FR_CLAMP &&
+                    fr_looks_outside(in, 0);
+}
+
 static bool keeps_rows(const input *in)
 {
     const affine_map x = in->map[0];
@@ -42,6 +49,7 @@ row *fr_plan_mapped_row(arena *a, row wanted, const member *reader, int index)
     wanted.source = fr_plan_row(a, source);
     if (in->aligned || !wanted.source)
         return wanted.source;
+    fr_take_ends_from(wanted.source, in);
     wanted.reader = reader;
     wanted.input = index;
     return CLONE(a, &wanted);

@@ -5,8 +5,8 @@
 
 static void forward(value **v)
 {
-    while (*v && (*v)->replacement)
-        *v = (*v)->replacement;
+    while (*v && (*v)->notes->replacement)
+        *v = (*v)->notes->replacement;
 }
 
 static void forward_stage(node *stage)
@@ -34,7 +34,8 @@ static bool same_stage(const node *a, const node *b)
 {
     if (a->kernel != b->kernel || !fr_same_domain(a->shape, b->shape) || a->sweep.active != b->sweep.active ||
         a->sweep.axis != b->sweep.axis || a->sweep.reverse != b->sweep.reverse ||
-        a->sweep.chunk != b->sweep.chunk || a->sweep.lead != b->sweep.lead || a->part != b->part)
+        a->sweep.chunk != b->sweep.chunk || a->sweep.lookback != b->sweep.lookback ||
+        a->notes->part != b->notes->part)
         return false;
     for (int i = 0; i < a->inputs.count; i++) {
         const input *x = a->inputs.items[i], *y = b->inputs.items[i];
@@ -55,9 +56,9 @@ static bool merge_into(const node *stage, const node *earlier)
         return false;
     for (int i = 0; i < stage->outputs.count; i++) {
         const output *out = stage->outputs.items[i], *kept = earlier->outputs.items[i];
-        out->value->replacement = kept->value;
+        out->value->notes->replacement = kept->value;
         if (out->last)
-            out->last->replacement = kept->last;
+            out->last->notes->replacement = kept->last;
     }
     return true;
 }
@@ -67,15 +68,15 @@ static void merge_loop(plan *p, const node *loop)
     FOR_EACH (s, loop->body->states) {
         forward(&s->initial);
         if (s->next == s->current)
-            s->current->replacement = s->result->replacement = s->initial;
+            s->current->notes->replacement = s->result->notes->replacement = s->initial;
         forward(&s->current->shape.length);
         forward(&s->result->shape.length);
     }
-    KEEP_IF(s, loop->body->states, !s->current->replacement);
+    KEEP_IF(s, loop->body->states, !s->current->notes->replacement);
     fr_merge_equal_stages(p, loop->body);
 }
 
-void fr_merge_equal_stages(plan *p, block *b)
+void fr_merge_equal_stages(plan *p, subgraph *b)
 {
     typedef LIST(node) bucket;
     const size_t bucket_count = (size_t)b->nodes.count + 1;
@@ -96,7 +97,7 @@ void fr_merge_equal_stages(plan *p, block *b)
         if (!merged)
             PUSH(p->arena, *candidates, n);
     }
-    KEEP_IF(n, b->nodes, n->body || !n->outputs.items[0]->value->replacement);
+    KEEP_IF(n, b->nodes, n->body || !n->outputs.items[0]->value->notes->replacement);
     FOR_EACH (s, b->states)
         forward(&s->next);
     forward(&b->stop);
@@ -104,8 +105,8 @@ void fr_merge_equal_stages(plan *p, block *b)
 
 static void mark(arena *a, value_list *pending, value *v)
 {
-    if (v && !v->live) {
-        v->live = true;
+    if (v && !v->notes->live) {
+        v->notes->live = true;
         PUSH(a, *pending, v);
     }
 }
@@ -121,7 +122,7 @@ static void mark_stage(arena *a, value_list *pending, const node *stage)
 
 static void mark_producer(arena *a, value_list *pending, const value *v)
 {
-    const block *body = v->producer->body;
+    const subgraph *body = v->producer->body;
     if (!body) {
         mark_stage(a, pending, v->producer);
         return;
@@ -143,13 +144,13 @@ static bool drop_dead(node *n)
 {
     bool live = false;
     if (n->body) {
-        KEEP_IF(s, n->body->states, s->current->live);
-        KEEP_IF(out, n->outputs, out->value->live);
+        KEEP_IF(s, n->body->states, s->current->notes->live);
+        KEEP_IF(out, n->outputs, out->value->notes->live);
         KEEP_IF(inner, n->body->nodes, drop_dead(inner));
         live = n->body->states.count > 0;
     }
     FOR_EACH (out, n->outputs)
-        live |= out->value->live || (out->last && out->last->live);
+        live |= out->value->notes->live || (out->last && out->last->notes->live);
     return live;
 }
 

@@ -12,7 +12,7 @@ enum {
 
 typedef enum { RECOMPUTE_NOTHING, RECOMPUTE_HOISTED, RECOMPUTE_PRODUCERS, RECOMPUTE_CHOICES } recompute;
 
-static bool is_read_by(const block *body, const node *producer)
+static bool is_read_by(const subgraph *body, const node *producer)
 {
     FOR_EACH (n, body->nodes)
         FOR_EACH (in, n->inputs)
@@ -25,14 +25,16 @@ static bool is_wanted(const node *outer, const node *loop, recompute choice)
 {
     return choice != RECOMPUTE_NOTHING && fr_is_map(outer) && outer->shape.rank &&
            !outer->kernel->facts->loops &&
-           (outer->hoisted_from == loop || (choice == RECOMPUTE_PRODUCERS && is_read_by(loop->body, outer)));
+           (outer->notes->hoisted_from == loop ||
+            (choice == RECOMPUTE_PRODUCERS && is_read_by(loop->body, outer)));
 }
 
-static block *repeat_body(plan *p, node *loop, int steps, recompute choice)
+static subgraph *repeat_body(plan *p, node *loop, int steps, recompute choice)
 {
     ir *g = &p->ir;
-    const block *from = loop->body;
-    block *body = g->open = NEW(p->arena, block, .parent = from->parent, .loop = loop, .steps = steps);
+    const subgraph *from = loop->body;
+    subgraph *body = g->open = fr_new_subgraph(g, from->parent, loop);
+    body->notes->steps = steps;
     copier c = fr_copier(g, g);
     FOR_EACH (s, from->states) {
         value *current = fr_clone_value(&c, s->current);
@@ -53,7 +55,7 @@ static block *repeat_body(plan *p, node *loop, int steps, recompute choice)
     body->stop = fr_mapped(&c, from->stop);
     g->open = g->root;
     fr_merge_equal_stages(p, body);
-    fr_mark_inline_block(p, body);
+    fr_mark_inline_subgraph(p, body);
     return body;
 }
 
@@ -78,14 +80,14 @@ static void block_loop(plan *p, node *loop)
 {
     const int most = most_steps(p, loop);
     const bool forced = p->options.steps_per_dispatch || p->options.shuffle;
-    block *best = NULL;
+    subgraph *best = NULL;
     recompute best_choice = RECOMPUTE_NOTHING;
     double least = 0;
     for (int steps = forced ? most : 1; steps <= most;
          steps = steps < EVERY_COUNT_UP_TO ? steps + 1 : 2 * steps) {
         for (recompute choice = 0; choice < RECOMPUTE_CHOICES; choice++) {
-            block *body = repeat_body(p, loop, steps, choice);
-            double cost = fr_fuse_block(p, body) / steps;
+            subgraph *body = repeat_body(p, loop, steps, choice);
+            double cost = fr_fuse_subgraph(p, body) / steps;
             if (p->options.shuffle)
                 cost = fr_shuffled(p, p->ir.values.count, 4);
             if (!best || cost < least * p->profile.clear_step_gain) {
@@ -96,12 +98,12 @@ static void block_loop(plan *p, node *loop)
         }
     }
     assert(best);
-    loop->wide_body = best->steps > 1 ? best : NULL;
-    loop->body = best->steps > 1 ? repeat_body(p, loop, 1, best_choice) : best;
+    loop->notes->wide_body = best->notes->steps > 1 ? best : NULL;
+    loop->body = best->notes->steps > 1 ? repeat_body(p, loop, 1, best_choice) : best;
 }
 
-/* Returns whether the block has no loops. */
-static bool block_steps(plan *p, const block *b)
+/* Returns whether the subgraph has no loops. */
+static bool block_steps(plan *p, const subgraph *b)
 {
     bool innermost = true;
     FOR_EACH (n, b->nodes) {

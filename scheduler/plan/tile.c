@@ -12,8 +12,8 @@ static void note_store(arena *a, const group *g, layout *l, value *v, bool alway
 {
     if (!v)
         return;
-    bool needed = always || v->pinned;
-    FOR_EACH (reader, v->readers)
+    bool needed = always || v->notes->pinned;
+    FOR_EACH (reader, v->notes->readers)
         needed |= fr_host_group(reader) != g;
     if (needed)
         PUSH(a, l->stores, v);
@@ -27,7 +27,7 @@ static const char *find_stores_and_sweep(arena *a, const group *g, layout *l)
             return "its reader has another shape";
         if (order->active && l->sweep.active &&
             (order->axis != l->sweep.axis || order->reverse != l->sweep.reverse ||
-             order->chunk != l->sweep.chunk || order->lead != l->sweep.lead))
+             order->chunk != l->sweep.chunk || order->lookback != l->sweep.lookback))
             return "its reader sweeps in another order";
         if (order->active)
             l->sweep = *order;
@@ -78,12 +78,12 @@ static unsigned find_short_axes(const plan *p, const group *g)
     const domain shape = g->stages.items[0]->shape;
     unsigned axes = 0;
     FOR_AXES (axis, shape.rank > 1 ? shape.rank - p->layered : 0)
-        axes |= (unsigned)(shape.size[axis]->known && shape.size[axis]->known <= SHORT_AXIS) << axis;
+        axes |= (unsigned)(fr_known(shape.size[axis]) && fr_known(shape.size[axis]) <= SHORT_AXIS) << axis;
     FOR_EACH (stage, g->stages)
         if (stage->sweep.active)
             axes &= ~(stage->sweep.axis ? 1U << stage->sweep.axis : FR_X | FR_Y);
     if (axes & FR_X && axes & FR_Y)
-        axes &= shape.size[0]->known > shape.size[1]->known ? ~(unsigned)FR_X : ~(unsigned)FR_Y;
+        axes &= fr_known(shape.size[0]) > fr_known(shape.size[1]) ? ~(unsigned)FR_X : ~(unsigned)FR_Y;
     return has_loops(g) || g->stages.items[0]->kernel->raw ? 0 : axes;
 }
 
@@ -92,7 +92,7 @@ static const char *fit_block(const plan *p, const group *g, const tiling *style,
     /* A kernel with loops of its own is heavy enough alone, and shares the driver's cap on iterations. */
     const bool loops = has_loops(g);
     FOR_AXES (axis, FR_MAX_RANK)
-        l->block[axis] = style->whole >> axis & 1                 ? (int)l->shape.size[axis]->known
+        l->block[axis] = style->whole >> axis & 1                 ? (int)fr_known(l->shape.size[axis])
                          : axis < MIN(l->shape.rank, 3) && !loops ? style->block[axis]
                                                                   : 1;
     /* A row is padded to 16 bytes, so an odd one is moved in wide units too. */
@@ -100,7 +100,7 @@ static const char *fit_block(const plan *p, const group *g, const tiling *style,
         l->block[0] = CEIL_DIV(l->block[0], 4) * 4;
     l->axis = l->sweep.active ? l->sweep.axis : l->shape.rank > 1;
     const bool walks = l->shape.rank > 1 && !loops && !l->sweep.active && !(style->whole & FR_Y);
-    l->walk = l->sweep.lead || walks ? style->walk : 1;
+    l->walk = l->sweep.lookback || walks ? style->walk : 1;
 
     const extent *chunk = l->sweep.chunk;
     const int lanes = fewest_lanes(l);

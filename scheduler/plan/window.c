@@ -115,7 +115,7 @@ static const char *route_input(const sizer *s, member *m, int index)
     }
     window *w = from->window;
     if (!can_share(w, in))
-        return "its readers have different borders";
+        return "its readers have different borders; give them the same one";
     w->needed = fr_box_union(w->needed, fr_need(in, w->frame, m->needed));
     w->kept = fr_box_union(w->kept, fr_need(in, w->frame, m->cells));
     if (meets_border(in, w->frame))
@@ -135,6 +135,11 @@ static void add_results(const sizer *s, member *m)
         if (!m->borrowed && CONTAINS(s->layout->stores, out->value))
             w->kept = fr_box_union(w->kept, fr_block_cells(s->layout));
     }
+}
+
+bool fr_is_mapped(const window *w)
+{
+    return w->row && w->row->source;
 }
 
 bool fr_loads_ends(const window *w)
@@ -182,6 +187,8 @@ const char *fr_size_windows(const plan *p, const tiling *style, layout *l)
             w->fresh = w->slides ? fr_fresh_cells(w->needed, w->frame, true) : w->kept;
             w->kept = fr_box_union(w->kept, w->fresh);
             w->row = plan_loads(&s, w);
+            if (fr_loads_ends(w))
+                fr_take_ends_from(w->row, w->bordered);
         }
         if (w->slides)
             l->warm_up = MAX(l->warm_up, (fr_box_size(w->needed, 1) - 1) / w->frame.stride[1]);

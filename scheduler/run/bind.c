@@ -96,7 +96,7 @@ void fr_write_parameters(const fr_program *program, uint32_t *table)
     FOR_SLOTS (s, program) {
         const port *p = fr_port_of(program, s);
         if (p->kind == PORT_PARAM)
-            write_parameter(table + p->value->table_word, p->value->type, s->number);
+            write_parameter(table + p->value->notes->table_word, p->value->type, s->number);
     }
 }
 
@@ -249,7 +249,7 @@ void fr_provide_streams(fr_program *program, const int64_t *numbers)
         const port *p = fr_port_of(program, s);
         fr_shape shape = fr_port_shape(program, s, numbers);
         s->layers = shape.rank ? shape.size[shape.rank - 1] : 1;
-        if (p->value->split) {
+        if (p->value->notes->split) {
             const interval own = fr_part_of(&program->parts, s->layers, program->team.rank);
             s->first_layer = own.first;
             shape.size[shape.rank - 1] = own.end - own.first;

@@ -53,11 +53,17 @@ static void build_pipeline(executable *code, const char *glsl, pipeline_desc des
     fr_arena_rewind(a, mark);
 }
 
-static void build_shader(executable *code, const char *glsl, pipeline_desc desc)
+static void build_shader(executable *code, dispatch_code source, pipeline_desc desc)
 {
-    shader *s = &code->shaders[code->shader_count++];
-    *s = (shader){.glsl = fr_copy_text(&code->arena, glsl), .timing.label = desc.label};
-    build_pipeline(code, glsl, desc, &s->pipe);
+    shader *s = &code->shaders[code->shader_count];
+    *s = (shader){.source = source, .timing.label = desc.label};
+    desc.long_push = source.argument_count > 0;
+    if (source.owner < code->shader_count++) {
+        s->pipe = code->shaders[source.owner].pipe;
+        return;
+    }
+    build_pipeline(code, source.glsl, desc, &s->pipe);
+    code->pipeline_count++;
 }
 
 /* With `pages`, for slabs. A binding's further pages come after all the layout's own. */
@@ -76,10 +82,10 @@ static pipeline_desc describe(arena *scratch, const group *g, const int *pages)
     return (pipeline_desc){.label = g->label, .bindings = kinds, .binding_count = count, .long_push = pages};
 }
 
-static bool needs_control(const block *b)
+static bool needs_control(const subgraph *b)
 {
     bool needed = b->stop;
-    FOR_EACH (g, b->groups)
+    FOR_EACH (g, b->notes->groups)
         needed |= g->loop ? needs_control(g->loop->body) : g->layout->shape.length != NULL;
     return needed;
 }
@@ -88,9 +94,9 @@ static void store_constant(executable *code, const value *v)
 {
     arena *a = &code->arena;
     const fr_shape shape = fr_literal_shape(v->shape);
-    if (v->table_word >= 0) {
-        memcpy(code->table + v->table_word, v->data, fr_stream_bytes(v->type, shape));
-    } else if (!fr_is_uniform(v) && v->live) {
+    if (v->notes->table_word >= 0) {
+        memcpy(code->table + v->notes->table_word, v->data, fr_stream_bytes(v->type, shape));
+    } else if (!fr_is_uniform(v) && v->notes->live) {
         const fr_array rows = {
             sizeof rows, v->type, v->data, shape, {0, (int64_t)fr_row_bytes(v->type, shape)}};
         fr_must(a, fr_stream_create(code->device, v->type, shape, &code->constants[v->id], &a->error));
@@ -104,13 +110,12 @@ static void build(executable *code, arena *scratch, const ir *graph)
     plan *p = &code->plan;
     fr_make_plan(p, graph);
     code->shaders = NEW_ARRAY(a, shader, p->shaders.count + 1);
-    FOR_EACH (g, p->shaders) {
-        fr_arena_free(scratch);
-        build_shader(code, fr_emit_shader(scratch, p, g, NULL, &code->faults), describe(scratch, g, NULL));
-    }
+    const dispatch_code *sources = fr_emit_shared_shaders(scratch, p, &code->faults);
+    FOR_EACH (g, p->shaders)
+        build_shader(code, sources[g->id], describe(scratch, g, NULL));
     static const binding_kind three_buffers[] = {BIND_STORAGE, BIND_STORAGE, BIND_STORAGE};
     if (needs_control(p->ir.root))
-        build_shader(code, fr_control_shader(),
+        build_shader(code, (dispatch_code){fr_control_shader(), .owner = p->shaders.count},
                      (pipeline_desc){"control", .bindings = three_buffers, .binding_count = 3});
 
     code->table = NEW_ARRAY(a, uint32_t, p->table_words);
@@ -186,7 +191,7 @@ cache_key fr_fingerprint(const executable *code)
 {
     cache_key key = {0};
     for (int i = 0; i < code->shader_count; i++)
-        key = fr_key_with_text(key, code->shaders[i].glsl);
+        key = fr_key_with_text(key, code->shaders[i].source.glsl);
     FOR_EACH (g, code->plan.shaders)
         key = fr_key_with(key, &g->layout->walk, sizeof g->layout->walk);
     return key;
@@ -230,7 +235,8 @@ void fr_destroy_executable(executable *code)
     for (int i = 0; code->constants && i < code->plan.ir.values.count; i++)
         fr_stream_destroy(code->constants[i]);
     for (int i = 0; i < code->shader_count; i++)
-        fr_pipeline_destroy(code->shaders[i].pipe);
+        if (code->shaders[i].source.owner == i)
+            fr_pipeline_destroy(code->shaders[i].pipe);
     FOR_EACH (known, code->variants)
         fr_pipeline_destroy(known->pipe);
     fr_arena_free(&code->arena);

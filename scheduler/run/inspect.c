@@ -34,6 +34,10 @@ static const char *explanation(fr_program *program)
     const fr_stats *stats = &program->stats;
     text t = {.arena = &program->scratch};
     fr_append(&t, "%s", fr_explain_plan(t.arena, &program->code->plan));
+    for (int i = 0; i < program->code->shader_count; i++)
+        if (program->code->shaders[i].source.owner != i)
+            fr_line(&t, "dispatch %d shares the shader of dispatch %d", i,
+                    program->code->shaders[i].source.owner);
     const assumptions assumed = program->current->assumed;
     if (assumed.short_sizes)
         explain_short_sizes(&t, program->graph, assumed.short_sizes);
@@ -95,6 +99,7 @@ fr_status fr_program_dump(fr_program *program, const char *directory, fr_error *
     if (mkdir(directory, 0777) && errno != EEXIST)
         raise_io(a, directory, errno);
     write_file(a, directory, "graph.txt", program->graph_text);
+    write_file(a, directory, "stages.txt", fr_print_ir(a, &program->code->plan.ir, true));
     write_file(a, directory, "plan.txt", explanation(program));
     write_file(a, directory, "plan.dot", fr_draw_plan(a, &program->code->plan));
     const session *latest = program->code->session;
@@ -103,7 +108,7 @@ fr_status fr_program_dump(fr_program *program, const char *directory, fr_error *
     for (int i = 0; i < program->code->shader_count; i++) {
         const shader *s = &program->code->shaders[i];
         write_file(a, directory, fr_format(a, "%d-%s.comp", i, fr_as_identifier(a, s->timing.label)),
-                   s->glsl);
+                   s->source.glsl);
     }
     return FR_OK;
 }

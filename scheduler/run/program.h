@@ -14,8 +14,8 @@ enum { MOST_RUNS = FR_MAX_TICKETS + 1, MOST_RECORDED_RUNS = 32 };
 typedef struct session session;
 
 typedef struct {
-    const char *glsl;
-    pipeline *pipe;
+    dispatch_code source;
+    pipeline *pipe; /* which belongs to source.owner */
     fr_timing timing;
 } shader;
 
@@ -34,6 +34,7 @@ typedef struct {
     fault_list faults;
     shader *shaders; /* by group, and then the control shader if one is needed */
     int shader_count;
+    int pipeline_count;     /* fewer, if some share one */
     LIST(variant) variants; /* made when a session first needs them */
     fr_stream **constants;  /* by value id */
     uint32_t *table;        /* with only the constants filled in */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+_Static_assert(PUSH_ARGUMENTS + MOST_ARGUMENTS <= MOST_PUSH_WORDS, "a shader's arguments fit a command");
 _Static_assert((int)PUSH_COUNT <= (int)MOST_PUSH_WORDS, "a script's push constants fit a command");
 
 static int port_count(const recorded_run *r)
@@ -64,6 +65,9 @@ static command translate(arena *a, const recorded_run *r, const action *act)
                         .indirect = act->indirect ? r->control : NULL,
                         .indirect_offset = (uint64_t)act->indirect * sizeof(uint32_t)};
     memcpy(dispatch.push, act->push, sizeof act->push);
+    const dispatch_code *source = &fr_shader_of(r->session->code, act)->source;
+    if (!act->pages)
+        memcpy(dispatch.push + PUSH_ARGUMENTS, source->arguments, sizeof source->arguments);
     memcpy(dispatch.groups, act->workgroups, sizeof act->workgroups);
     return dispatch;
 }

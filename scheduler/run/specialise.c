@@ -92,7 +92,7 @@ static fr_status build(fr_program *program, const ir *graph, specialisation *ent
     const fr_team_desc *team = program->team.ranks ? &program->team : NULL;
     entry->tuned = !team && fr_recall_tuning(program, entry->assumed, &options);
     TRY(fr_build_executable(program->device, graph, &options, team, entry->assumed, &entry->code, error));
-    program->stats.shaders += (uint64_t)entry->code->shader_count;
+    program->stats.shaders += (uint64_t)entry->code->pipeline_count;
     program->stats.compiler_calls += entry->code->compiler_calls;
     return FR_OK;
 }

@@ -56,7 +56,7 @@ static int64_t own_layers(fr_program *program, const port_facts *facts)
     int64_t layers = 0;
     FOR_SLOTS (s, program) {
         const fr_shape *shape = &facts[s - program->slots].shape;
-        if (s->kind != SLOT_INPUT || !fr_port_of(program, s)->value->split)
+        if (s->kind != SLOT_INPUT || !fr_port_of(program, s)->value->notes->split)
             continue;
         if (first && shape->size[shape->rank - 1] != layers)
             fr_raise(&program->scratch, FR_ERROR_SIZE,
@@ -85,7 +85,7 @@ int64_t *fr_team_extents(fr_program *program, port_facts *facts)
         fr_raise(&program->scratch, FR_ERROR_SIZE,
                  "the ranks have %" PRId64 " layers in all, not 1 to 2^31 - 1", bounds[team->ranks]);
     for (int i = 0; i < program->slot_count; i++)
-        if (program->slots[i].kind == SLOT_INPUT && g->ports.items[i]->value->split)
+        if (program->slots[i].kind == SLOT_INPUT && g->ports.items[i]->value->notes->split)
             facts[i].shape.size[facts[i].shape.rank - 1] = bounds[team->ranks];
 
     int64_t *numbers = fr_evaluate_extents(&program->scratch, g, facts);

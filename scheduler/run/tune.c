@@ -130,7 +130,7 @@ static fr_status challenge(tuner *t, fr_compile_desc options, fr_error *error)
     fr_status status = fr_build_executable(t->program->device, t->graph, &options, NULL,
                                            t->program->current->assumed, &t->rival, &cause);
     if (status == FR_OK) {
-        t->program->stats.shaders += (uint64_t)t->rival->shader_count;
+        t->program->stats.shaders += (uint64_t)t->rival->pipeline_count;
         t->program->stats.compiler_calls += t->rival->compiler_calls;
         if (is_new(t, t->rival))
             status = duel(t, &cause);

@@ -13,6 +13,9 @@ layout(push_constant) uniform Launch {
     int first, end;        // the layers to compute, along the slowest axis
     int origins[FR_SLABS]; // where each binding starts within its value, in units of 16 bytes
 #endif
+#ifdef FR_ARGUMENTS
+    int arguments[FR_ARGUMENTS]; // the numbers in which the dispatches of a shared shader differ
+#endif
 } fr_launch;
 
 // A zero that the driver cannot know, behind which flattening hides values from the driver's optimiser.
@@ -29,7 +32,9 @@ FR_ALL_GIVEN(uint, uvec) FR_ALL_GIVEN(int, ivec) FR_ALL_GIVEN(float, vec) FR_ALL
 spirv_instruction(id = 65520) int fr_plain(int x);
 spirv_instruction(id = 65521) int fr_cell(int x, int p, int c, int otherwise);
 
-#define fr_table fr_uniforms.words
+// A word of the table of uniform data, and a number that need not keep two dispatches from sharing a shader.
+#define FR_WORD(index) fr_uniforms.words[(index) >> 2][(index) & 3]
+#define FR_NUMBER(number) number
 
 bool fr_outside(int p, int n) { return uint(p) >= uint(n); }
 bool fr_inside(ivec4 p, ivec4 size) { return all(lessThan(uvec4(p), uvec4(size))); }

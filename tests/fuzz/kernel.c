@@ -42,7 +42,7 @@ static void take_text(arena *a, const uint8_t *data, size_t size)
     char *helpers = memcpy(fr_alloc(a, size + 2), data, size), *body = helpers + strcspn(helpers, "$");
     *body++ = 0;
     ir g;
-    fr_ir_init(&g, a, "fuzz");
+    fr_ir_init(&g, a, "fuzz", (note_sizes){0});
     const node *stage = declare_stage(&g, helpers, body);
     stage->kernel->tokens = fr_lex(a, fr_kernel_source(a, stage->kernel));
     fr_find_private_names(a, stage);

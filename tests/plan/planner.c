@@ -115,19 +115,19 @@ script *script_for(const plan *p, int64_t size, int64_t number)
     return s;
 }
 
-int evaluations(const block *b, const char *name)
+int evaluations(const subgraph *b, const char *name)
 {
     int count = 0;
-    FOR_EACH (dispatch, b->groups)
+    FOR_EACH (dispatch, b->notes->groups)
         if (dispatch->layout)
             FOR_EACH (m, dispatch->layout->members)
                 count += !strcmp(m->stage->name, name);
     return count;
 }
 
-const node *loop_in(const block *b)
+const node *loop_in(const subgraph *b)
 {
-    FOR_EACH (each, b->groups)
+    FOR_EACH (each, b->notes->groups)
         if (each->loop)
             return each->loop;
     fail_call(FR_OK, "finding a loop in the plan", __FILE__, __LINE__);

@@ -29,10 +29,10 @@ fr_status try_script(const plan *p, const port_facts *facts, script **result);
 /* Every input has `size` along each axis, and every integer parameter is `number`. */
 script *script_for(const plan *p, int64_t size, int64_t number);
 
-/* How many stages of that name the block's dispatches evaluate, not counting inner loops. */
-int evaluations(const block *b, const char *name);
-/* The block's first loop. */
-const node *loop_in(const block *b);
+/* How many stages of that name the subgraph's dispatches evaluate, not counting inner loops. */
+int evaluations(const subgraph *b, const char *name);
+/* The subgraph's first loop. */
+const node *loop_in(const subgraph *b);
 /* How many actions of a kind a run has, if no loop stops early. */
 int64_t count_actions(const script *s, action_kind kind);
 uint64_t scratch_bytes(const script *s);

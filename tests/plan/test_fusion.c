@@ -90,7 +90,7 @@ TEST(what_does_not_change_leaves_every_loop_that_it_can)
     fr_loop_end(g, outer);
     fr_output(g, "o", fr_loop_result(g, s));
 
-    const block *b = plan_with(.flags = FR_NO_FUSE)->ir.root;
+    const subgraph *b = plan_with(.flags = FR_NO_FUSE)->ir.root;
     static const char *const names[] = {"fixed", "slow", "fast"};
     for (int depth = 0; depth < 3; depth++) {
         b = depth ? loop_in(b)->body : b;
@@ -108,7 +108,7 @@ TEST(a_dear_invariant_is_not_recomputed_in_the_loop)
     fr_loop_next(g, s, neighbours("step", sum(s, dear)));
     fr_loop_end(g, loop);
     fr_output(g, "o", fr_loop_result(g, s));
-    const block *root = default_plan()->ir.root;
+    const subgraph *root = default_plan()->ir.root;
     assert_int_equal(evaluations(root, "dear"), 1);
     assert_int_equal(evaluations(loop_in(root)->body, "dear"), 0);
 }

@@ -2,7 +2,7 @@
  * are taken straight from what a composite was made of. */
 #include "scheduler/codegen/flatten/module.h"
 
-enum { MOST_COMPONENTS = 4, MOST_ARGUMENTS = 3 };
+enum { MOST_COMPONENTS = 4, MOST_OPERANDS = 3 };
 
 uint32_t fr_type_id(const module *m, uint32_t id)
 {
@@ -83,7 +83,7 @@ uint32_t fr_mark_given(module *m, uint32_t id)
 }
 
 /* Returns false for another operation, or where the result is undefined. */
-static bool compute(uint32_t op, const uint32_t arguments[MOST_ARGUMENTS], uint32_t *result)
+static bool compute(uint32_t op, const uint32_t arguments[MOST_OPERANDS], uint32_t *result)
 {
     const uint32_t a = arguments[0], b = arguments[1], c = arguments[2];
     const int32_t i = (int32_t)a, j = (int32_t)b, k = (int32_t)c;
@@ -147,7 +147,7 @@ static uint32_t fold_arithmetic(module *m, uint32_t op, uint32_t type, const uin
     const int first = fr_first_argument(op);
     const uint32_t operation = fr_operation(op, operands);
     if (is_componentwise(m, operation, type, operands + first, count - first)) {
-        uint32_t parts[MOST_COMPONENTS], scalars[2 + MOST_ARGUMENTS] = {0};
+        uint32_t parts[MOST_COMPONENTS], scalars[2 + MOST_OPERANDS] = {0};
         const int components = fr_part_count(m, type);
         for (int part = 0; part < components; part++) {
             for (int i = 0; i < count; i++)
@@ -157,7 +157,7 @@ static uint32_t fold_arithmetic(module *m, uint32_t op, uint32_t type, const uin
         return fr_intern(m, SpvOpCompositeConstruct, type, parts, components);
     }
 
-    uint32_t bits[MOST_ARGUMENTS] = {0}, result;
+    uint32_t bits[MOST_OPERANDS] = {0}, result;
     if (op == SpvOpCopyObject && m->by_id[operands[0]]->op == SpvOpCopyObject)
         return operands[0];
     if (op == SpvOpSelect && fr_is_known(m, operands[0], &result))
@@ -165,7 +165,7 @@ static uint32_t fold_arithmetic(module *m, uint32_t op, uint32_t type, const uin
     if (op == SpvOpSelect && fr_is_fixed(m, operands[0], &result))
         return fr_mark_given(m, operands[result ? 1 : 2]);
 
-    bool fixed = count - first <= MOST_ARGUMENTS && is_foldable(m, type) && !fr_part_count(m, type);
+    bool fixed = count - first <= MOST_OPERANDS && is_foldable(m, type) && !fr_part_count(m, type);
     bool given = false;
     for (int i = first; i < count && fixed; i++) {
         fixed = fr_is_fixed(m, operands[i], &bits[i - first]);

@@ -147,7 +147,7 @@ const char *fr_with_stand_ins(arena *a, const node *stage)
     text main = {.arena = a}, ending = {.arena = a};
     fr_write_preamble(&w.text, fr_uses_casts(stage->kernel), false, 0);
     declare_given(&w, &main);
-    if (stage->sweep.lead) {
+    if (stage->sweep.lookback) {
         fr_line(&main, "fr0swept = %s;", unknown(&w, FR_I32));
         fr_line(&w.text, "int fr0swept;");
     }

@@ -68,16 +68,17 @@ static void place_values(allocator *al, value_list values)
 }
 
 /* Releases those of the body's own values whose last reader is `reader`, or that have none if it is NULL. */
-static void release_dead(allocator *al, const block *body, value_list values, const group *reader)
+static void release_dead(allocator *al, const subgraph *body, value_list values, const group *reader)
 {
     FOR_EACH (v, values)
-        if (v->scope == body && v->kind == VALUE_COMPUTED && !v->pinned && al->last_reader[v->id] == reader)
+        if (v->scope == body && v->kind == VALUE_COMPUTED && !v->notes->pinned &&
+            al->last_reader[v->id] == reader)
             release(al, al->script->buffer_of[v->id]);
 }
 
 /* ---- The walk over the plan ---- */
 
-static void place_body(allocator *al, const block *body);
+static void place_body(allocator *al, const subgraph *body);
 
 /* A state alternates between its result's buffer and a spare, whatever the count. Returns the values that the
  * loop leaves for later groups. */
@@ -93,17 +94,17 @@ static value_list place_loop(allocator *al, const node *loop)
     }
     place_values(al, results);
     place_body(al, loop->body);
-    if (loop->wide_body)
-        place_body(al, loop->wide_body);
+    if (loop->notes->wide_body)
+        place_body(al, loop->notes->wide_body);
     FOR_EACH (carried, loop->body->states)
         release(al, s->spare_of[carried->result->id]);
     return results;
 }
 
 /* Finds each value's last reader, and gives each constant its buffer when it is first read. */
-static void note_reads(allocator *al, const block *body)
+static void note_reads(allocator *al, const subgraph *body)
 {
-    FOR_EACH (g, body->groups) {
+    FOR_EACH (g, body->notes->groups) {
         FOR_EACH (v, g->sources) {
             if (v->scope == body)
                 al->last_reader[v->id] = g;
@@ -113,14 +114,14 @@ static void note_reads(allocator *al, const block *body)
     }
 }
 
-static void place_body(allocator *al, const block *body)
+static void place_body(allocator *al, const subgraph *body)
 {
     script *s = al->script;
     /* This only keeps them from acquiring buffers: sequence.c points them at the right one for each pass. */
     FOR_EACH (carried, body->states)
         s->buffer_of[carried->next->id] = s->buffer_of[carried->result->id];
     note_reads(al, body);
-    FOR_EACH (g, body->groups) {
+    FOR_EACH (g, body->notes->groups) {
         /* Sources are released last, because a group must not write over what it reads. */
         const value_list stores = g->loop ? place_loop(al, g->loop) : g->layout->stores;
         place_values(al, stores);

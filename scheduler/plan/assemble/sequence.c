@@ -15,7 +15,7 @@ static void initialise(writer *w, const value *v, buffer *to, buffer *from)
     const script *s = w->script;
     region bytes = {0, fr_value_bytes(s, v)};
     /* A split state may start as an input that every process has whole, and then copies only its part. */
-    if (v->split && from && from->value && !from->value->split) {
+    if (v->notes->split && from && from->value && !from->value->notes->split) {
         const interval own = fr_own_layers(s, v->shape, true, s->site.parts.process);
         const uint64_t each = fr_layer_bytes(s, v);
         bytes = (region){(uint64_t)own.first * each, (uint64_t)(own.end - own.first) * each};
@@ -41,7 +41,7 @@ static bool can_bind_whole(const script *s, const binding *b)
 {
     const buffer *home = s->buffer_of[b->value->id];
     const bool staged = home->on_host && b->value->shape.rank;
-    return !b->value->split && !staged && home->bytes <= fr_binding_bytes(s->plan, b);
+    return !b->value->notes->split && !staged && home->bytes <= fr_binding_bytes(s->plan, b);
 }
 
 static bool needs_slabs(const script *s, const layout *l)
@@ -79,9 +79,9 @@ static void write_group(writer *w, const group *g)
 
 static void write_loop(writer *w, const node *loop);
 
-static void write_body(writer *w, const block *body)
+static void write_body(writer *w, const subgraph *body)
 {
-    FOR_EACH (g, body->groups) {
+    FOR_EACH (g, body->notes->groups) {
         if (g->loop)
             write_loop(w, g->loop);
         else
@@ -106,7 +106,7 @@ typedef struct {
 
 /* A number of equal rounds. */
 typedef struct {
-    const block *body;
+    const subgraph *body;
     int passes_per_visit; /* 0 if a round is one pass, and not a visit */
     int64_t rounds;
 } phase;
@@ -118,7 +118,7 @@ static buffer *state_buffer(const script *s, const state *carried, state_place w
     return (where == IN_RESULT ? s->buffer_of : s->spare_of)[carried->result->id];
 }
 
-static void bind_states(script *s, const block *body, state_place from, state_place to)
+static void bind_states(script *s, const subgraph *body, state_place from, state_place to)
 {
     FOR_EACH (carried, body->states) {
         s->buffer_of[carried->current->id] = state_buffer(s, carried, from);
@@ -126,7 +126,7 @@ static void bind_states(script *s, const block *body, state_place from, state_pl
     }
 }
 
-static void copy_states_to_results(writer *w, const block *body, state_place from)
+static void copy_states_to_results(writer *w, const subgraph *body, state_place from)
 {
     FOR_EACH (carried, body->states)
         initialise(w, carried->result, state_buffer(w->script, carried, IN_RESULT),
@@ -160,15 +160,15 @@ static void write_round(writer *w, const phase *part, loop_cursor *at)
 
 /* As many rounds as fill one submission. The number is even, so that a batch leaves the states in the buffers
  * where it found them and can be repeated. */
-static int64_t rounds_per_batch(const script *s, const block *body, const loop_cursor *at)
+static int64_t rounds_per_batch(const script *s, const subgraph *body, const loop_cursor *at)
 {
     if (!at->plain)
         return 2;
     double seconds = s->plan->profile.dispatch_seconds;
-    FOR_EACH (g, body->groups)
+    FOR_EACH (g, body->notes->groups)
         seconds += fr_find_grid(s, g, NULL).seconds;
     const int most_actions = at->record ? MOST_ACTIONS / TESTS_PER_SUBMISSION : MOST_ACTIONS;
-    const int most_rounds = most_actions / (body->groups.count + 1);
+    const int most_rounds = most_actions / (body->notes->groups.count + 1);
     const int64_t rounds = (int64_t)MIN(fr_submit_seconds(s->plan) / seconds, most_rounds);
     return 2 * MAX(rounds / 2, 1);
 }
@@ -198,7 +198,7 @@ static void write_phase(writer *w, const phase *part, loop_cursor *at)
 /* A pass is always computed, and the stop condition then decides whether it counts. Only the run knows how
  * many count, so the states start in their results' buffers, and are copied back there after an odd number.
  */
-static void write_until(writer *w, const block *body, int64_t count, bool plain)
+static void write_until(writer *w, const subgraph *body, int64_t count, bool plain)
 {
     script *s = w->script;
     copy_states_to_results(w, body, IN_INITIAL);
@@ -218,7 +218,7 @@ typedef struct {
     int count;
 } phase_list;
 
-static void add_phases(script *s, const block *body, int64_t passes, phase_list *phases)
+static void add_phases(script *s, const subgraph *body, int64_t passes, phase_list *phases)
 {
     if (!passes)
         return;
@@ -233,11 +233,11 @@ static void add_phases(script *s, const block *body, int64_t passes, phase_list 
 /* The wide body takes as many of the steps as it can, after single passes have taken the remainder. */
 static void write_counted(writer *w, const node *loop, int64_t count, bool plain)
 {
-    const block *wide = loop->wide_body;
+    const subgraph *wide = loop->notes->wide_body;
     phase_list phases = {0};
-    add_phases(w->script, loop->body, wide ? count % wide->steps : count, &phases);
+    add_phases(w->script, loop->body, wide ? count % wide->notes->steps : count, &phases);
     if (wide)
-        add_phases(w->script, wide, count / wide->steps, &phases);
+        add_phases(w->script, wide, count / wide->notes->steps, &phases);
     int64_t rounds = 0;
     for (int i = 0; i < phases.count; i++)
         rounds += phases.items[i].rounds;
@@ -254,7 +254,7 @@ static void write_loop(writer *w, const node *loop)
 {
     script *s = w->script;
     bool plain = !s->cut;
-    FOR_EACH (g, loop->body->groups)
+    FOR_EACH (g, loop->body->notes->groups)
         plain &= !g->loop;
     /* What a loop collects is zero for the steps that it does not take. */
     FOR_EACH (out, loop->outputs)

@@ -2,21 +2,9 @@
  * numbers, or as a lost device. */
 #include "scheduler/plan/assemble/assemble.h"
 
+#include "scheduler/plan/require.h"
+
 #include <inttypes.h>
-
-#define REQUIRE(s, condition, ...)                                                                           \
-    do {                                                                                                     \
-        if (!(condition))                                                                                    \
-            return fr_format((s)->arena, __VA_ARGS__);                                                       \
-    } while (0)
-
-/* Returns from the calling verifier if this one finds something. */
-#define VERIFY(call)                                                                                         \
-    do {                                                                                                     \
-        const char *broken_ = (call);                                                                        \
-        if (broken_)                                                                                         \
-            return broken_;                                                                                  \
-    } while (0)
 
 /* ---- After "memory": every value has a buffer that is large enough, and keeps it while it is needed ---- */
 
@@ -54,12 +42,12 @@ static const char *verify_sources(const script *s, const group *g, const value *
     return NULL;
 }
 
-static const char *verify_body(const script *s, const block *body, const value **holder)
+static const char *verify_body(const script *s, const subgraph *body, const value **holder)
 {
-    FOR_EACH (g, body->groups) {
+    FOR_EACH (g, body->notes->groups) {
         VERIFY(g->loop ? verify_body(s, g->loop->body, holder) : verify_stores(s, g, holder));
-        if (g->loop && g->loop->wide_body)
-            VERIFY(verify_body(s, g->loop->wide_body, holder));
+        if (g->loop && g->loop->notes->wide_body)
+            VERIFY(verify_body(s, g->loop->notes->wide_body, holder));
         /* Sources must outlast the group's own stores, and those of every pass if it is a loop. */
         VERIFY(verify_sources(s, g, holder));
     }

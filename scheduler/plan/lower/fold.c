@@ -121,7 +121,7 @@ static value *fold_short_axis(ir *g, value *source, const collective *how, int a
                                  "fold = fr_given(fold_identity());\n"
                                  "for (int fr_i = 0; fr_i < %d; fr_i++)\n"
                                  "    fold = fr_given(fold_combine(fold, fold_t(fold_from(%s))));",
-                                 (int)source->shape.size[axis]->known, position.chars);
+                                 (int)fr_known(source->shape.size[axis]), position.chars);
     node *stage = fr_new_stage(g, name_of(how), shape,
                                (kernel){.helpers = fr_fold_helpers(g, how), .body = body, .trusted = true});
     fr_add_input(g, stage, "fold_from", source, FR_GATHER);
@@ -155,15 +155,17 @@ static extent *long_chunk(ir *g, domain shape, int axis)
     return fr_operate(g, units, FR_TIMES, unit);
 }
 
-static partial reduce_axis(const lowering *job, partial from, int axis)
+static partial reduce_axis(lowering *job, partial from, int axis)
 {
     ir *g = job->ir;
     const collective *how = &job->how;
     const domain shape = from.fold->shape;
-    const int64_t known = shape.size[axis]->known;
+    const int64_t known = fr_known(shape.size[axis]);
     if (known && known <= SHORT_AXIS && shape.rank > 1 && how->op < FR_ARGMIN && !how->combine &&
-        !(job->layered && axis == shape.rank - 1))
+        !(job->layered && axis == shape.rank - 1)) {
+        job->holds_layers |= axis == shape.rank - 1;
         return (partial){.fold = fold_short_axis(g, from.fold, how, axis)};
+    }
     for (int level = 0;; level++) {
         sweep order = {.axis = axis, .chunk = chunk_at(g, from.fold->shape, axis, level)};
         if (order.chunk && shape.rank > 1 && is_broadcast(from.fold, DEEPEST_BROADCAST))
@@ -233,13 +235,13 @@ static value *scan_level(ir *g, value *source, const collective *how, int axis, 
         collective earlier = *how;
         earlier.exclusive = true;
         node *totals = fr_add_fold(g, fr_format(g->arena, "%s of chunks", name_of(how)), source, how, order);
-        totals->inputs.items[0]->again = true;
+        if (source->producer)
+            source->producer->notes->read_twice = true;
         carries = scan_level(g, totals->outputs.items[0]->last, &earlier, axis, level + 1);
         carry = fr_format(g->arena, "fold_carry(%s)", chunk_position(g, source->shape.rank, order));
     }
     const bool apart = carries && !fr_is_integer(how->type);
     node *stage = add_sweep(g, "scan", source, how, scan_kernel(g, carry, apart, how->exclusive));
-    stage->inputs.items[0]->again = carries;
     if (carries)
         fr_add_input(g, stage, "fold_carry", carries, FR_GATHER);
     if (apart)

@@ -81,7 +81,7 @@ value *fr_in_buffer(ir *g, value *v)
     return uniform ? fr_add_copy(g, v, v->type) : v;
 }
 
-static void lower_block(plan *p, copier *c, const block *from);
+static void lower_subgraph(plan *p, copier *c, const subgraph *from);
 
 /* Each step puts its slice into a value of 32-bit elements, since a slice may share a word with the next. */
 static void lower_collection(plan *p, node *loop, value *source, value *trace)
@@ -102,7 +102,7 @@ static void lower_collection(plan *p, node *loop, value *source, value *trace)
 static void lower_loop(plan *p, copier *c, const node *from)
 {
     ir *g = &p->ir;
-    const block *body = from->body;
+    const subgraph *body = from->body;
     value_list initials = {0};
     FOR_EACH (s, body->states)
         PUSH(g->arena, initials, fr_in_buffer(g, fr_mapped(c, s->initial)));
@@ -117,7 +117,7 @@ static void lower_loop(plan *p, copier *c, const node *from)
         c->values[s->result->id] = copy->result;
         loop->index = s == from->index ? copy : loop->index;
     }
-    lower_block(p, c, body);
+    lower_subgraph(p, c, body);
     for (int i = 0; i < initials.count; i++)
         loop->body->states.items[i]->next = fr_mapped(c, body->states.items[i]->next);
     loop->body->stop = fr_mapped(c, body->stop);
@@ -150,11 +150,12 @@ static void lower_collective(plan *p, copier *c, const node *n)
     FOR_EACH (in, n->inputs)
         PUSH(g->arena, job.sources, fr_mapped(c, in->source));
     lowerings[n->kind](&job);
+    p->holds_layers |= job.holds_layers;
     for (int i = 0; i < n->outputs.count; i++)
         c->values[n->outputs.items[i]->value->id] = job.results.items[i];
 }
 
-static void lower_block(plan *p, copier *c, const block *from)
+static void lower_subgraph(plan *p, copier *c, const subgraph *from)
 {
     FOR_EACH (n, from->nodes) {
         p->ir.where = fr_copy_text(p->arena, n->where);
@@ -173,6 +174,7 @@ static void copy_sources(copier *c, const ir *graph)
     c->extents = NEW_ARRAY(g->arena, extent *, graph->extents.count);
     FOR_EACH (e, graph->extents) {
         extent *copy = c->extents[e->id] = CLONE(g->arena, e);
+        copy->notes = fr_new_notes(g, g->notes.extent);
         copy->a = fr_mapped_extent(c, e->a);
         copy->b = fr_mapped_extent(c, e->b);
         copy->same = fr_mapped_extent(c, e->same);
@@ -194,28 +196,31 @@ static void copy_sources(copier *c, const ir *graph)
     }
 }
 
-static void prepare_block(plan *p, const block *b)
+static void prepare_subgraph(plan *p, const subgraph *b)
 {
     FOR_EACH (n, b->nodes) {
         if (n->body)
-            prepare_block(p, n->body);
+            prepare_subgraph(p, n->body);
         else
             fr_prepare_stage(p, n);
     }
 }
 
-void fr_lower(plan *p, const ir *graph)
+void fr_lower(plan *p)
 {
+    const ir *graph = p->graph;
     ir *g = &p->ir;
-    fr_ir_init(g, p->arena, graph->name);
+    fr_ir_init(
+        g, p->arena, graph->name,
+        (note_sizes){sizeof(extent_notes), sizeof(value_notes), sizeof(node_notes), sizeof(subgraph_notes)});
     copier c = fr_copier(g, graph);
     copy_sources(&c, graph);
     fr_find_known_extents(g);
-    lower_block(p, &c, graph->root);
+    lower_subgraph(p, &c, graph->root);
     /* A run's own sizes come in only now, so that they decide nothing about the order of a collective. */
     for (int id = 0; id < graph->extents.count && p->short_sizes && !p->layered; id++)
         if (p->short_sizes[id])
-            c.extents[id]->known = p->short_sizes[id];
+            c.extents[id]->notes->known = p->short_sizes[id];
     fr_find_known_extents(g);
     /* Loops and collectives get new values here, which need the names that the user gave to the old. */
     FOR_EACH (v, graph->values)
@@ -232,7 +237,7 @@ void fr_lower(plan *p, const ir *graph)
             fr_raise(g->arena, FR_ERROR_UNSUPPORTED,
                      "\"%s\" is f64, which this device lacks (shaderFloat64); use f32 or another device",
                      v->name);
-    prepare_block(p, g->root);
+    prepare_subgraph(p, g->root);
     if (!has_output)
         fr_raise(g->arena, FR_ERROR_GRAPH, "graph \"%s\" has no output; call fr_output", g->name);
 }

@@ -6,14 +6,14 @@
 
 typedef struct {
     ir *ir;
-    bool layered; /* as in the plan */
+    bool layered, holds_layers; /* as in the plan */
     collective how;
     domain shape; /* of the first result, apart from a length that the node itself finds */
     value_list sources;
     value_list results; /* to be filled, by the node's outputs */
 } lowering;
 
-/* Each adds its stages to the open block. */
+/* Each adds its stages to the open subgraph. */
 void fr_lower_reduce(lowering *job);
 void fr_lower_scan(lowering *job);
 void fr_lower_window(lowering *job);

@@ -66,6 +66,8 @@ static value *add_scalar_scatter(const lowering *job, value *amount, value *base
     node *stage;
     if (ordered) {
         stage = add_run_ends(g, add_runs(g, target, amount, base), base);
+        stage->notes->remark = "a float scatter sorts its elements, so that their sum has one order; set "
+                               "`unordered` if its last bits may vary, or scatter integers";
     } else {
         const char *body = fr_format(g->arena, "result(%s(target), fr_typeof(result)(amount));",
                                      places[job->shape.rank - 1]);

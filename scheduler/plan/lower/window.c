@@ -80,19 +80,19 @@ static fr_type partial_type(const value *source, const collective *how, int axis
 
 static value *add_running_sum(ir *g, value *source, const collective *how, int axis, extent *radius)
 {
-    extent *lead = fr_operate(g, radius, FR_PLUS, radius);
+    extent *lookback = fr_operate(g, radius, FR_PLUS, radius);
     node *stage =
         fr_new_stage(g, name_along(g, "running sum", axis), source->shape,
-                     (kernel){.body = "sum += enters - (leaves & fr_typeof(sum)(lead - fr_swept >> 31));",
+                     (kernel){.body = "sum += enters - (leaves & fr_typeof(sum)(lookback - fr_swept >> 31));",
                               .trusted = true});
     view_axis maps[FR_MAX_RANK];
     shift_along(g, maps, axis, radius, how->border);
     fr_add_mapped_input(g, stage, "enters", source, maps, how->fill);
     shift_along(g, maps, axis, fr_operate(g, fr_literal(g, -1), FR_MINUS, radius), how->border);
     fr_add_mapped_input(g, stage, "leaves", source, maps, how->fill);
-    fr_add_input(g, stage, "lead", fr_extent_value(g, lead), FR_POINT);
+    fr_add_input(g, stage, "lookback", fr_extent_value(g, lookback), FR_POINT);
     value *sum = fr_add_result(g, stage, "sum", partial_type(source, how, axis, radius));
-    fr_make_sweep(g, stage, (sweep){.axis = axis, .lead = lead});
+    fr_make_sweep(g, stage, (sweep){.axis = axis, .lookback = lookback});
     return sum;
 }
 

@@ -8,7 +8,7 @@ enum {
     SEGMENT_BLOCKS = 8192,
     LOOPING_SEGMENT_BLOCKS = 16, /* a kernel's own loops count towards the same cap */
     FEWEST_GROUPS = 16,          /* a walk is shortened to give every core some */
-    WALK_PER_LEAD = 8,           /* which keeps the steps ahead of a chunk a small part of the work */
+    WALK_PER_LOOKBACK = 8,       /* which keeps the steps ahead of a chunk a small part of the work */
     MOST_PIECES = 1 << 16,
 };
 
@@ -36,7 +36,7 @@ static grid raw_grid(const script *s, const group *g)
     grid result = {.segments = 1, .seconds = g->layout->cost * s->plan->profile.op_seconds};
     FOR_AXES (axis, 3) {
         const uint32_t limit = s->plan->profile.limits.max_groups[axis];
-        result.workgroups[axis] = fr_number(s, stage->groups[axis]);
+        result.workgroups[axis] = fr_number(s, stage->workgroups[axis]);
         result.seconds *= (double)result.workgroups[axis] * stage->workgroup[axis];
         if (result.workgroups[axis] > limit)
             fr_raise(s->arena, FR_ERROR_LIMIT,
@@ -52,7 +52,7 @@ static int64_t count_groups(const layout *l, fr_shape shape, grid *result)
     int64_t along[FR_MAX_RANK];
     FOR_AXES (axis, FR_MAX_RANK) {
         along[axis] = CEIL_DIV(fr_shape_size(shape, axis), axis == l->axis ? result->span : l->block[axis]);
-        if (l->sweep.active && !l->sweep.lead && axis == l->axis)
+        if (l->sweep.active && !l->sweep.lookback && axis == l->axis)
             along[axis] = l->sweep.chunk ? MAX(along[axis], 1) : 1;
     }
     result->workgroups[0] = CEIL_DIV(along[0], l->workgroup[0]);
@@ -71,7 +71,7 @@ static double block_seconds(const script *s, const layout *l)
 static double serial_blocks(const script *s, const layout *l, const grid *cover)
 {
     const int64_t walked = fr_may_resume(l->sweep) ? MIN(cover->segment, cover->span) : cover->span;
-    return (double)(walked + (l->sweep.lead ? fr_number(s, l->sweep.lead) : 0)) / l->block[l->axis] +
+    return (double)(walked + (l->sweep.lookback ? fr_number(s, l->sweep.lookback) : 0)) / l->block[l->axis] +
            l->warm_up;
 }
 
@@ -83,7 +83,7 @@ static void find_span(const script *s, const layout *l, fr_shape shape, const in
     bool loops = false;
     FOR_EACH (m, l->members)
         loops |= m->stage->kernel->facts->loops;
-    if (l->sweep.active && !l->sweep.lead) {
+    if (l->sweep.active && !l->sweep.lookback) {
         result->span =
             l->sweep.chunk ? fr_number(s, l->sweep.chunk) : MAX(fr_number(s, l->shape.size[l->axis]), 1);
         result->swept = layers && fr_carries_layers(l) ? *layers : (interval){0, result->span};
@@ -91,10 +91,10 @@ static void find_span(const script *s, const layout *l, fr_shape shape, const in
         if (fr_may_resume(l->sweep))
             result->segments = CEIL_DIV(result->swept.end - result->swept.first, result->segment);
     } else {
-        const int64_t lead = l->sweep.lead ? fr_number(s, l->sweep.lead) / block_size : 0;
-        int64_t walk = MAX(MAX(l->walk, 1), MIN(WALK_PER_LEAD * lead, most_blocks));
+        const int64_t lookback = l->sweep.lookback ? fr_number(s, l->sweep.lookback) / block_size : 0;
+        int64_t walk = MAX(MAX(l->walk, 1), MIN(WALK_PER_LOOKBACK * lookback, most_blocks));
         result->span = walk * block_size;
-        while (!l->tiled && walk > 4 * (l->warm_up + lead) + 1 &&
+        while (!l->tiled && walk > 4 * (l->warm_up + lookback) + 1 &&
                count_groups(l, shape, result) < FEWEST_GROUPS)
             result->span = (walk = CEIL_DIV(walk, 2)) * block_size;
     }
@@ -117,7 +117,7 @@ static grid cover_shape(const script *s, const group *g, fr_shape shape, const i
     result.indirect = l->shape.length && !l->sweep.active && !layers;
     result.latency = serial_blocks(s, l, &result) * block_seconds(s, l);
     /* A running sum is the one walk that cannot be cut: its chunk needs the whole window ahead of it. */
-    if (l->sweep.lead && device->watchdog_seconds > 0 && result.latency > device->watchdog_seconds)
+    if (l->sweep.lookback && device->watchdog_seconds > 0 && result.latency > device->watchdog_seconds)
         fr_raise(
             s->arena, FR_ERROR_LIMIT,
             "%s: \"%s\" would keep one invocation busy for longer than a GPU's watchdog allows; narrow the "

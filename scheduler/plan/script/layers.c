@@ -46,7 +46,7 @@ uint64_t fr_value_bytes(const script *s, const value *v)
 {
     fr_shape shape = fr_sizes(s, v->shape);
     const uint64_t row_bytes = fr_row_bytes(v->type, shape);
-    if (v->split) {
+    if (v->notes->split) {
         const interval own = fr_own_layers(s, v->shape, true, s->site.parts.process);
         shape.size[shape.rank - 1] = own.end - own.first;
     }
@@ -63,7 +63,7 @@ uint64_t fr_value_bytes(const script *s, const value *v)
 
 bool fr_sweeps_layers(const layout *l)
 {
-    return l->sweep.active && !l->sweep.lead && l->axis == l->shape.rank - 1;
+    return l->sweep.active && !l->sweep.lookback && l->axis == l->shape.rank - 1;
 }
 
 bool fr_carries_layers(const layout *l)

@@ -39,8 +39,9 @@ enum {
     PUSH_FROM,
     PUSH_SEGMENT,
     PUSH_RESUME,
+    PUSH_ARGUMENTS, /* of a shader that dispatches share */
     /* In a shader for slabs: its layers, and where each binding starts, in units of ROW_ALIGNMENT. */
-    PUSH_FIRST,
+    PUSH_FIRST = PUSH_ARGUMENTS,
     PUSH_END,
     PUSH_ORIGINS,
     PUSH_COUNT = PUSH_ORIGINS + MOST_ORIGINS

@@ -64,7 +64,7 @@ static interval assigned_layers(const script *s, const slab_dispatch *d, int pro
 void fr_assign_visit(visit *v, int process)
 {
     FOR_EACH (it, v->values)
-        it->own = fr_own_layers(v->script, it->value->shape, it->value->split, process);
+        it->own = fr_own_layers(v->script, it->value->shape, it->value->notes->split, process);
     FOR_EACH (d, v->dispatches)
         d->assigned = assigned_layers(v->script, d, process);
 }

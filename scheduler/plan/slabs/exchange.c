@@ -61,7 +61,7 @@ void fr_write_exchange(writer *w, visit *v)
         fr_assign_visit(v, receiver);
         fr_enter_slab(v, 0);
         FOR_EACH (it, v->values) {
-            if (it->made || !it->value->split || fr_is_empty(it->held))
+            if (it->made || !it->value->notes->split || fr_is_empty(it->held))
                 continue;
             any |= it->held.first < it->own.first || it->held.end > it->own.end;
             for (int sender = 0; sender < split->processes; sender++)

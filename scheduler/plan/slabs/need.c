@@ -29,7 +29,7 @@ static bool follows(const node *reader, const input *in)
     if (map.along == ANYWHERE || !is_extent(reader, map.offset) ||
         (in->border[axis] == FR_WRAP && fr_looks_outside(in, axis)))
         return false;
-    if (in->source->split && !fr_is_split(reader->shape) && map.along >= 0)
+    if (in->source->notes->split && !fr_is_split(reader->shape) && map.along >= 0)
         return false;
     return map.along == NO_AXIS || map.along == reader->shape.rank - 1;
 }
@@ -103,13 +103,13 @@ static interval bordered(interval wanted, int64_t size, fr_border border)
 static interval own_layers(const script *s, const layout *l, const member *m, interval computed)
 {
     const int axis = MAX(l->shape.rank - 1, 0);
-    if (!m->stage->sweep.lead)
+    if (!m->stage->sweep.lookback)
         return is_root(l, m) ? computed : (interval){0};
     computed.first += m->needed.lo[axis];
     computed.end += m->needed.hi[axis] - (l->block[axis] - 1);
     if (l->axis == axis)
         computed.first -=
-            (CEIL_DIV(fr_number(s, l->sweep.lead), l->block[axis]) + l->warm_up) * l->block[axis];
+            (CEIL_DIV(fr_number(s, l->sweep.lookback), l->block[axis]) + l->warm_up) * l->block[axis];
     return computed;
 }
 

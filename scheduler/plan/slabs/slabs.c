@@ -173,7 +173,7 @@ static void write_relay(writer *w, visit *v, const layout *l)
         if (process == split->process)
             write_slabs(w, v);
         FOR_EACH (it, v->values)
-            if (it->made && it->whole && !it->value->split && own.first < own.end)
+            if (it->made && it->whole && !it->value->notes->split && own.first < own.end)
                 fr_write_broadcast(w, it->value, process, v->message_bytes);
     }
 }
@@ -185,7 +185,7 @@ static void write_uncut(writer *w, visit *v)
     const slab_dispatch *only = v->dispatches.items[0];
     const bool has_work = fr_all_layers(s, only->group->layout->shape).end;
     FOR_EACH (it, v->values) {
-        if (it->value->split && !it->whole && (has_work || it->made))
+        if (it->value->notes->split && !it->whole && (has_work || it->made))
             fr_raise(s->arena, FR_ERROR_LIMIT,
                      "\"%s\" has no slab that fits a binding (max_binding_bytes) and a quarter of the least "
                      "memory_budget among the ranks",

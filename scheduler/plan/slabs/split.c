@@ -6,7 +6,7 @@
 
 bool fr_is_split(domain shape)
 {
-    return shape.rank && shape.size[shape.rank - 1]->split;
+    return shape.rank && shape.size[shape.rank - 1]->notes->split;
 }
 
 static bool is_named_whole(const plan *p, const port *named)
@@ -44,18 +44,19 @@ static void mark_extents(const plan *p)
     bool changed = false;
     FOR_EACH (named, p->ir.ports)
         if (has_own_size(p, named) && !is_named_whole(p, named))
-            changed = named->value->shape.size[named->value->shape.rank - 1]->split = true;
+            changed = named->value->shape.size[named->value->shape.rank - 1]->notes->split = true;
     if (!changed)
         fr_raise(p->arena, FR_ERROR_GRAPH, "graph \"%s\" has no input to split among ranks", p->ir.name);
     while (changed) {
         changed = false;
         FOR_EACH (e, p->ir.extents) {
-            if (!e->split && !(e->same && e->same->split) && !(e->a && (e->a->split || e->b->split)))
+            if (!e->notes->split && !(e->same && e->same->notes->split) &&
+                !(e->a && (e->a->notes->split || e->b->notes->split)))
                 continue;
-            changed |= !e->split || (e->same && !e->same->split);
-            e->split = true;
+            changed |= !e->notes->split || (e->same && !e->same->notes->split);
+            e->notes->split = true;
             if (e->same)
-                e->same->split = true;
+                e->same->notes->split = true;
         }
     }
 }
@@ -74,11 +75,11 @@ static void check_group(const plan *p, const group *g)
     FOR_EACH (b, l->bindings) {
         const value *v = b->value;
         const node *stray = v ? fr_stray_user(l, v) : NULL;
-        if (stray && v->split)
+        if (stray && v->notes->split)
             refuse(p, stray,
                    fr_format(p->arena, "reaches anywhere in \"%s\", of which each has only a part%s", v->name,
                              v->kind == VALUE_INPUT ? "; name that input in `whole` if it is small" : ""));
-        if (v && v->split && b->index >= MOST_ORIGINS)
+        if (v && v->notes->split && b->index >= MOST_ORIGINS)
             refuse(p, last, fr_format(p->arena, "needs more than %d bindings", MOST_ORIGINS - 1));
     }
     FOR_EACH (stage, g->stages)
@@ -96,10 +97,10 @@ static void mark_values(const plan *p)
     check_names(p);
     mark_extents(p);
     FOR_EACH (v, p->ir.values)
-        v->split = v->kind != VALUE_CONSTANT && fr_is_split(v->shape);
+        v->notes->split = v->kind != VALUE_CONSTANT && fr_is_split(v->shape);
     FOR_EACH (named, p->ir.ports)
         if (has_own_size(p, named) && is_named_whole(p, named))
-            named->value->split = false;
+            named->value->notes->split = false;
 }
 
 void fr_split(plan *p)

@@ -79,12 +79,12 @@ visit *fr_visit_group(script *s, const group *g)
     return v;
 }
 
-visit *fr_visit_passes(script *s, const block *body, int passes)
+visit *fr_visit_passes(script *s, const subgraph *body, int passes)
 {
     visit *v = NEW(s->arena, visit, .script = s);
     slab_value **known = NEW_ARRAY(s->arena, slab_value *, s->plan->ir.values.count);
     for (int pass = 0; pass < passes; pass++) {
-        FOR_EACH (g, body->groups)
+        FOR_EACH (g, body->notes->groups)
             add_dispatch(v, g, known);
         FOR_EACH (carried, body->states) {
             slab_value *next = known[carried->current->id] = known[carried->next->id];
@@ -93,7 +93,7 @@ visit *fr_visit_passes(script *s, const block *body, int passes)
         }
         FOR_EACH (it, v->values)
             if (!it->home && !it->slot)
-                it->slot = find_slot(v, it->value, it->value->pinned && pass % 2, 1);
+                it->slot = find_slot(v, it->value, it->value->notes->pinned && pass % 2, 1);
     }
     complete(v, true);
     return v;
@@ -101,9 +101,9 @@ visit *fr_visit_passes(script *s, const block *body, int passes)
 
 /* Whether several passes can make one visit. A slab then recomputes the edges of its neighbours, so every
  * store must be safe to repeat, and no pass may depend on all of the one before. */
-static bool can_be_repeated(const script *s, const block *body)
+static bool can_be_repeated(const script *s, const subgraph *body)
 {
-    FOR_EACH (g, body->groups) {
+    FOR_EACH (g, body->notes->groups) {
         if (g->loop || g->layout->shape.length)
             return false;
         FOR_EACH (b, g->layout->bindings)
@@ -127,15 +127,15 @@ static double team_cost(visit *v)
 }
 
 /* What a pass costs when each of its groups is a visit. */
-static double cost_apart(script *s, const block *body)
+static double cost_apart(script *s, const subgraph *body)
 {
     double cost = 0;
-    FOR_EACH (g, body->groups)
+    FOR_EACH (g, body->notes->groups)
         cost += team_cost(fr_visit_group(s, g));
     return cost;
 }
 
-int fr_passes_per_visit(script *s, const block *body, int64_t count)
+int fr_passes_per_visit(script *s, const subgraph *body, int64_t count)
 {
     if (!s->off_device || !can_be_repeated(s, body))
         return 0;

@@ -52,9 +52,9 @@ typedef struct {
 /* ---- visit.c ---- */
 
 visit *fr_visit_group(script *s, const group *g);
-visit *fr_visit_passes(script *s, const block *body, int passes);
+visit *fr_visit_passes(script *s, const subgraph *body, int passes);
 /* How many of a loop's `count` passes should make one visit, or 0 if each group should be its own. */
-int fr_passes_per_visit(script *s, const block *body, int64_t count);
+int fr_passes_per_visit(script *s, const subgraph *body, int64_t count);
 
 /* ---- cut.c ---- */
 
