@@ -15,7 +15,7 @@ static const tiling cpu_tilings[] = {
     {.block = {8, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
     {.block = {4, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
     {.block = {16, 4, 1}, .walk = 32, .workgroup = {8, 1}, .windows = true, .only_for = FOR_MAPS | FOR_TALL},
-    {.block = {8, 2, 1}, .walk = 64, .workgroup = {8, 1}, .windows = true, .only_for = FOR_MAPS},
+    {.block = {8, 2, 1}, .walk = 64, .workgroup = {8, 1}, .windows = true},
     {.block = {16, 8, 4}, .walk = 16, .workgroup = {8, 1}, .windows = true, .only_for = FOR_MAPS},
     {.block = {8, 8, 4}, .walk = 16, .workgroup = {8, 1}, .windows = true, .only_for = FOR_MAPS},
     {.block = {8, 4, 8}, .walk = 32, .workgroup = {8, 1}, .windows = true, .only_for = FOR_MAPS},
@@ -77,6 +77,7 @@ static const profile cpu = {
     /* Each new row misses the cache, and misses overlap only if each lane has a line of its own. Lanes
      * that are many lines apart measure slower again. */
     .burst_bytes = 64,
+    .second_burst = 0.25,
     .load_cost = 40,
     .store_cost = 30,
     .byte_cost = 10,

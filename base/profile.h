@@ -47,6 +47,7 @@ typedef struct {
 
     /* Costs, in arithmetic operations. */
     int burst_bytes;     /* an invocation best takes once or twice so many from a row; or 0 */
+    double second_burst; /* the share by which twice is worse than once */
     double load_cost;    /* an instruction, of up to four words */
     double store_cost;   /* a word */
     double byte_cost;    /* a byte to or from device memory */

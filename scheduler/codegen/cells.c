@@ -36,7 +36,7 @@ bool fr_has_own_rows(const member *m, int index)
 {
     const input *in = m->routes[index].read;
     const window *w = m->routes[index].window;
-    return w && w->producer && w->slides && fr_looks_outside(in, 1) && in->border[1] != FR_WRAP;
+    return w && w->producer && w->slides && fr_looks_outside(in, 1) && !(w->producer->extended & FR_Y);
 }
 
 cell_array fr_read_array(const emitter *e, const member *m, int index)

@@ -13,6 +13,7 @@ typedef struct {
     fault_list *faults;
     text memory, stages, main;
     LIST(const char) declared;
+    int blocks; /* how often a block's code has been written */
 } emitter;
 
 /* ---- access.c: bindings ---- */
@@ -51,9 +52,9 @@ void fr_emit_row_store(emitter *e, const value *v, const char *p, const char *ce
 /* The same as fr_emit_row_load, for any row. Cells outside the value get anything. */
 void fr_emit_row(emitter *e, const row *r, const char *p, bool inside, const char *cells);
 /* The same again, but cells outside the value get the border of `in`, which is a clamp or a constant. The
- * first cell is at `x`. */
+ * first cell is at `x`. If `outside` is not NULL and holds, they all get the constant. */
 void fr_emit_bordered_row(emitter *e, const row *r, const input *in, const char *p, const char *x,
-                          bool inside, const char *cells);
+                          bool inside, const char *outside, const char *cells);
 
 /* ---- stage.c: one instance of a kernel ---- */
 
@@ -63,8 +64,8 @@ void fr_emit_stage(emitter *e, const member *m);
 const char *fr_stage_call(const emitter *e, const member *m, const char *function, const char *argument);
 /* A cell for each line that a sweep covers in a block. */
 box fr_sweep_lines(const layout *l, const member *m);
-/* A member's position `p`, wrapped along the axes where it is periodic. */
-const char *fr_periodic_code(emitter *e, const member *m, const char *p);
+/* A member's position `p`, brought within its value along the axes where it is extended. */
+const char *fr_extended_code(emitter *e, const member *m, const char *p);
 /* The position of the first cell in a member's tile, and the index of `cell`, an ivec4 counted from there. */
 const char *fr_tile_corner(emitter *e, const member *m);
 const char *fr_tile_index(emitter *e, const member *m, const char *cell);

@@ -49,6 +49,12 @@ const char *fr_glsl_number(arena *a, fr_type type, double number)
                     : fr_format(a, "%s(0)", name);
 }
 
+const char *fr_border_function(fr_border border)
+{
+    static const char *const names[] = {"fr_clamp", "fr_clamp", "fr_mirror", "fr_reflect", "fr_wrap"};
+    return names[border];
+}
+
 const char *fr_glsl_select(arena *a, fr_type type, const char *condition, const char *chosen,
                            const char *otherwise)
 {

@@ -13,6 +13,8 @@ const char *fr_glsl_swizzle(int rank);
 const char *fr_glsl_widen(arena *a, const char *position, int rank);
 /* The number in every component, exactly and in any locale. */
 const char *fr_glsl_number(arena *a, fr_type type, double number);
+/* The function of a coordinate and a size that brings the coordinate inside. A constant border clamps. */
+const char *fr_border_function(fr_border border);
 /* `condition ? chosen : otherwise`, without a branch. */
 const char *fr_glsl_select(arena *a, fr_type type, const char *condition, const char *chosen,
                            const char *otherwise);

@@ -1,8 +1,6 @@
 /* GLSL for a kernel's inputs: points, stencils and gathers, from registers, tiles or memory. */
 #include "scheduler/codegen/emit.h"
 
-static const char *const borders[] = {"clamp", "clamp", "mirror", "reflect", "wrap"};
-
 const char *fr_element_code(emitter *e, const member *producer, const value *v, const char *p)
 {
     if (!producer)
@@ -28,7 +26,7 @@ const char *fr_bordered_code(emitter *e, const input *in, const char *p, const c
     text position = {.arena = e->arena}, tests = {.arena = e->arena};
     FOR_AXES (axis, rank) {
         const char *arguments = FORMAT("%s.%c, %s.%c", p, "xyzw"[axis], size, "xyzw"[axis]);
-        fr_join(&position, ", ", "fr_%s(%s)", borders[in->border[axis]], arguments);
+        fr_join(&position, ", ", "%s(%s)", fr_border_function(in->border[axis]), arguments);
         if (in->border[axis] == FR_CONSTANT)
             fr_join(&tests, " || ", "fr_outside(%s)", arguments);
     }
@@ -118,7 +116,7 @@ static const char *window_code(emitter *e, const member *m, int index)
         const char *cell = cell_along(e, m, index, axis);
         if (fr_is_pinned(w->frame, in->source->shape, axis)) {
             const char *arguments = FORMAT("%s, %d", cell, (int)fr_known(in->source->shape.size[axis]));
-            cell = FORMAT("fr_%s(%s)", borders[in->border[axis]], arguments);
+            cell = FORMAT("%s(%s)", fr_border_function(in->border[axis]), arguments);
             if (in->border[axis] == FR_CONSTANT)
                 fr_join(&tests, " || ", "fr_outside(%s)", arguments);
         }

@@ -3,26 +3,33 @@
 #include "scheduler/codegen/emit.h"
 
 void fr_emit_bordered_row(emitter *e, const row *r, const input *in, const char *p, const char *x,
-                          bool inside, const char *cells)
+                          bool inside, const char *outside, const char *cells)
 {
     const fr_type type = in->source->type;
     const char *width = FORMAT("%s.x", fr_size_code(e, in->source->shape)), *cell = FORMAT("%s[x]", cells);
-    if (r->holds_ends)
-        fr_line(&e->main, "%s first, last;", fr_glsl_type(type));
+    const char *fill = fr_glsl_number(e->arena, type, in->fill);
+    const bool looks[] = {in->lo[0] - in->before[0]<0, in->hi[0] + in->beyond[0]> 0};
+    text *t = &e->main;
+    fr_line(t, "%s first = %s, last = first;", fr_glsl_type(type), fill);
     fr_emit_row(e, r, p, inside, cells);
-    for (int last = 0; last < 2; last++) {
-        if (last ? in->hi[0] + in->beyond[0] <= 0 : in->lo[0] - in->before[0] >= 0)
-            continue;
-        const char *end = FORMAT("ivec4(%s, %s.yzw)", last ? FORMAT("max(%s - 1, 0)", width) : "0", p);
-        const char *name = last ? "last" : "first";
-        if (!r->holds_ends)
-            fr_line(&e->main, "%s %s = %s;", fr_glsl_type(type), name,
-                    in->border[0] == FR_CONSTANT ? fr_glsl_number(e->arena, type, in->fill)
-                                                 : fr_element_code(e, r->producer, in->source, end));
-        const char *outside = FORMAT("%s + x %s", x, last ? FORMAT(">= %s", width) : "< 0");
-        fr_line(&e->main, "FR_EACH(x, 0, %d) %s = %s;", r->hi - r->lo, cell,
-                fr_glsl_select(e->arena, type, outside, name, cell));
-    }
+    for (int last = 0; last < 2 && !r->holds_ends && in->border[0] == FR_CLAMP; last++)
+        if (looks[last])
+            fr_line(t, "%s = %s;", last ? "last" : "first",
+                    fr_element_code(
+                        e, r->producer, in->source,
+                        FORMAT("ivec4(%s, %s.yzw)", last ? FORMAT("max(%s - 1, 0)", width) : "0", p)));
+    if (looks[0])
+        fr_line(t, "FR_EACH(x, 0, %d) %s = %s;", r->hi - r->lo, cell,
+                fr_glsl_select(e->arena, type, FORMAT("%s + x < 0", x), "first", cell));
+    if (!looks[1] && !outside)
+        return;
+    /* A row that is all outside is taken to lie beyond the end, which spares each cell a select. */
+    const char *room = looks[1] ? FORMAT("%s - max(%s, %s - 0x7FFFFFFF)", width, x, width) : "0x7FFFFFFF";
+    fr_line(t, "int room = %s;", outside ? fr_glsl_select(e->arena, FR_I32, outside, "0", room) : room);
+    if (outside)
+        fr_line(t, "last = %s;", fr_glsl_select(e->arena, type, outside, fill, "last"));
+    fr_line(t, "FR_EACH(x, 0, %d) %s = %s;", r->hi - r->lo, cell,
+            fr_glsl_select(e->arena, type, looks[1] ? "x >= room" : "room == 0", "last", cell));
 }
 
 static void write_mapped(emitter *e, const row *r, const char *p, bool inside, const char *cells)
@@ -38,11 +45,7 @@ static void write_mapped(emitter *e, const row *r, const char *p, bool inside, c
     fr_line(&e->main, "ivec4 %s = ivec4(%s.x, %s.yzw);", line, shift || r->source->aligned ? p : wanted,
             fr_bordered_code(e, &across, wanted, &outside));
     fr_emit_bordered_row(e, r->source, in, line, FORMAT("%s.x + %d", wanted, r->lo),
-                         inside && !shift && !fr_looks_outside(in, 0), cells);
-    if (outside)
-        fr_line(&e->main, "FR_EACH(x, 0, %d) %s[x] = %s;", r->hi - r->lo, cells,
-                fr_glsl_select(e->arena, r->value->type, outside,
-                               fr_glsl_number(e->arena, r->value->type, in->fill), FORMAT("%s[x]", cells)));
+                         inside && !shift && !fr_looks_outside(in, 0), outside, cells);
 }
 
 static void write_recomputed(emitter *e, const row *r, const char *p, bool inside, const char *cells)

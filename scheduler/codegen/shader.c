@@ -5,6 +5,8 @@
 #include "control.glsl.h"
 #include "raw.glsl.h"
 
+#include <string.h>
+
 const char *fr_control_shader(void)
 {
     return control_glsl;
@@ -119,8 +121,8 @@ static void write_tile(emitter *e, const member *m)
     fr_line(t, "for (uint i = gl_LocalInvocationIndex; i < %du; i += %du) {", fr_box_cells(m->cells),
             l->workgroup[0] * l->workgroup[1]);
     fr_line(t, "ivec4 cell = %s, p = %s + cell;", tile_cell(e, m), fr_tile_corner(e, m));
-    if (m->periodic)
-        fr_line(t, "p = %s;", fr_periodic_code(e, m, "p"));
+    if (m->extended)
+        fr_line(t, "p = %s;", fr_extended_code(e, m, "p"));
     /* A checked kernel must not run on the layers beyond a slab, which are not bound. */
     const bool checked = slab_axis(e) && e->plan->options.flags & FR_CHECKED && !m->borrowed;
     fr_line(t, "if (fr_inside(p, %s)%s) {", fr_size_code(e, m->stage->shape),
@@ -169,12 +171,27 @@ static void write_store(emitter *e, const member *m, int index)
     fr_line(t, "}");
 }
 
-/* Each window is loaded just before its first reader, which keeps fewer cells alive at once. */
-static void write_evaluation(emitter *e, const member *m)
+/* Whether `next` is a sweep that can take each cell as the members from `first` up to it make that cell. */
+static bool joins_run(member *const *first, member *const *next)
+{
+    const member *m = *next;
+    const int rank = (*first)->stage->shape.rank;
+    bool joins = m && m->place == PLACE_THREAD && m->stage->shape.rank == rank && m->stage->sweep.active &&
+                 !memcmp(&m->cells, &(*first)->cells, sizeof m->cells);
+    for (int i = 0; joins && i < m->stage->inputs.count; i++) {
+        const route *from = &m->routes[i];
+        for (member *const *earlier = first; earlier < next; earlier++)
+            joins &= from->producer != *earlier || (from->read->aligned && from->read->access == FR_POINT);
+    }
+    return joins;
+}
+
+static void write_inputs(emitter *e, const member *m)
 {
     for (int i = 0; i < m->stage->inputs.count; i++) {
         const window *w = m->routes[i].window;
-        if (w && !w->producer && fr_first_use(e, fr_window_array(e, w).name)) {
+        if (w && !w->producer &&
+            fr_first_use(e, FORMAT("%s, block %d", fr_window_array(e, w).name, e->blocks))) {
             fr_line(&e->main, "// Load %s.", w->value->name);
             fr_emit_window_load(e, w);
         }
@@ -182,24 +199,40 @@ static void write_evaluation(emitter *e, const member *m)
     fr_line(&e->main, "// Compute %s.", m->stage->name);
     for (int i = 0; i < m->stage->inputs.count; i++)
         fr_emit_reader_border(e, m, i);
-    const int rank = m->stage->shape.rank;
-    fr_emit_for_cells(e, (cell_range){m->cells, rank},
-                      fr_stage_call(e, m, "Run", fr_loop_cell(e, rank, true)));
-    for (int i = 0; i < m->stage->outputs.count; i++)
-        if (m->windows[i])
-            fr_emit_window_border(e, m->windows[i]);
+}
+
+/* Evaluates a run of members from `first` on, and returns the last of them. Each window is loaded just before
+ * its first reader, and a run takes one cell at a time, both of which keep fewer cells alive at once. */
+static member *const *write_run(emitter *e, member *const *first)
+{
+    member *const *end = first + 1;
+    while (joins_run(first, end))
+        end++;
+    for (member *const *m = first; m < end; m++)
+        write_inputs(e, *m);
+    const int rank = (*first)->stage->shape.rank;
+    fr_open_cells(e, (cell_range){(*first)->cells, rank}, -1);
+    for (member *const *m = first; m < end; m++)
+        fr_line(&e->main, "%s;", fr_stage_call(e, *m, "Run", fr_loop_cell(e, rank, true)));
+    fr_line(&e->main, "}");
+    for (member *const *m = first; m < end; m++)
+        for (int i = 0; i < (*m)->stage->outputs.count; i++)
+            if ((*m)->windows[i])
+                fr_emit_window_border(e, (*m)->windows[i]);
+    return end - 1;
 }
 
 static void write_block(emitter *e, const char *at)
 {
     const layout *l = e->layout;
+    e->blocks++;
     fr_line(&e->main, "fr_at = %s;", at);
     fr_line(&e->main,
             l->sweep.lookback ? "int fr_column = fr_at.x / %d;" : "int fr_column = int(uint(fr_at.x) / %du);",
             l->block[0]);
-    FOR_EACH (m, l->members)
-        if (m->place == PLACE_THREAD)
-            write_evaluation(e, m);
+    for (member *const *m = l->members.items; *m; m++)
+        if ((*m)->place == PLACE_THREAD)
+            m = write_run(e, m);
     FOR_EACH (m, l->members)
         for (int i = 0; i < m->stage->outputs.count && !m->borrowed; i++)
             if (m->stage->outputs.items[i]->mode == WRITE_EACH &&
@@ -232,16 +265,25 @@ static void write_walk(emitter *e)
     FOR_EACH (w, l->windows)
         fr_emit_window_start(e, w);
     fr_line(t, "if (fr_first.%c < fr_end) {", axis);
-    if (l->sweep.reverse)
+    if (l->sweep.reverse) {
         fr_line(t, "for (int walked = (fr_end - 1) / %d * %d; walked >= fr_first.%c; walked -= %d) {", size,
                 size, axis, size);
-    else
+    } else if (fr_peels_last_block(l)) {
+        fr_line(t, "int walked = fr_first.%c;", axis);
+        fr_line(t, "for (; walked <= fr_end - %d; walked += %d) {", size, size);
+        fr_line(t, "fr_whole = true;");
+        write_block(e, along_walk(e, "fr_first", "walked"));
+        fr_line(t, "}");
+        fr_line(t, "if (walked < fr_end) {");
+        fr_line(t, "fr_whole = false;");
+    } else {
+        const char *lookback =
+            l->sweep.lookback
+                ? FORMAT(" - (%s + %d) / %d * %d", fr_extent_code(e, l->sweep.lookback), size - 1, size, size)
+                : "";
         fr_line(t, "for (int walked = fr_start = fr_first.%c - %d%s; walked < fr_end; walked += %d) {", axis,
-                l->warm_up * size,
-                l->sweep.lookback ? FORMAT(" - (%s + %d) / %d * %d", fr_extent_code(e, l->sweep.lookback),
-                                           size - 1, size, size)
-                                  : "",
-                size);
+                l->warm_up * size, lookback, size);
+    }
     write_block(e, along_walk(e, "fr_first", "walked"));
     fr_line(t, "}");
     fr_line(t, "}");
@@ -317,6 +359,8 @@ const char *fr_emit_shader(arena *a, const plan *p, const group *g, const int *p
     fr_line(&e.stages, "\nivec4 fr_tile, fr_first, fr_at; // of the workgroup, the invocation and the block");
     fr_line(&e.stages, "ivec4 fr_chunk; // where a sweep's variables go");
     fr_line(&e.stages, "int fr_start, fr_end; // of the invocation's walk");
+    if (fr_peels_last_block(l))
+        fr_line(&e.stages, "bool fr_whole; // whether the block lies wholly before fr_end");
     FOR_EACH (w, l->windows)
         fr_declare_array(&e, fr_window_array(&e, w));
     FOR_EACH (m, l->members)

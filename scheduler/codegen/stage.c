@@ -36,17 +36,17 @@ static cell_array carried(const emitter *e, const member *m, int index)
                         {fr_sweep_lines(e->layout, m), m->stage->shape.rank}};
 }
 
-const char *fr_periodic_code(emitter *e, const member *m, const char *p)
+const char *fr_extended_code(emitter *e, const member *m, const char *p)
 {
-    if (!m->periodic)
+    if (!m->extended)
         return p;
     text position = {.arena = e->arena};
     FOR_AXES (axis, FR_MAX_RANK) {
         const char *coordinate = FORMAT("%s.%c", p, "xyzw"[axis]);
         fr_join(&position, ", ", "%s",
-                m->periodic >> axis & 1
-                    ? FORMAT("fr_wrap(%s, %s.%c)", coordinate, fr_size_code(e, m->stage->shape), "xyzw"[axis])
-                    : coordinate);
+                m->extended >> axis & 1 ? FORMAT("%s(%s, %s.%c)", fr_border_function(m->border[axis]),
+                                                 coordinate, fr_size_code(e, m->stage->shape), "xyzw"[axis])
+                                        : coordinate);
     }
     return FORMAT("ivec4(%s)", position.chars);
 }
@@ -98,7 +98,8 @@ static void write_sweep_body(emitter *e, const member *m)
     if (order->lookback || (e->layout->block[order->axis] == 1 && !e->layout->warm_up))
         fr_line(t, "bool counts = true;");
     else
-        fr_line(t, "bool counts = fr%dAt.%c < fr_end%s;", m->id, axis,
+        fr_line(t, "bool counts = %sfr%dAt.%c < fr_end%s;",
+                fr_peels_last_block(e->layout) ? "fr_whole || " : "", m->id, axis,
                 e->layout->warm_up ? FORMAT(" && fr%dAt.y >= fr_first.y", m->id) : "");
     for (int i = 0; i < m->stage->outputs.count; i++) {
         const output *out = m->stage->outputs.items[i];
@@ -150,7 +151,7 @@ static void write_run_in_block(emitter *e, const member *m, const char **points)
     fr_line(&e->stages, "void %s {", fr_stage_call(e, m, "Run", "ivec4 cell"));
     fr_line(&e->stages, "fr%dCell = cell;", m->id);
     const char *origin = fr_origins_code(e, m->frame, m->stage->shape.rank, "fr_at");
-    write_position(e, m, fr_periodic_code(e, m, FORMAT("(%s + cell)", origin)));
+    write_position(e, m, fr_extended_code(e, m, FORMAT("(%s + cell)", origin)));
     write_points(e, m, points, false);
     write_points(e, m, points, true);
     write_evaluation(e, m);
@@ -189,7 +190,7 @@ static void write_sweep_ends(emitter *e, const member *m, const char **points)
     for (int i = 0; i < stage->outputs.count; i++) {
         const output *out = stage->outputs.items[i];
         if (out->last && fr_may_resume(stage->sweep))
-            fr_line(t, "if (fr_launch.resume != 0 && fr_inside(fr_chunk + line, %s)) %s = %s;",
+            fr_line(t, "if (fr_launch.resume != 0 && fr_inside(fr_chunk + line, %s)) %s = fr_resumed(%s);",
                     fr_size_code(e, out->last->shape), variable(e, m, out),
                     fr_load_code(e, USE_STORE, out->last, "fr_chunk + line"));
         if (out->mode == WRITE_EACH)
@@ -234,8 +235,8 @@ static void write_getter(emitter *e, const member *m, int index)
     fr_line(t, "%s %s {", type, fr_element_code(e, m, out->value, "ivec4 p"));
     if (m->place == PLACE_WORKGROUP) {
         fr_line(t, "p -= %s;", fr_tile_corner(e, m));
-        if (m->periodic)
-            fr_line(t, "p = %s;", fr_periodic_code(e, m, "p"));
+        if (m->extended)
+            fr_line(t, "p = %s;", fr_extended_code(e, m, "p"));
         /* A reader that is itself outside the value may ask for anything. */
         fr_line(t, "return fr%dTile%d[min(uint(%s), %du)];", m->id, index, fr_tile_index(e, m, "p"),
                 room - 1);

@@ -40,8 +40,8 @@ static void mend_side(emitter *e, const mending *job, int axis, int first, int t
     const int far = 2 * MAX(-MIN(in->lo[axis], 0), in->hi[axis]);
     for (int cell = first; cell != last + toward; cell += toward) {
         const char *target = fr_element_at(e, array, axis, FORMAT("%d", cell));
-        const char *image = FORMAT("fr_%s(%s + %d, %s) - %s", border == FR_MIRROR ? "mirror" : "reflect",
-                                   origin, cell, size, origin);
+        const char *image =
+            FORMAT("%s(%s + %d, %s) - %s", fr_border_function(border), origin, cell, size, origin);
         for (int other = cell - toward, n = 0; n < far && other >= cells.lo[axis] && other <= cells.hi[axis];
              other -= toward, n++)
             fr_line(&e->main, "%s = %s;", target,
@@ -146,7 +146,8 @@ static void load_row(emitter *e, const window *w, input read)
         load_wrapped_row(e, w, inside);
     } else if (fr_loads_ends(w)) {
         fr_emit_bordered_row(e, w->row, w->bordered, "line", FORMAT("line.x + %d", w->row->lo), inside,
-                             fr_row_code(e, array));
+                             outside, fr_row_code(e, array));
+        return;
     } else {
         fr_emit_row(e, w->row, "line", inside, fr_row_code(e, array));
     }

@@ -30,6 +30,14 @@ bool fr_sweeps_whole_lines(const layout *l)
     return l->sweep.active && !l->sweep.chunk && !l->sweep.lookback;
 }
 
+bool fr_peels_last_block(const layout *l)
+{
+    enum { MANY_LINES = 16 };
+    const int side = l->block[l->axis];
+    return l->sweep.active && !l->sweep.reverse && !l->sweep.lookback && !l->warm_up && side > 1 &&
+           fr_box_cells(fr_block_cells(l)) / side >= MANY_LINES && l->block[1] > 1 && l->shape.rank > 2;
+}
+
 int fr_tile_size(const layout *l, int axis)
 {
     return (axis < 3 ? l->workgroup[axis] : 1) * l->block[axis] * (axis == l->axis ? l->walk : 1);

@@ -89,11 +89,12 @@ static double window_cost(const profile *device, const window *w)
 {
     const int words = words_of(w->value->type), cells = fr_box_cells(w->fresh);
     double cost = device->carry_cost * words * (fr_box_cells(w->kept) - cells);
-    if (w->bordered && !(w->producer && w->producer->periodic)) {
-        /* Each reader of a sliding window gives the rows that it reads its own border. */
-        const int rows = w->producer && w->slides ? w->bordered->hi[1] - w->bordered->lo[1] : 0;
-        cost += words * cells * (1 + (double)rows / fr_box_size(w->fresh, 1));
-    }
+    const unsigned extended = w->producer ? w->producer->extended : 0;
+    if (w->bordered && (!extended || (!(extended & FR_X) && fr_looks_outside(w->bordered, 0))))
+        cost += words * cells;
+    /* Each reader of a sliding window gives the rows that it reads its own border. */
+    if (w->bordered && w->producer && w->slides && !(extended & FR_Y))
+        cost += (double)words * fr_box_size(w->fresh, 0) * (w->bordered->hi[1] - w->bordered->lo[1]);
     if (w->producer)
         return cost;
     if (!w->row)
@@ -148,7 +149,7 @@ static double moved_bytes(const profile *device, const layout *l, const value *v
     double bytes = (double)fr_type_size(v->type);
     if (l->axis && device->burst_bytes && width > 0 && l->frame.along[0] != NO_AXIS) {
         const double bursts = bytes * width / device->burst_bytes;
-        bytes *= bursts < 1 ? 1 / bursts : MAX(bursts / 2, 1);
+        bytes *= bursts < 1 ? 1 / bursts : MAX(bursts / 2, 1 + (bursts - 1) * device->second_burst);
     }
     return bytes * (share > 0 ? share : 1);
 }
@@ -220,6 +221,7 @@ const char *fr_cost_layout(const plan *p, layout *l)
     FOR_EACH (m, l->members) {
         m->cost = evaluation_cost(device, m);
         l->open_ended |= m->stage->kernel->facts->open_ended;
+        l->code += m->place == PLACE_THREAD ? m->stage->kernel->facts->tangle * m->evaluations : 0;
         if (m->place == PLACE_THREAD)
             arithmetic += m->cost * m->evaluations;
         else if (m->place == PLACE_WORKGROUP)

@@ -52,7 +52,7 @@ static void explain_group(text *t, const group *g)
         fr_line(t, "reads  %s (%s)", v->name, fr_type_name(v->type));
     FOR_EACH (m, l->members)
         fr_line(t, "stage  %-24s %s%s", m->stage->name, describe_place(a, m),
-                m->periodic ? ", wrapping" : "");
+                m->extended ? ", extended past its edges" : "");
     FOR_EACH (v, l->stores)
         fr_line(t, "writes %s (%s)%s%s", v->name, fr_type_name(v->type),
                 is_intermediate(v) ? ", not fused because " : "",

@@ -40,6 +40,7 @@ typedef LIST(lookup_table) table_list;
 typedef struct kernel_facts {
     const char *key; /* all that gives its text its meaning */
     double ops;      /* arithmetic for one element, counting each component */
+    double tangle;   /* further operations' worth of compiling, for its branches and its indexed arrays */
     bool loops;      /* has a loop that is not unrolled */
     bool open_ended; /* has one that may take any number of turns */
     usage *uses;     /* by input */

@@ -20,9 +20,11 @@ typedef struct {
 typedef struct {
     const member *reader;
     bool several, dynamic, off_thread, stored;
-    bool stencil;     /* some read takes cells that neighbouring invocations need too */
-    bool across;      /* and does so across the rows that an invocation walks down */
-    unsigned stopped; /* the axes along which some read meets a border other than FR_WRAP */
+    bool stencil;      /* some read takes cells that neighbouring invocations need too */
+    bool across;       /* and does so across the rows that an invocation walks down */
+    const input *rows; /* a read that looks above or below the value, or NULL */
+    bool rows_differ;  /* another does so with a different border */
+    unsigned stopped;  /* the axes along which some read meets a border other than FR_WRAP */
 } demand;
 
 static member *new_member(const placer *pl, node *stage, place where, bool borrowed)
@@ -72,7 +74,7 @@ static const char *check_wrap(const placer *pl, const member *reader, const inpu
 {
     const bool wraps = in->border[axis] == FR_WRAP && fr_looks_outside(in, axis);
     if (!wraps)
-        return reader->periodic >> axis & 1 ? "its reader meets two kinds of border along one axis" : NULL;
+        return reader->extended >> axis & 1 ? "its reader meets two kinds of border along one axis" : NULL;
     const bool slowest = axis == in->source->shape.rank - 1;
     const bool in_step =
         in->aligned && f.along[axis] == axis && fr_same_domain(in->source->shape, pl->layout->shape);
@@ -91,7 +93,7 @@ static const char *check_read(const placer *pl, const member *reader, const inpu
         return "it is gathered";
     if (!in->source->shape.rank && reader->stage->shape.rank)
         return "its reader has another shape";
-    if (!in->aligned && in->source->shape.rank && (reader->periodic || reader->stage->sweep.lookback))
+    if (!in->aligned && in->source->shape.rank && (reader->extended || reader->stage->sweep.lookback))
         return "its reader looks beyond its own ends";
     const char *fault = fr_follow_read(reader, in, f);
     for (int axis = 0; axis < in->source->shape.rank && !fault; axis++) {
@@ -125,7 +127,12 @@ static void note_read(const placer *pl, member *m, member *reader, int index, fr
         if (fr_is_pinned(f, in->source->shape, axis) || !fr_looks_outside(in, axis))
             continue;
         const bool reaches = in->lo[axis] || in->hi[axis];
-        *(in->border[axis] == FR_WRAP ? &m->periodic : &asked->stopped) |= 1U << axis;
+        *(in->border[axis] == FR_WRAP ? &m->extended : &asked->stopped) |= 1U << axis;
+        m->border[axis] = in->border[axis];
+        if (axis == 1) {
+            asked->rows_differ |= asked->rows && asked->rows->border[1] != in->border[1];
+            asked->rows = in;
+        }
         asked->stencil |= reaches;
         asked->across |= reaches && axis != 1;
     }
@@ -151,7 +158,7 @@ static const char *link_readers(const placer *pl, member *m, demand *asked)
                 note_read(pl, m, reader, i, f, asked);
         }
     }
-    return m->periodic & asked->stopped ? "its readers have different borders; give them the same one" : NULL;
+    return m->extended & asked->stopped ? "its readers have different borders; give them the same one" : NULL;
 }
 
 /* Whether a stage does next to nothing to what the group's other stages make. */
@@ -186,15 +193,34 @@ static place choose_place(const placer *pl, const node *stage, const demand *ask
                                                                                : PLACE_WORKGROUP;
 }
 
-/* A periodic member's cells lie all over the value, so what it reads in step with them is periodic too. */
-static void wrap_reads(const placer *pl, member *m)
+static bool wants_frame(const placer *pl, const input *in);
+
+/* A border commutes with a stage that works point by point. If all that it reads is loaded, it can therefore
+ * take its readers' border along y by loading other rows, which costs nothing. */
+static bool can_extend_rows(const placer *pl, const member *m, const demand *asked)
 {
-    for (int i = 0; i < m->stage->inputs.count && m->periodic; i++) {
+    bool can =
+        m->slides && asked->rows && !asked->rows_differ && m->border[1] != FR_CONSTANT && fr_is_map(m->stage);
+    FOR_EACH (in, m->stage->inputs) {
+        if (!in->source->shape.rank || (fr_is_uniform(in->source) && !in->aligned))
+            continue;
+        can = can && in->aligned && in->access == FR_POINT &&
+              !CONTAINS(pl->group->stages, in->source->producer) &&
+              !(fr_is_recomputed(in, m->borrowed) && wants_frame(pl, in));
+    }
+    return can;
+}
+
+/* What an extended member reads in step with its cells has to be extended in the same way. */
+static void extend_reads(const placer *pl, member *m)
+{
+    for (int i = 0; i < m->stage->inputs.count && m->extended; i++) {
         input *read = CLONE(pl->plan->arena, m->routes[i].read);
         FOR_AXES (axis, read->aligned ? read->source->shape.rank : 0) {
-            if (m->periodic >> axis & 1 && !fr_looks_outside(read, axis)) {
-                read->border[axis] = FR_WRAP;
-                read->before[axis] = read->beyond[axis] = 1;
+            if (m->extended >> axis & 1 && !fr_looks_outside(read, axis)) {
+                read->border[axis] = m->border[axis];
+                /* A source that wraps may be computed, and is then extended in turn. Any other is loaded. */
+                read->before[axis] = read->beyond[axis] = m->border[axis] == FR_WRAP ? 1 : UNBOUNDED;
             }
         }
         m->routes[i].read = read;
@@ -220,7 +246,8 @@ static const char *settle(placer *pl, member *m, const demand *asked)
     m->evaluations = MIN(m->evaluations, fr_box_cells(m->cells));
     m->fastest = turns_in_tile(pl, stage) ? fr_transposed_axis(stage) : 0;
     l->tiled |= m->place == PLACE_WORKGROUP;
-    wrap_reads(pl, m);
+    m->extended |= can_extend_rows(pl, m, asked) ? FR_Y : 0;
+    extend_reads(pl, m);
     PUSH(pl->plan->arena, pl->framed, m);
     return NULL;
 }
@@ -264,14 +291,14 @@ static void borrow_framed(placer *pl, member *reader)
     for (int i = 0; i < reader->stage->inputs.count; i++) {
         const input *in = reader->routes[i].read;
         frame f;
-        if (!in->source->shape.rank || !fr_is_recomputed(in, reader->borrowed) || reader->periodic ||
+        if (!in->source->shape.rank || !fr_is_recomputed(in, reader->borrowed) || reader->extended ||
             (in->aligned && CONTAINS(pl->group->stages, in->source->producer)) || !wants_frame(pl, in) ||
             check_read(pl, reader, in, &f))
             continue;
         member *m = new_member(pl, in->source->producer, PLACE_THREAD, true);
         demand asked = {0};
         note_read(pl, m, reader, i, f, &asked);
-        if (m->periodic || settle(pl, m, &asked))
+        if (m->extended || settle(pl, m, &asked))
             reader->routes[i].producer = NULL;
         else
             borrow_framed(pl, m);
@@ -286,7 +313,7 @@ static bool is_in_step(const layout *l, const member *m)
 /* Whether the member is evaluated at positions other than the block's own, or more than once at them. */
 static bool is_repeated(const layout *l, const member *m)
 {
-    bool repeated = m->place != PLACE_THREAD || !is_in_step(l, m) || m->periodic;
+    bool repeated = m->place != PLACE_THREAD || !is_in_step(l, m) || m->extended;
     FOR_AXES (axis, FR_MAX_RANK)
         repeated |= m->needed.lo[axis] < 0 || m->needed.hi[axis] >= l->block[axis];
     return repeated;
@@ -315,11 +342,12 @@ static const char *place_stage(placer *pl, node *stage)
     if ((fault = settle(pl, m, &asked)))
         return fault;
 
-    const bool runs = stage->sweep.lookback && !m->periodic &&
+    const bool runs = stage->sweep.lookback && !m->extended &&
                       (l->slides || fr_box_size(m->needed, l->axis) == l->block[l->axis]);
     if (is_repeated(l, m) && !runs && (!fr_is_map(stage) || stage->kernel->facts->loops))
         return "it must run exactly once for each element";
-    l->holds_layers |= !is_in_step(l, m) || m->periodic >> MAX(l->shape.rank - 1, 0);
+    const int slowest = MAX(l->shape.rank - 1, 0);
+    l->holds_layers |= !is_in_step(l, m) || (m->extended >> slowest && m->border[slowest] == FR_WRAP);
     borrow_framed(pl, m);
     return NULL;
 }

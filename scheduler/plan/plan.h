@@ -65,7 +65,7 @@ typedef struct {
 
 /* How one input of a member is read: from a window, else from a producer, else from memory. */
 typedef struct {
-    const input *read; /* the input, with the wrapping that a periodic member adds to it */
+    const input *read; /* the input, with the borders that an extended member adds to it */
     window *window;
     member *producer;
 } route;
@@ -79,9 +79,13 @@ struct member {
     route *routes;     /* by input */
     window **windows;  /* PLACE_THREAD: by output */
 
-    bool anywhere; /* it is borrowed and may be evaluated at any position, so it has none of the next five */
+    bool anywhere; /* it is borrowed and may be evaluated at any position, so it has none of what follows up
+                      to `cells` */
     frame frame;
-    unsigned periodic; /* the axes along which its cells outside the value hold what wraps round to them */
+    /* Along these axes it is evaluated outside its value too, at the position that `border` leads to. Its
+     * readers then need no border of their own. */
+    unsigned extended;
+    fr_border border[FR_MAX_RANK];
     bool slides;
     box needed; /* the cells that one block's results depend on */
     box cells;  /* those evaluated for each block, or with PLACE_WORKGROUP those in the tile */
@@ -303,6 +307,9 @@ box fr_block_cells(const layout *l);
 box fr_tile_room(const member *m);
 /* Whether one invocation sweeps each line from end to end. */
 bool fr_sweeps_whole_lines(const layout *l);
+/* Whether a sweep has a second copy of its block for the last, partial one, so that the others need not test
+ * each cell. That pays in a register block, where the test would be much of the work. */
+bool fr_peels_last_block(const layout *l);
 /* The elements that a workgroup computes along an axis. */
 int fr_tile_size(const layout *l, int axis);
 /* The widest access, in words, that divides `count` elements; 0 if they are not whole words. */

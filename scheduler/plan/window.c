@@ -45,12 +45,12 @@ static bool suits_window(const sizer *s, const member *m, int index, frame *f)
         (in->access != FR_POINT && !s->style->windows) || fr_follow_read(m, in, f))
         return false;
     FOR_AXES (axis, in->source->shape.rank)
-        if (m->periodic >> axis & 1 && in->border[axis] != FR_WRAP)
+        if (m->extended >> axis & 1 && in->border[axis] != m->border[axis])
             return false;
     if (in->aligned)
         return !fr_is_dynamic(s->plan, m, index, *f);
     const double taps = m->evaluations * m->stage->kernel->facts->uses[index].taps;
-    return fr_is_map(m->stage) && !m->periodic && !fr_is_uniform(in->source) && !fr_dynamic_axes(m, index) &&
+    return fr_is_map(m->stage) && !m->extended && !fr_is_uniform(in->source) && !fr_dynamic_axes(m, index) &&
            fr_box_cells(fr_need(in, *f, m->cells)) <= CELLS_PER_TAP * taps;
 }
 
@@ -87,7 +87,7 @@ static window *mapped_window(const sizer *s, const member *m, int index)
     const input *in = m->routes[index].read;
     const window cells = {.value = in->source, .frame = m->frame, .fresh = m->cells};
     row *seen =
-        m->periodic || in->aligned ? NULL : fr_plan_mapped_row(s->plan->arena, first_row(&cells), m, index);
+        m->extended || in->aligned ? NULL : fr_plan_mapped_row(s->plan->arena, first_row(&cells), m, index);
     if (!seen)
         return NULL;
     window *w = new_window(s, in->source, m->frame, m->cells);

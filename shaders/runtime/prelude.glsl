@@ -22,10 +22,11 @@ layout(push_constant) uniform Launch {
 uint fr_zero = uint(fr_launch.span >> 31);
 
 // fr_given(x) is x, as OpCopyObject. It marks all that a kernel reads, so that flattening treats the kernel
-// alike whether that was loaded, computed by a fused stage or known when compiling.
-#define FR_GIVEN(type) spirv_instruction(id = 83) type fr_given(type x);
-#define FR_ALL_GIVEN(scalar, vector) FR_GIVEN(scalar) FR_GIVEN(vector##2) FR_GIVEN(vector##3) FR_GIVEN(vector##4)
-FR_ALL_GIVEN(uint, uvec) FR_ALL_GIVEN(int, ivec) FR_ALL_GIVEN(float, vec) FR_ALL_GIVEN(double, dvec)
+// alike whether that was loaded, computed by a fused stage or known when compiling. fr_resumed(x) is x too, and
+// marks a sweep's variable as an earlier dispatch left it.
+#define FR_MARKS(type) spirv_instruction(id = 83) type fr_given(type x); spirv_instruction(id = 65522) type fr_resumed(type x);
+#define FR_ALL_MARKS(scalar, vector) FR_MARKS(scalar) FR_MARKS(vector##2) FR_MARKS(vector##3) FR_MARKS(vector##4)
+FR_ALL_MARKS(uint, uvec) FR_ALL_MARKS(int, ivec) FR_ALL_MARKS(float, vec) FR_ALL_MARKS(double, dvec)
 
 // Two operations of flattening's own, which make a constant of an index into a window. fr_plain(x) is x,
 // without the mark of fr_given. fr_cell(x, p, c, otherwise) is the affine function x of p, taken at c.

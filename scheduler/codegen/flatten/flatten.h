@@ -12,7 +12,7 @@
  *   uint fr_zero        is a global that holds a zero which the driver cannot know to be zero.
  *   bool fr_cut_short   is a global that becomes true if the driver ends a loop before its test does.
  *   fr_uniforms         is the uniform block, an array of uvec4, that holds the lookup tables.
- *   OP_PLAIN, OP_CELL   are instructions of our own; see module.h. */
+ *   OP_PLAIN and others are instructions of our own; see module.h. */
 #pragma once
 
 #include "base/arena.h"

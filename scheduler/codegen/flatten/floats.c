@@ -18,8 +18,8 @@ bool fr_only_moves(uint32_t op)
 bool fr_is_float_arithmetic(const module *m, uint32_t op, uint32_t type, const uint32_t *operands, int count)
 {
     const uint32_t operation = fr_operation(op, operands);
-    if (fr_only_moves(op) || op == SpvOpBitcast || operation == EXT + GLSLstd450PackDouble2x32 ||
-        operation == EXT + GLSLstd450UnpackDouble2x32 ||
+    if (fr_only_moves(op) || op == SpvOpBitcast || op == OP_RESUMED ||
+        operation == EXT + GLSLstd450PackDouble2x32 || operation == EXT + GLSLstd450UnpackDouble2x32 ||
         (op >= SpvOpAny && op <= SpvOpFUnordGreaterThanEqual))
         return false;
     const int first = fr_first_argument(op);

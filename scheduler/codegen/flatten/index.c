@@ -158,12 +158,14 @@ static void store_chosen(walker *w, cell *first, uint32_t id, const subscript *s
     }
 }
 
-/* Whether the array is small enough for selects. If not, it is left whole in the next attempt. */
-static bool stays_in_registers(walker *w, const meaning *pointer)
+/* Whether the array is small enough for selects. If not, it is left whole in the next attempt. A store
+ * within a loop would make every cell go round with the loop, which only a short array can afford. */
+static bool stays_in_registers(walker *w, const meaning *pointer, bool stores)
 {
     const int cells = count_choices(pointer->subscripts) * fr_cell_count(w->module, pointer->type);
     w->found.indexed_cells = MAX(w->found.indexed_cells, cells);
-    if (cells > (int)w->module->driver->selected_cells)
+    const bool carried = stores && w->loops > pointer->loops;
+    if (cells > (int)w->module->driver->selected_cells || (carried && cells >= SHORTEST_TABLE))
         fr_let_stay(w, pointer->variable);
     return !w->stopped;
 }
@@ -174,7 +176,8 @@ uint32_t fr_load_indexed(walker *w, const meaning *pointer)
     const subscript *s = pointer->subscripts;
     lookup_table table;
     if (!s || !read_table(w, pointer->variable, &table))
-        return load_chosen(w, pointer->cells, pointer->type, s && stays_in_registers(w, pointer) ? s : NULL);
+        return load_chosen(w, pointer->cells, pointer->type,
+                           s && stays_in_registers(w, pointer, false) ? s : NULL);
 
     const uint32_t offset = cell_offset(m, s);
     uint32_t known;
@@ -190,6 +193,6 @@ void fr_store_indexed(walker *w, const meaning *pointer, uint32_t id)
 {
     if (!pointer->subscripts)
         fr_store_cells(&w->memory, pointer->cells, id);
-    else if (stays_in_registers(w, pointer))
+    else if (stays_in_registers(w, pointer, true))
         store_chosen(w, pointer->cells, id, pointer->subscripts, 0);
 }

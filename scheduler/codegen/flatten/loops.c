@@ -185,7 +185,9 @@ static uint32_t write_loop(walker *w, const loop *l, open_section *whole)
     const knowledge before = fr_knowledge(&w->memory);
     fr_append_needed(m, OP_LOOP, &first, 1)->section = whole->section;
     uint32_t reached = 0;
+    w->loops++;
     const uint32_t again = follow_turn(w, l, &reached);
+    w->loops--;
     if (again)
         fr_append_needed(m, OP_REPEAT, &again, 1);
     else

@@ -17,6 +17,7 @@ enum {
     /* These come from the source, where GLSL declares them by number. */
     OP_PLAIN = 0xFFF0, /* (x): x, which loses its mark if it is a given constant */
     OP_CELL,           /* (x, p, c, otherwise): x with the constant c in place of p, if x is affine in p */
+    OP_RESUMED,        /* (x): x, which an earlier dispatch stored from the variable that it now goes into */
     OP_TAP,            /* (input, site, x, y, z, w): in a survey, an element of an input */
     OP_KEEP,           /* (x): in a survey, a result */
 

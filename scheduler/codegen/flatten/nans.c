@@ -53,7 +53,8 @@ static int own_marks(const tracer *t, const instruction *made)
     if (operation == SpvOpConstantComposite || !made->type || !fr_float_bits(t->module, made->type) ||
         destination(t->module, made))
         return marks;
-    if (operation == SpvOpConvertSToF || operation == SpvOpConvertUToF ||
+    /* A resumed value is nothing that its variable could not hold anyway. */
+    if (operation == OP_RESUMED || operation == SpvOpConvertSToF || operation == SpvOpConvertUToF ||
         fr_is_plain_number(t->module, made->id))
         return 0;
     const bool from_bits = operation == SpvOpConstant || operation == SpvOpBitcast ||
@@ -149,8 +150,8 @@ void fr_unify_nans(module *m)
         for (int i = 0; i < code->count && needs_exact_operands(&t, code); i++)
             if (is_replaceable(&t, source(m, code, i)))
                 code->operands[i] = replace_nan(m, code->operands[i]);
-        if (code->op == OP_ANY_BITS)
-            code->op = SpvOpBitcast;
+        if (code->op == OP_ANY_BITS || code->op == OP_RESUMED)
+            code->op = code->op == OP_RESUMED ? SpvOpCopyObject : SpvOpBitcast;
         PUSH(m->arena, m->code, code);
     }
 }

@@ -27,9 +27,10 @@ void fr_declare(walker *w, uint32_t id, uint32_t type)
 {
     module *m = w->module;
     meaning *variable = &w->of[id];
+    variable->loops = w->loops;
     if (variable->variable)
         return;
-    *variable = (meaning){.variable = id, .type = type};
+    *variable = (meaning){.variable = id, .type = type, .loops = w->loops};
     const int cells = fr_cell_count(m, type);
     if (!w->stays[id] && cells < MOST_CELLS)
         variable->cells = NEW_ARRAY(m->arena, cell, cells);
@@ -99,6 +100,7 @@ static effect effect_of(const uint32_t *words)
         return WRITES;
     case OP_PLAIN:
     case OP_CELL:
+    case OP_RESUMED:
     case OP_TAP:
     case SpvOpExtInst:
     case SpvOpImage:

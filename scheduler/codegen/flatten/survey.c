@@ -160,6 +160,7 @@ static double *count_operations(const module *m, survey *found)
     *times = 1;
     FOR_EACH (code, m->code) {
         found->ops += *times * weigh(m, code, found);
+        found->branches += code->op == OP_IF;
         runs[code->id] = *times;
         if (opens(code))
             times[1] = *times * (code->op == OP_LOOP ? estimate_turns(code_at, found) : 1);

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     const char *refusal;
     double ops;
+    int branches; /* in the code, however often they run */
     bool has_loops, open_ended;
     int indexed_cells; /* in the largest array that is indexed at run time, other than a lookup table */
     LIST(tap) taps;

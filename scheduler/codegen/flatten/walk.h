@@ -69,6 +69,7 @@ typedef struct {
     /* A pointer into a variable that is broken up. */
     cell *cells;
     uint32_t variable, type;
+    int loops;                   /* those that were open where the variable was declared */
     const subscript *subscripts; /* which move it on from `cells` */
 
     /* A label or a function. */
@@ -99,6 +100,7 @@ typedef struct {
     uint32_t unrolling;      /* the header of the innermost loop that the survey is trying to unroll */
 
     section *innermost;
+    int loops;               /* that are being written down, one within another */
     uint32_t function, zero; /* the function that is being inlined, and the variable fr_zero */
     uint32_t tested;         /* the condition of a loop, if that is what ended the latest path */
     int scans;

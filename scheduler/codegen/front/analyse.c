@@ -5,6 +5,9 @@
 
 enum {
     INTERPOLATION_OPS = 6,   /* for each corner of a linear read */
+    BRANCH_TANGLE = 24,      /* a driver takes as long over a branch as over so many operations */
+    ARRAY_TANGLE = 2,        /* and this much longer over code that is mostly chains of selects */
+    SHORT_ARRAY = 16,        /* numbers, which cost little to select among */
     LARGEST_SCALE = 1 << 12, /* beyond which a coordinate might overflow, and so not be affine */
 };
 
@@ -163,7 +166,7 @@ static void note_loop(const analysis *an, const surveyed_loop *loop)
         remark(an, loop->site, remarks[loop->verdict]);
 }
 
-void fr_analyse_kernel(arena *a, const node *stage, const survey *found, const dialect *driver)
+void fr_analyse_kernel(arena *a, const node *stage, const survey *found)
 {
     kernel_facts *facts = stage->kernel->facts =
         NEW(a, kernel_facts, .ops = found->ops + 1, .loops = found->has_loops,
@@ -178,7 +181,9 @@ void fr_analyse_kernel(arena *a, const node *stage, const survey *found, const d
         PUSH(a, facts->tables,
              NEW(a, lookup_table, fr_duplicate(a, table->words, (size_t)table->count * sizeof(uint32_t)),
                  table->count, -1));
-    if (found->indexed_cells > (int)MIN(driver->selected_cells, 16U))
+    const bool indexes = found->indexed_cells > SHORT_ARRAY;
+    facts->tangle = found->branches * BRANCH_TANGLE + (indexes ? ARRAY_TANGLE * found->ops : 0);
+    if (indexes)
         remark(&an, 0,
                fr_format(a,
                          "an array of %d numbers is indexed at run time, so each access costs about as many "

@@ -91,6 +91,6 @@ void fr_check_kernel(plan *p, const node *stage)
     if (found.refusal)
         fr_raise(a, FR_ERROR_LIMIT, "%s: kernel \"%s\" cannot run here: %s", stage->where, stage->name,
                  found.refusal);
-    fr_analyse_kernel(a, stage, &found, &limits->dialect);
+    fr_analyse_kernel(a, stage, &found);
     fr_arena_free(scratch);
 }

@@ -34,4 +34,4 @@ _Noreturn void fr_report_complaint(arena *a, const node *stage, complaint first)
 /* ---- analyse.c ---- */
 
 /* Sets the kernel's facts and marks its loops for unrolling. Rejects a literal offset beyond a reach. */
-void fr_analyse_kernel(arena *a, const node *stage, const survey *found, const dialect *driver);
+void fr_analyse_kernel(arena *a, const node *stage, const survey *found);
