@@ -35,6 +35,7 @@ typedef struct {
     int line_workgroup; /* the fewest invocations for rank 1, where none walks */
     int most_steps;     /* of a loop in one dispatch */
 
+    bool vectors_along_x; /* only invocations that are side by side along x run together */
     bool texel_loads; /* read through texel views */
     bool long_stores; /* write 64 bits at a time */
 
@@ -62,7 +63,7 @@ typedef struct {
     /* The shape of the cost model. */
     double usual_width;     /* of a row, over which the idle end of its last workgroup is spread */
     double usual_chunk;     /* the elements that an invocation sweeps */
-    double fewest_elements; /* a dispatch costs at least what so many do */
+    double dispatch_cost;   /* however few its elements */
     double roomy_registers; /* the share of the budget beyond which registers slow a shader */
     double fresh_copies;    /* of the widest window's fresh cells that are alive at once */
     double load_code;       /* the share of a load's cost that is code, and not waiting */

@@ -172,6 +172,19 @@ static void take_option(int option)
     }
 }
 
+/* In the order in which the driver built them. */
+static void name_shaders(fr_program *program)
+{
+    const char *plan;
+    MUST(fr_program_explain(program, &plan, &error));
+    for (size_t i = 0; fr_program_timing(program, i); i++) {
+        char shared[64];
+        snprintf(shared, sizeof shared, "\ndispatch %zu shares the shader", i);
+        if (!strstr(plan, shared))
+            printf("built: %s: %s\n", settings.case_name, fr_program_timing(program, i)->label);
+    }
+}
+
 static void run_case(const problem *body)
 {
     const problem p = scaled(*body, settings.scale);
@@ -180,9 +193,7 @@ static void run_case(const problem *body)
         p.compete(posed(p));
         race();
     } else if (p.graph) {
-        const fr_program *program = new_program(&p, &settings.schedule);
-        for (size_t i = 0; fr_program_timing(program, i); i++)
-            printf("built: %s: %s\n", settings.case_name, fr_program_timing(program, i)->label);
+        name_shaders(new_program(&p, &settings.schedule));
     }
     release_fixtures();
 }

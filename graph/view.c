@@ -167,14 +167,25 @@ fr_value fr_broadcast_at(const char *where, fr_graph *graph, fr_value source, in
     return fr_handle(graph, fr_add_broadcast(graph, v, axis, count));
 }
 
+/* The literal by which `size` is a multiple of `unit`, or NULL. */
+static extent *literal_factor(const extent *size, const extent *unit)
+{
+    const bool product = size->kind == EXTENT_OPERATION && size->number == FR_TIMES;
+    extent *factor = !product ? NULL : size->a == unit ? size->b : size->b == unit ? size->a : NULL;
+    return factor && factor->kind == EXTENT_LITERAL && factor->number > 0 ? factor : NULL;
+}
+
 fr_value fr_stretch_at(const char *where, fr_graph *graph, fr_value source, int axis, fr_value size)
 {
     BUILD(graph, where, NO_VALUE);
     ir *g = &graph->ir;
     draft d = start_view(graph, source);
     const int along = source_axis(&d, axis);
-    d.maps[along].scale = d.shape.size[along];
-    d.shape.size[along] = resolve_size(graph, size, "the stretched size", 0);
-    d.maps[along].divisor = fr_operate(g, d.shape.size[along], FR_GREATER, fr_literal(g, 1));
+    extent *before = d.shape.size[along], *one = fr_literal(g, 1);
+    extent *after = d.shape.size[along] = resolve_size(graph, size, "the stretched size", 0);
+    /* A constant ratio lets the scheduler fuse through the view. */
+    extent *factor = literal_factor(after, before);
+    d.maps[along].scale = factor ? one : before;
+    d.maps[along].divisor = factor ? factor : fr_operate(g, after, FR_GREATER, one);
     return finish_view(&d, "stretch");
 }

@@ -27,17 +27,16 @@ END
 graphs=${GRAPHS:-10000}
 first_seed=${FIRST_SEED:-1}
 every_node=1000000
+resamplings=1500000
 floats=2000000
 
-# usage: random_graphs OFFSET COUNT [OPTION]. A quarter have only kernels and counted loops, and a quarter
-# float arithmetic. Each batch fails if it skips too many.
+# usage: random_graphs OFFSET COUNT [OPTION]. A quarter are of each kind that random-graphs can draw. Each
+# batch fails if it skips too many.
 random_graphs() {
-    local first=$((first_seed + $1)) batch=10 log=build/soak.log status=0
-    {
-        seq "$first" $batch $((first + $2 / 4 - 1))
-        seq $((every_node + first)) $batch $((every_node + first + $2 / 2 - 1))
-        seq $((floats + first)) $batch $((floats + first + $2 / 4 - 1))
-    } | MESA_SHADER_CACHE_DISABLE=true xargs -P "$(nproc)" -I {} \
+    local kind first=$((first_seed + $1)) batch=10 log=build/soak.log status=0
+    for kind in 0 $every_node $resamplings $floats; do
+        seq $((kind + first)) $batch $((kind + first + $2 / 4 - 1))
+    done | MESA_SHADER_CACHE_DISABLE=true xargs -P "$(nproc)" -I {} \
         build/tests/random/random-graphs -1 "${@:3}" {} $batch >$log 2>&1 || status=1
     echo "$(grep -c '^\[       OK \]' $log) graphs agree, and $(grep -c '^\[  SKIPPED \] seed' <(sort -u $log)) were skipped"
     ((status == 0)) || grep -vE '^\[( +OK| RUN +|  PASSED +|=+) ?\]' $log

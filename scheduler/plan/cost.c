@@ -174,7 +174,7 @@ static double coverage(const profile *device, const layout *l)
         const int64_t size = fr_known(l->shape.size[axis]);
         const int64_t side = axis == l->axis ? l->block[axis] : fr_tile_size(l, axis);
         const int64_t rounded = CEIL_DIV(size, side) * side;
-        if (size && size <= SHORT_AXIS)
+        if (size && size <= (axis ? SHORT_AXIS : NARROW_ROW))
             covered *= (double)rounded / (double)size;
         else if (!axis && l->axis)
             covered *= 1 + (double)side / 2 / device->usual_width;
@@ -195,7 +195,8 @@ static double count_windows(const profile *device, layout *l)
         l->registers = MIN(l->registers + words * (kept - fresh), INT32_MAX / 4);
         widest = MAX(widest, words * fresh);
     }
-    l->registers += (int)(device->fresh_copies * widest);
+    /* A sweep takes each cell as soon as it is made. */
+    l->registers += (int)((l->sweep.active ? 1 : device->fresh_copies) * widest);
     return cost;
 }
 

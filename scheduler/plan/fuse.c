@@ -97,11 +97,10 @@ static bool find_first_reader(const fusion *f, const value *v, group **first)
     return v->notes->pinned || v->notes->readers.count;
 }
 
-/* Of a dispatch at an ordinary size. However few its elements, it costs what a small one does. */
+/* Of a dispatch at an ordinary size. */
 static double total_cost(const plan *p, const layout *l)
 {
-    const double elements = fr_usual_elements(l->shape);
-    return l->cost * MAX(elements, p->profile.fewest_elements);
+    return l->cost * fr_usual_elements(l->shape) + p->profile.dispatch_cost;
 }
 
 /* Returns why the stages of `guest` do not join `g`, or NULL once they have. */

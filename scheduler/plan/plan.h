@@ -15,6 +15,8 @@ typedef struct {
 
 /* An axis of at most so many elements is short: an invocation can hold all of it. */
 enum { SHORT_AXIS = 16 };
+/* A row of at most so many is narrow: it would leave most of an ordinary workgroup idle. */
+enum { NARROW_ROW = 40 };
 
 /* How a value's positions move as the group's block does. Along each of the value's axes, its origin is the
  * block's number along the group's axis `along`, times `stride`. With NO_AXIS it stays at 0. A cell is an

@@ -5,6 +5,7 @@
 enum {
     LARGEST_FORCED_BLOCK = 64,
     LONGEST_FORCED_WALK = 4096,
+    FEW_ROWS = 4,   /* which cannot keep a workgroup busy along y */
     TALL_REACH = 8, /* rows or planes, from which a block of several may pay */
 };
 
@@ -87,6 +88,13 @@ static unsigned find_short_axes(const plan *p, const group *g)
     return has_loops(g) || g->stages.items[0]->kernel->raw ? 0 : axes;
 }
 
+/* The size of an axis if it is known and at most `most`, and otherwise 0. */
+static int size_within(const layout *l, int axis, int most)
+{
+    const int64_t size = axis < l->shape.rank ? fr_known(l->shape.size[axis]) : 0;
+    return size <= most ? (int)size : 0;
+}
+
 static const char *fit_block(const plan *p, const group *g, const tiling *style, layout *l)
 {
     /* A kernel with loops of its own is heavy enough alone, and shares the driver's cap on iterations. */
@@ -101,6 +109,8 @@ static const char *fit_block(const plan *p, const group *g, const tiling *style,
     l->axis = l->sweep.active ? l->sweep.axis : l->shape.rank > 1;
     const bool walks = l->shape.rank > 1 && !loops && !l->sweep.active && !(style->whole & FR_Y);
     l->walk = l->sweep.lookback || walks ? style->walk : 1;
+    if (!l->sweep.active && size_within(l, 1, SHORT_AXIS))
+        l->walk = MIN(l->walk, CEIL_DIV(size_within(l, 1, SHORT_AXIS), l->block[1]));
 
     const extent *chunk = l->sweep.chunk;
     const int lanes = fewest_lanes(l);
@@ -124,18 +134,31 @@ static const char *fit_block(const plan *p, const group *g, const tiling *style,
     return NULL;
 }
 
+/* How many of `x` invocations have work side by side in a row. */
+static int busy_along_x(const plan *p, const layout *l, int x)
+{
+    const int blocks = CEIL_DIV(size_within(l, 0, NARROW_ROW), l->block[0]), usual = x;
+    while (blocks && x % 2 == 0 && x / 2 >= blocks)
+        x /= 2;
+    return x < usual && p->profile.vectors_along_x ? 1 : x;
+}
+
 static void fit_workgroup(const plan *p, const tiling *style, layout *l)
 {
     const device_limits *limits = &p->profile.limits;
     int x = style->workgroup[0], y = style->workgroup[1];
-    const bool along_rows =
-        l->sweep.active && l->axis == 0 && (fr_sweeps_whole_lines(l) || l->shape.rank > 1);
+    const bool whole_lines = fr_sweeps_whole_lines(l), few_rows = style->whole & FR_Y || (size_within(l, 1, FEW_ROWS) && !size_within(l, 0, NARROW_ROW));
+    /* Invocations that sweep along x take a row each. If rows are few, they take a chunk each. */
+    const bool along_rows = l->sweep.active && l->axis == 0 && (whole_lines || (l->shape.rank > 1 && !few_rows));
     if (!l->shape.rank || (along_rows && l->shape.rank == 1)) {
         x = y = 1;
-    } else if (along_rows || (style->whole & FR_X && !(l->axis == 1 && fr_sweeps_whole_lines(l)))) {
+    } else if (along_rows) {
         y *= x;
         x = 1;
-    } else if (l->shape.rank == 1 || l->sweep.active || style->whole & FR_Y) {
+    } else if (l->shape.rank > 1 && l->axis && !few_rows && !(l->axis == 1 && whole_lines) && busy_along_x(p, l, x) < x) {
+        y *= x / busy_along_x(p, l, x);
+        x = busy_along_x(p, l, x);
+    } else if (l->shape.rank == 1 || (l->sweep.active && l->axis < 2) || few_rows) {
         x = MAX(x * y, l->sweep.active || p->options.shuffle ? 1 : p->profile.line_workgroup);
         y = 1;
     }

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    LONGEST_SHORT_AXIS = 8,
+    MOST_ROWS = 8,  /* of an input that gets a plan of its own; or its rows are narrow */
     SHORT_AXES = 2, /* x and y, along which a workgroup's invocations lie */
     /* Below so many elements, a run is too quick for another plan to repay its compiling. */
     FEWEST_ELEMENTS = 1 << 18,
@@ -56,7 +56,7 @@ static assumptions find_short_sizes(fr_program *program)
             continue;
         const domain declared = graph->ports.items[s - program->slots]->value->shape;
         FOR_AXES (axis, SHORT_AXES)
-            if (shape.size[axis] <= LONGEST_SHORT_AXIS)
+            if (shape.size[axis] <= (axis ? MOST_ROWS : NARROW_ROW))
                 found |= note_short_size(graph, declared.size[axis], shape.size[axis], short_sizes);
     }
     return found ? (assumptions){short_sizes, .short_size_bytes = bytes} : (assumptions){0};

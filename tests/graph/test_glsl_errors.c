@@ -51,11 +51,21 @@ TEST(counts_the_bodys_lines_from_its_own_start)
 TEST(reports_wrong_types_and_calls)
 {
     wrong(NULL, "gx = vec2(img(0, 0));", "gx = vec2(img(0, 0));");
-    wrong(NULL, "gx = img(0);", "img");
-    wrong(NULL, "gx = img;", "img");
-    wrong(NULL, "gx = img(0.5, 0.5);", "img");
     wrong(NULL, "img(0, 0) = 1.0;", "img(0, 0) = 1.0;");
     wrong("float f(int n) { return n > 0 ? f(n - 1) : 0.0; }", "gx = f(3);", "ecursi");
+}
+
+TEST(says_how_an_input_is_to_be_read)
+{
+    assert_contains(wrong(NULL, "gx = img;", "uses the stencil \"img\" without offsets"), "write img(0, 0)");
+    assert_contains(wrong(NULL, "gx = img(0.5, 0.5);", "at an index that is a float"), "convert it with int()");
+    assert_contains(wrong(NULL, "gx = img(0, 0, 0);", "has rank 2, with 3 arguments"), "or give one ivec2");
+    wrong(NULL, "gx = img(0);", "has rank 2, with 1 argument");
+    wrong(NULL, "gx = img(0, 0) + img;", "without offsets");
+
+    new_graph();
+    fr_output(g, "o", map(FR_F32, "o = a(0, 0);", fr_point("a", fr_input(g, "a", FR_F32, 2))));
+    assert_fails(try_compile(NULL), FR_ERROR_KERNEL, "gives offsets to \"a\", which is a point");
 }
 
 TEST(reports_unfinished_text)
@@ -136,6 +146,7 @@ int main(void)
         RIG_TEST(shows_the_line_in_the_helpers),
         RIG_TEST(counts_the_bodys_lines_from_its_own_start),
         RIG_TEST(reports_wrong_types_and_calls),
+        RIG_TEST(says_how_an_input_is_to_be_read),
         RIG_TEST(reports_unfinished_text),
         RIG_TEST(refuses_a_literal_offset_beyond_the_reach),
         RIG_TEST(refuses_what_is_not_pure),

@@ -131,6 +131,43 @@ TEST(loops_over_a_stencil_take_any_form)
         assert_output(bodies[i], grid_list(FR_I32, 24, 222, 2220, 22200, 42000));
 }
 
+TEST(indices_and_offsets_may_be_unsigned)
+{
+    const fr_value a = fr_input(g, "a", FR_I32, 2);
+    fr_output(g, "o",
+              map(FR_I32, "o = a(1u, 0) + 10 * a(uvec2(0, 1)) + 100 * b(uint(fr_pos.y), fr_pos.x) + 1000 * b(0u - 1u, 0u);",
+                  fr_stencil("a", a, 1, 1), fr_gather("b", a)));
+    compile_all();
+    put("a", grid_of(FR_I32, fr_shape(2, 2), 1, 2, 3, 4));
+    run();
+    assert_output("o", grid_of(FR_I32, fr_shape(2, 2), 1132, 1342, 1234, 1444));
+}
+
+TEST(a_helper_may_overload_a_built_in)
+{
+    check_adds_one("a", "int max(int a, int b, int c) { return max(a, max(b, c)); }", "o = max(a, a + 1, -999);");
+    check_adds_one("a", "struct S { int v; };\nint min(S a, S b) { return min(a.v, b.v); }",
+                   "o = min(min(S(a + 1), S(a + 2)), 999);");
+}
+
+TEST(a_text_may_start_with_a_byte_order_mark)
+{
+    check_adds_one("a", "\xEF\xBB\xBF#define ONE 1\r\n", "\xEF\xBB\xBFo = a + ONE;");
+}
+
+TEST(arrays_may_be_indexed_by_the_data)
+{
+    const char *numbers = "1";
+    for (int i = 1; i < 256; i++)
+        numbers = format("%s, %d", numbers, i + 1);
+    check_adds_one("a", format("const int next[256] = int[](%s);", numbers), "o = next[a + 100] - 100;");
+    check_adds_one("a", "const ivec2 pairs[2][3] = {{ivec2(9, 1), ivec2(8, 1), ivec2(7, 1)}, {ivec2(6, 1), ivec2(5, 1), ivec2(4, 1)}};",
+                   "ivec2 p = pairs[a & 1][abs(a) % 3]; o = a + p.y + p.x - 9 + 3 * (a & 1) + abs(a) % 3;");
+    check_adds_one("a", NULL,
+                   "int bins[40]; for (int i = 0; i < 40; i++) bins[i] = 0;\n"
+                   "bins[a & 31]++; bins[(a & 31) + 1] += 5; o = a + bins[a & 31] + bins[39];");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +182,10 @@ int main(void)
         RIG_TEST(names_that_generated_code_might_want_are_free),
         RIG_TEST(two_kernels_may_define_one_name),
         RIG_TEST(loops_over_a_stencil_take_any_form),
+        RIG_TEST(indices_and_offsets_may_be_unsigned),
+        RIG_TEST(a_helper_may_overload_a_built_in),
+        RIG_TEST(a_text_may_start_with_a_byte_order_mark),
+        RIG_TEST(arrays_may_be_indexed_by_the_data),
     };
     return RUN_TESTS(tests);
 }

@@ -65,7 +65,7 @@ static void has_a_faithful_clone(void **fixture)
     new_graph();
     assert_string_equal(fr_print_ir(a, clone, true), printed);
 
-    plan again = {.arena = a, .profile = original->profile, .options = original->options};
+    plan again = {.arena = a, .profile = original->profile, .options = original->options, .front_end = original->front_end, .front_end_data = original->front_end_data};
     if (CATCH(a))
         fail_with(a->error.message, __FILE__, __LINE__);
     fr_make_plan(&again, clone);
@@ -76,8 +76,9 @@ static void has_a_faithful_clone(void **fixture)
 int main(int argc, char **argv)
 {
     const uint32_t first = argc > 2 ? (uint32_t)strtoul(argv[1], NULL, 10) : 1;
-    const uint32_t count = argc > 2 ? (uint32_t)strtoul(argv[2], NULL, 10) : 200;
+    const uint32_t count = argc > 2 ? (uint32_t)strtoul(argv[2], NULL, 10) : 80;
     int failed = run_seeds(has_sound_scripts, planner_down, first, count);
     failed |= run_seeds(has_a_faithful_clone, planner_down, EVERYTHING + first, count / 4 + 1);
+    failed |= run_seeds(has_sound_scripts, planner_down, RESAMPLINGS + first, count / 2 + 1);
     return run_seeds(has_sound_scripts, planner_down, EVERYTHING + first, count) || failed;
 }

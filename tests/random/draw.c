@@ -48,6 +48,7 @@ void draw_graph(uint32_t seed, bool doubles)
     if (seed >= FLOATS) {
         add_float_graph();
     } else {
+        m.resamples = seed >= RESAMPLINGS;
         add_sources();
         for (int i = between(2, 5); i > 0; i--)
             add_stage();

@@ -3,9 +3,11 @@
 
 #include "rig.h"
 
-/* Lower seeds draw kernels and counted loops. From the first of these on they draw every kind of node, and
- * from the second float arithmetic, whose outputs have no answer in C. */
+/* Lower seeds draw kernels and counted loops. From the first of these on they draw every kind of node. From
+ * the second, many of those are resamplings. From the third they draw float arithmetic, whose outputs have no
+ * answer in C. */
 #define EVERYTHING 1000000
+#define RESAMPLINGS 1500000
 #define FLOATS 2000000
 enum { RUNS = 6 };
 

@@ -62,6 +62,19 @@ static void gather(visit *v, const reading *read)
     take_element(v, read, where);
 }
 
+static void mapped_gather(visit *v, const reading *read)
+{
+    for (int tap = 0; tap < read->tap_count; tap++) {
+        place where = {{0}};
+        for (int axis = 0; axis < read->source->rank; axis++) {
+            const axis_map map = read->maps[axis];
+            const int64_t scaled = map.scale * v->here.at[map.along] + map.offset;
+            where.at[axis] = (int64_t)floor((double)scaled / (double)map.divisor) + read->taps[tap][axis];
+        }
+        take_element(v, read, where);
+    }
+}
+
 static void stencil(visit *v, const reading *read)
 {
     const int32_t *lo = read->operand.lo, *hi = read->operand.hi;
@@ -98,6 +111,8 @@ static void read_input(visit *v, const reading *read)
         take_element(v, read, v->here);
     else if (read->operand.access == FR_STENCIL)
         stencil(v, read);
+    else if (read->style == MAPPED)
+        mapped_gather(v, read);
     else
         gather(v, read);
 }

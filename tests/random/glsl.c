@@ -116,6 +116,31 @@ static const char *gather(const kernel *recipe, const reading *read)
     return take(read, list);
 }
 
+/* GLSL's division rounds towards zero, so the numerator is kept from being negative. */
+static const char *mapped_position(const kernel *recipe, axis_map map)
+{
+    const char *i = component(position_name(recipe), recipe->like->rank, (int)map.along);
+    const int scale = (int)map.scale, offset = (int)map.offset, divisor = (int)map.divisor;
+    if (divisor == 1)
+        return format("%d * %s + %d", scale, i, offset);
+    if (divisor == 2 && recipe->spelling & VECTOR_ARGUMENT)
+        return format("(%s * %d + %d >> 1)", i, scale, offset);
+    return format("(%d * %s + %d) / %d - 2", scale, i, offset + 2 * divisor, divisor);
+}
+
+static const char *mapped_gather(const kernel *recipe, const reading *read)
+{
+    const char *text = "";
+    for (int tap = 0; tap < read->tap_count; tap++) {
+        const char *list = "";
+        for (int axis = 0; axis < read->source->rank; axis++)
+            APPEND(list, "%s%s + %d", axis ? ", " : "", mapped_position(recipe, read->maps[axis]),
+                   read->taps[tap][axis]);
+        APPEND(text, "%s", take(read, list));
+    }
+    return text;
+}
+
 static const char *stencil(const kernel *recipe, const reading *read)
 {
     const int32_t *lo = read->operand.lo, *hi = read->operand.hi;
@@ -153,7 +178,7 @@ static const char *read_input(const kernel *recipe, const reading *read)
     const char *name = read->operand.name;
     const char *text = read->operand.access == FR_POINT     ? format("h = take_%s(h, %s);\n", name, name)
                        : read->operand.access == FR_STENCIL ? stencil(recipe, read)
-                                                            : gather(recipe, read);
+ : read->style == MAPPED ? mapped_gather(recipe, read) : gather(recipe, read);
     if (read->guarded)
         text = format("if ((h & 64u) != 0u) {\n%s}\n", text);
     return format("%s%s", read->guarded || read->style == FROM_DATA ? "h = scramble(h);\n" : "", text);

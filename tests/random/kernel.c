@@ -37,8 +37,8 @@ static void draw_stencil(reading *read)
 
 static void draw_borders(fr_operand *operand)
 {
-    const fr_border common = chance(30) ? FR_CLAMP : random_border();
-    const bool mixed = chance(35);
+    const fr_border common = chance(30) ? FR_CLAMP : m.resamples && chance(30) ? FR_WRAP : random_border();
+    const bool mixed = chance(m.resamples ? 15 : 35);
     for (int axis = 0; axis < FR_MAX_RANK; axis++)
         operand->border[axis] = mixed ? random_border() : common;
     operand->fill = random_fill();
@@ -153,6 +153,22 @@ value *add_kernel_for(value *like, fr_type type, range numbers)
         numbers.first = 0;
     recipe.results[0] = (result){.type = type, .range = numbers};
     return add_kernel(&recipe);
+}
+
+void add_mapped_gather(value *like, value *source, const axis_map *maps)
+{
+    kernel recipe = random_kernel(like);
+    reading *read = &recipe.reads[0];
+    *read = (reading){source, fr_gather("a", source->handle), MAPPED, .tap_count = between(1, MAX_TAPS)};
+    draw_borders(&read->operand);
+    for (int axis = 0; axis < source->rank; axis++) {
+        read->maps[axis] = maps[axis];
+        for (int tap = 1; tap < read->tap_count; tap++)
+            read->taps[tap][axis] = chance(50) ? between(-2, 2) : 0;
+    }
+    recipe.read_count += !recipe.read_count;
+    recipe.routine = NULL;
+    add_kernel(&recipe);
 }
 
 /* Repeats the last kernel, which the scheduler should then compute once, or changes one thing in it that

@@ -31,9 +31,11 @@ void add_stage(void)
     const bool may_loop = m.depth == 0 || (m.everything && m.depth == 1);
     if (may_loop && chance(m.depth ? 12 : 18)) {
         add_loop();
-    } else if (m.everything && chance(22)) {
+    } else if (m.resamples && chance(45)) {
+        add_resampling();
+    } else if (m.everything && chance(m.resamples ? 5 : 22)) {
         add_view();
-    } else if (m.everything && chance(45)) {
+    } else if (m.everything && chance(m.resamples ? 20 : 45)) {
         add_collective();
     } else {
         const kernel recipe = random_kernel(pick_shape());

@@ -96,13 +96,13 @@ static int usage(const char *name)
 {
     fprintf(stderr,
             "usage: %s [-1] [-t] [-d DIRECTORY] FIRST_SEED COUNT\n"
-            "Seeds below %d draw kernels and counted loops, those below %d every kind of node, and the\n"
-            "rest float arithmetic.\n"
+            "Seeds below %d draw kernels and counted loops, those below %d every kind of node, those\n"
+            "below %d many resamplings too, and the rest float arithmetic.\n"
             "  -1  tries one of the five schedules on each graph, chosen by its seed, and for floats unfused "
             "too\n"
             "  -t  forces limits and a budget so tight that the data goes in slabs\n"
             "  -d  dumps each program into a directory that exists\n",
-            name, EVERYTHING, FLOATS);
+            name, EVERYTHING, RESAMPLINGS, FLOATS);
     return 2;
 }
 

@@ -25,5 +25,6 @@ random_graphs = executable(
 )
 test('random-kernels', random_graphs, args: ['-1', '1', '12'], env: quick_compiles, suite: 'random', timeout: 600)
 test('random-nodes', random_graphs, args: ['-1', '1000001', '12'], env: quick_compiles, suite: 'random', timeout: 600)
+test('random-resamplings', random_graphs, args: ['-1', '1500001', '12'], env: quick_compiles, suite: 'random', timeout: 600)
 test('random-floats', random_graphs, args: ['-1', '2000001', '12'], suite: 'random', timeout: 600)
 test('random-slabs', random_graphs, args: ['-1', '-t', '1000101', '6'], suite: 'random', timeout: 600)

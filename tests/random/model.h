@@ -33,15 +33,16 @@ typedef struct range {
 /* Float sums of these are exact in any order. */
 #define SMALL_RANGE ((range){33, -16, 1})
 
-typedef enum { LITERAL, THROUGH_HELPER, IN_LOOP, FROM_DATA } read_style;
+typedef enum { LITERAL, THROUGH_HELPER, IN_LOOP, FROM_DATA, MAPPED } read_style;
 
 typedef struct reading {
     value *source;
     fr_operand operand;
-    read_style style; /* a gather is FROM_DATA, or else near fr_pos */
+    read_style style; /* a gather is FROM_DATA, MAPPED, or else near fr_pos */
     bool guarded;     /* skipped for half of the hashes */
     int tap_count;
     int taps[MAX_TAPS][FR_MAX_RANK];
+    axis_map maps[FR_MAX_RANK]; /* MAPPED: the position that the taps are added to */
 } reading;
 
 typedef struct result {
@@ -91,6 +92,7 @@ typedef struct node {
 typedef struct model {
     uint64_t dice;
     bool everything; /* all kinds of node, and not only kernels and counted loops */
+    bool resamples;
     bool doubles;
     int depth; /* of open loops */
     int value_count, node_count;
@@ -134,6 +136,8 @@ value *add_kernel(const kernel *recipe);
 /* A random kernel whose first result is as asked. */
 value *add_kernel_for(value *like, fr_type type, range numbers);
 void add_twin_kernel(void);
+/* A random kernel whose first input is a gather of a few elements around where `maps` point. */
+void add_mapped_gather(value *like, value *source, const axis_map *maps);
 const char *helpers_of(const kernel *recipe);
 const char *body_of(const kernel *recipe);
 const char *result_name(int i);
@@ -166,4 +170,5 @@ void add_stage(void);
 
 /* view.c and collective.c */
 void add_view(void);
+void add_resampling(void);
 void add_collective(void);

@@ -25,7 +25,7 @@ static value *add_size_of(value *source, int axis)
 static void evaluate_extent(const node *self)
 {
     const int64_t a = integer_in(self->in[0]), b = integer_in(self->in[1]);
-    const int64_t number = self->op == FR_PLUS ? a + b : self->op == FR_MINUS ? a - b : (a + b - 1) / b;
+    const int64_t number = self->op == FR_PLUS ? a + b : self->op == FR_MINUS ? a - b : self->op == FR_TIMES ? a * b : (a + b - 1) / b;
     self->out[0]->data = grid_scalar(FR_I32, (double)number);
 }
 
@@ -93,6 +93,23 @@ static void draw_map(node *self, value *source, int axis, int rank, int turn)
         self->maps[axis].offset = add_extent(add_size_of(source, axis), FR_MINUS, self->maps[axis].offset);
 }
 
+static value *add_drafted_view(const node *draft, int rank, const value *like)
+{
+    value *source = draft->in[0];
+    fr_axis_map maps[FR_MAX_RANK];
+    fr_view_desc desc = *fr_view_desc(.axes = {maps, source->rank, sizeof *maps}, .fill = draft->fill);
+    for (int axis = 0; axis < rank; axis++)
+        desc.size[axis] = use(draft->sizes[axis]);
+    for (int axis = 0; axis < source->rank; axis++)
+        maps[axis] = (fr_axis_map){use(draft->maps[axis].scale), use(draft->maps[axis].offset),
+                                   use(draft->maps[axis].divisor), rank ? FR_X << draft->maps[axis].along : 0,
+                                   draft->maps[axis].border};
+    node *self = add_drafted_node(evaluate_view, draft);
+    self->out[0] = add_value(fr_view(g, use(source), &desc), like);
+    self->out[0]->modest = source->modest;
+    return self->out[0];
+}
+
 void add_view(void)
 {
     value *source = chance(92) ? pick(is_fixed_with_axes, NULL) : NULL;
@@ -100,19 +117,56 @@ void add_view(void)
     source = source ? source : pick(is_fixed, NULL);
     node draft = {.in = {source}, .fill = random_fill()};
     const int rank = like ? like->rank : draw_sizes(&draft, source), turn = chance(70) ? 0 : between(1, 3);
-    fr_axis_map maps[FR_MAX_RANK];
-    fr_view_desc desc = *fr_view_desc(.axes = {maps, source->rank, sizeof *maps}, .fill = draft.fill);
-    for (int axis = 0; axis < rank; axis++) {
-        draft.sizes[axis] = like ? add_size_of(like, axis) : draft.sizes[axis];
-        desc.size[axis] = use(draft.sizes[axis]);
-    }
-    for (int axis = 0; axis < source->rank; axis++) {
+    for (int axis = 0; like && axis < rank; axis++)
+        draft.sizes[axis] = add_size_of(like, axis);
+    for (int axis = 0; axis < source->rank; axis++)
         draw_map(&draft, source, axis, rank, turn);
-        maps[axis] = (fr_axis_map){use(draft.maps[axis].scale), use(draft.maps[axis].offset),
-                                   use(draft.maps[axis].divisor), rank ? FR_X << draft.maps[axis].along : 0,
-                                   draft.maps[axis].border};
+    add_drafted_view(&draft, rank, like);
+}
+
+/* The size of an axis that sees all of its source's through `map`, or sometimes a short, constant one. */
+static value *resampled_size(value *source, int axis, axis_map map)
+{
+    if (chance(10))
+        return add_integer(between(1, 9));
+    value *size = add_size_of(source, axis);
+    size = map.divisor > 1 ? add_extent(size, FR_TIMES, add_integer((int)map.divisor)) : size;
+    size = map.scale > 1 ? add_extent(size, FR_CEIL_DIV, add_integer((int)map.scale)) : size;
+    return chance(15) ? add_extent(size, FR_PLUS, add_integer(between(1, 2))) : size;
+}
+
+/* What the scheduler can fuse through: a constant map, and sizes that follow from the source's. It may
+ * decimate, upsample, transpose and broadcast along a short axis, as a view or as a gather. */
+void add_resampling(void)
+{
+    value *source = pick(is_fixed_with_axes, NULL);
+    if (!source) {
+        add_view();
+        return;
     }
-    node *self = add_drafted_node(evaluate_view, &draft);
-    self->out[0] = add_value(fr_view(g, use(source), &desc), like);
-    self->out[0]->modest = source->modest;
+    node draft = {.in = {source}, .fill = random_fill()};
+    const bool broadcasts = source->rank < FR_MAX_RANK - 1 && chance(25);
+    const int new_axis = broadcasts ? between(0, source->rank) : FR_MAX_RANK, turn = chance(20);
+    if (broadcasts)
+        draft.sizes[new_axis] = add_integer(between(1, 5));
+    axis_map maps[FR_MAX_RANK];
+    for (int axis = 0; axis < source->rank; axis++) {
+        const int along = (axis + turn) % source->rank, way = between(0, 9);
+        const axis_map map = maps[axis] = (axis_map){along + (along >= new_axis), way < 3 ? 2 : way == 3 ? 3 : 1,
+            chance(60) ? 0 : between(-2, 2), way > 7 && axis < 2 ? 2 : 1, FR_CLAMP};
+        draft.sizes[map.along] = resampled_size(source, axis, map);
+        draft.maps[axis].along = (int)map.along;
+        draft.maps[axis].scale = add_integer((int)map.scale);
+        draft.maps[axis].offset = add_integer((int)map.offset);
+        draft.maps[axis].divisor = add_integer((int)map.divisor);
+        draft.maps[axis].border = chance(60) ? FR_CLAMP : random_border();
+    }
+    value *view = add_drafted_view(&draft, source->rank + broadcasts, NULL);
+    if (chance(40)) {
+        view->used = true;
+        add_mapped_gather(view, source, maps);
+    } else {
+        const kernel recipe = random_kernel(view);
+        add_kernel(&recipe);
+    }
 }

@@ -225,6 +225,7 @@ TEST(names_stay_text_in_shaders_and_pictures)
     assert_ok(fr_program_dump(program, directory, &error));
     assert_ok(fr_program_dump(program, directory, &error));
     assert_contains(take_file(directory, "graph.txt"), "escaped");
+    assert_contains(take_file(directory, "stages.txt"), "escaped");
     assert_contains(take_file(directory, "plan.txt"), "escaped");
     assert_contains(take_file(directory, "script.txt"), "escaped");
     const char *picture = take_file(directory, "plan.dot");

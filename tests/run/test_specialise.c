@@ -88,7 +88,8 @@ TEST(only_large_inputs_with_a_short_x_or_y_get_one)
 {
     declare_shift(NULL);
     check_shift(8, LARGE / 8 - 1);
-    check_shift(9, LARGE / 8);
+    check_shift(41, LARGE / 32);
+    check_shift(LARGE / 8, 9);
     assert_int_equal(program->specialisations.count, 1);
     check_shift(8, LARGE / 8);
     assert_int_equal(known_size(0, 0), 8);

@@ -66,27 +66,37 @@ static void keep_loop(walker *w, uint32_t header, loop_verdict why)
     fr_let_stay(w, header);
 }
 
-/* How far a walk had come when a loop began. */
+/* How far a walk had come when a loop began, and what its turns have read since. */
 typedef struct {
     int64_t work, steps;
-    int constant_taps;
+    uint32_t constant_taps; /* when the present turn began */
+    uint32_t first_turn;    /* what the first turn added to them */
+    bool taps_move;         /* another turn has read at other constant offsets */
 } progress;
 
+static void note_turn(const walker *w, progress *so_far, int turn)
+{
+    const uint32_t added = w->constant_taps - so_far->constant_taps;
+    so_far->constant_taps = w->constant_taps;
+    so_far->first_turn = turn ? so_far->first_turn : added;
+    so_far->taps_move |= added != so_far->first_turn;
+}
+
 /* In a survey: whether unrolling still pays after so many turns. It is worth losing an early exit for reads
- * that then have constant offsets. */
+ * whose offsets only then are constant. */
 static loop_verdict judge(const walker *w, const open_section *whole, progress start, int turns)
 {
     const int64_t budget = w->surveyor->longest_unroll;
     if (w->module->work - start.work > budget || w->steps - start.steps > budget * STEPS_PER_OPERATION)
         return LOOP_TOO_LONG;
-    const bool exits = whole->section->left && turns > FEW_TURNS && w->constant_taps == start.constant_taps;
+    const bool exits = whole->section->left && turns > FEW_TURNS && !start.taps_move;
     return exits ? LOOP_EXITS : LOOP_UNROLLED;
 }
 
 /* `optional` says that a survey decides, and may leave the loop a loop. */
 static uint32_t unroll(walker *w, const loop *l, const open_section *whole, bool optional)
 {
-    const progress start = {w->module->work, w->steps, w->constant_taps};
+    progress start = {w->module->work, w->steps, .constant_taps = w->constant_taps};
     const uint32_t outer = w->unrolling;
     if (optional)
         w->surveyor->verdicts[w->unrolling = l->header] = LOOP_UNROLLED;
@@ -100,6 +110,7 @@ static uint32_t unroll(walker *w, const loop *l, const open_section *whole, bool
             tested = holds ? follow_turn(w, l, &reached) : 0;
         else
             keep_loop(w, l->header, verdict);
+        note_turn(w, &start, turns);
     }
     w->unrolling = outer;
     return reached;

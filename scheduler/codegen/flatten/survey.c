@@ -30,7 +30,7 @@ uint32_t fr_follow_tap(walker *w, const uint32_t *words, uint32_t *operands)
         found->spelt[axis] = w->of[words[5 + axis]].spelt;
         constant &= fr_is_known(m, operands[2 + axis], &unused);
     }
-    w->constant_taps += constant;
+    w->constant_taps += constant ? id : 0;
     PUSH(m->arena, w->found.taps, found);
     PUSH(m->arena, w->tapped, m->by_id[id]);
     return id;

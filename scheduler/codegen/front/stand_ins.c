@@ -132,10 +132,11 @@ static const char *annotate(arena *a, const void *stage, int at)
                               : "";
     if (fr_may_unroll(list, at))
         return fr_format(a, "%s[[dependency_length(%d)]] %s", restart, at + 1, spelling);
-    if (t->private && fr_is_built_in(t->text) && fr_is_call(t))
-        return fr_format(a, "\n#line %d %d\n%s", at, PART_OVERLOADED, spelling);
-    if (t[-1].private && fr_is_built_in(t[-1].text) && fr_is_call(t - 1))
-        return fr_format(a, "(\n#line %d %d\n", MAX(t->line, 1), t->part);
+    /* The compiler reports a call that fits no function at its closing bracket. */
+    const token *callee = fr_is(t, ")") && t->partner < at ? &list->items[t->partner - 1] : t;
+    if (callee != t && callee->private && fr_is_built_in(callee->text) && fr_is_call(callee))
+        return fr_format(a, "\n#line %d %d\n)\n#line %d %d\n", t->partner - 1, PART_OVERLOADED, MAX(t->line, 1),
+                         t->part);
     if (t[-1].private && fr_is_call(t - 1) && takes_site(stage, t[-1].text))
         return fr_format(a, "%s(%d%s", restart, at, fr_is(t + 1, ")") ? "" : ", ");
     return fr_format(a, "%s%s", restart, spelling);

@@ -74,12 +74,21 @@ node *fr_add_fold(ir *g, const char *name, value *source, const collective *how,
     return stage;
 }
 
+/* The size of an axis if it is known and lies within the smallest chunk, or else 0. However such an axis is
+ * lowered, a built-in operator takes its elements one by one, starting from the identity. So the size may be
+ * one that only this plan knows. A user's identity might round, so a user's operator is left out. */
+static int size_within_chunk(const collective *how, const extent *size)
+{
+    return !how->combine && fr_known(size) <= CHUNK ? (int)fr_known(size) : 0;
+}
+
 /* The chunks of each level along an axis, ending in NULL for the whole. A single row has no other axis to
  * spread over, so it takes a level more. */
-static extent *chunk_at(ir *g, domain shape, int axis, int level)
+static extent *chunk_at(ir *g, const collective *how, domain shape, int axis, int level)
 {
+    const extent *whole = shape.size[axis];
     const int size = axis || level ? CHUNK : ROW_CHUNK;
-    const bool small = shape.size[axis]->kind == EXTENT_LITERAL && shape.size[axis]->number <= size;
+    const bool small = whole->kind == EXTENT_LITERAL ? whole->number <= size : size_within_chunk(how, whole);
     return small || level == (shape.rank == 1 ? 2 : 1) ? NULL : fr_literal(g, size);
 }
 
@@ -108,20 +117,28 @@ static partial find_extremes(ir *g, partial from, const collective *how, sweep o
     return (partial){stage->outputs.items[0]->last, stage->outputs.items[1]->last};
 }
 
-/* A short axis is folded by a map, which fuses like any other and keeps a sweep's order. */
-static value *fold_short_axis(ir *g, value *source, const collective *how, int axis)
+/* A short axis is folded by a map, which fuses like any other and keeps a sweep's order. The map has `shape`,
+ * and takes the elements `fr_i` for which the GLSL `wanted` holds. Returns NULL for any other axis. */
+static value *fold_short_axis(lowering *job, value *source, int axis, domain shape, const char *wanted)
 {
+    ir *g = job->ir;
+    const collective *how = &job->how;
+    const int size = size_within_chunk(how, source->shape.size[axis]);
+    const bool slowest = axis == shape.rank - 1;
+    if (!size || size > SHORT_AXIS || shape.rank == 1 || how->op >= FR_ARGMIN || (job->layered && slowest))
+        return NULL;
+    job->holds_layers |= slowest;
     text position = {.arena = g->arena};
-    FOR_AXES (other, source->shape.rank)
+    FOR_AXES (other, shape.rank)
         fr_join(&position, ", ", other == axis ? "fr_i" : "fr_pos.%c", "xyzw"[other]);
-    domain shape = source->shape;
-    shape.size[axis] = fr_literal(g, 1);
     /* The identity is marked as given, as a sweep's variable is, so that the arithmetic is the same. */
     const char *body = fr_format(g->arena,
                                  "fold = fr_given(fold_identity());\n"
-                                 "for (int fr_i = 0; fr_i < %d; fr_i++)\n"
-                                 "    fold = fr_given(fold_combine(fold, fold_t(fold_from(%s))));",
-                                 (int)fr_known(source->shape.size[axis]), position.chars);
+                                 "for (int fr_i = 0; fr_i < %d; fr_i++) {\n"
+                                 "    fold_t next = fr_given(fold_combine(fold, fold_t(fold_from(%s))));\n"
+                                 "    fold = %s ? next : fold;\n"
+                                 "}",
+                                 size, position.chars, wanted);
     node *stage = fr_new_stage(g, name_of(how), shape,
                                (kernel){.helpers = fr_fold_helpers(g, how), .body = body, .trusted = true});
     fr_add_input(g, stage, "fold_from", source, FR_GATHER);
@@ -160,14 +177,13 @@ static partial reduce_axis(lowering *job, partial from, int axis)
     ir *g = job->ir;
     const collective *how = &job->how;
     const domain shape = from.fold->shape;
-    const int64_t known = fr_known(shape.size[axis]);
-    if (known && known <= SHORT_AXIS && shape.rank > 1 && how->op < FR_ARGMIN && !how->combine &&
-        !(job->layered && axis == shape.rank - 1)) {
-        job->holds_layers |= axis == shape.rank - 1;
-        return (partial){.fold = fold_short_axis(g, from.fold, how, axis)};
-    }
+    domain folded_shape = shape;
+    folded_shape.size[axis] = fr_literal(g, 1);
+    value *folded = fold_short_axis(job, from.fold, axis, folded_shape, "true");
+    if (folded)
+        return (partial){.fold = folded};
     for (int level = 0;; level++) {
-        sweep order = {.axis = axis, .chunk = chunk_at(g, from.fold->shape, axis, level)};
+        sweep order = {.axis = axis, .chunk = chunk_at(g, how, from.fold->shape, axis, level)};
         if (order.chunk && shape.rank > 1 && is_broadcast(from.fold, DEEPEST_BROADCAST))
             order.chunk = long_chunk(g, shape, axis);
         if (how->op >= FR_ARGMIN)
@@ -228,7 +244,7 @@ static kernel scan_kernel(ir *g, const char *carry, bool apart, bool exclusive)
 
 static value *scan_level(ir *g, value *source, const collective *how, int axis, int level)
 {
-    const sweep order = {.axis = axis, .early_start = true, .chunk = chunk_at(g, source->shape, axis, level)};
+    const sweep order = {.axis = axis, .early_start = true, .chunk = chunk_at(g, how, source->shape, axis, level)};
     const char *carry = "fold_identity()";
     value *carries = NULL;
     if (order.chunk) {
@@ -258,5 +274,10 @@ value *fr_add_scan(ir *g, value *source, const collective *how)
 
 void fr_lower_scan(lowering *job)
 {
-    PUSH(job->ir->arena, job->results, fr_add_scan(job->ir, job->sources.items[0], &job->how));
+    ir *g = job->ir;
+    value *source = job->sources.items[0];
+    const int axis = __builtin_ctz(job->how.axes);
+    const char *earlier = fr_format(g->arena, "fr_i <%s fr_pos.%c", job->how.exclusive ? "" : "=", "xyzw"[axis]);
+    value *scanned = fold_short_axis(job, source, axis, source->shape, earlier);
+    PUSH(g->arena, job->results, scanned ? scanned : fr_add_scan(g, source, &job->how));
 }

@@ -215,12 +215,11 @@ void fr_lower(plan *p)
         (note_sizes){sizeof(extent_notes), sizeof(value_notes), sizeof(node_notes), sizeof(subgraph_notes)});
     copier c = fr_copier(g, graph);
     copy_sources(&c, graph);
-    fr_find_known_extents(g);
-    lower_subgraph(p, &c, graph->root);
-    /* A run's own sizes come in only now, so that they decide nothing about the order of a collective. */
     for (int id = 0; id < graph->extents.count && p->short_sizes && !p->layered; id++)
         if (p->short_sizes[id])
             c.extents[id]->notes->known = p->short_sizes[id];
+    fr_find_known_extents(g);
+    lower_subgraph(p, &c, graph->root);
     fr_find_known_extents(g);
     /* Loops and collectives get new values here, which need the names that the user gave to the old. */
     FOR_EACH (v, graph->values)
