@@ -99,14 +99,22 @@ const char *fr_row_code(const emitter *e, cell_array array)
     return index_code(e, array, (const char *const[]){"x", "y", "z", "w"}, 1);
 }
 
+static void open_loop(const emitter *e, text *loops, box cells, int axis)
+{
+    fr_append(loops, "FR_EACH%s(%c, %d, %d) ", e->layout->sweep.reverse && axis == e->layout->axis ? "_BACK" : "",
+              "xyzw"[axis], cells.lo[axis], cells.hi[axis]);
+}
+
+/* A sweep's axis is innermost, so that its variables can stay in registers from one cell to the next. */
 void fr_open_cells(emitter *e, cell_range cells, int skipped)
 {
-    const layout *l = e->layout;
+    const int innermost = e->layout->sweep.active && e->layout->axis < cells.rank ? e->layout->axis : 0;
     text loops = {.arena = e->arena};
     for (int axis = MAX(cells.rank - 1, 0); axis >= 0; axis--)
-        if (axis != skipped)
-            fr_append(&loops, "FR_EACH%s(%c, %d, %d) ", l->sweep.reverse && axis == l->axis ? "_BACK" : "",
-                      "xyzw"[axis], cells.box.lo[axis], cells.box.hi[axis]);
+        if (axis != skipped && axis != innermost)
+            open_loop(e, &loops, cells.box, axis);
+    if (innermost != skipped)
+        open_loop(e, &loops, cells.box, innermost);
     fr_line(&e->main, "%s{", fr_chars(&loops));
 }
 

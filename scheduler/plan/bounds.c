@@ -144,8 +144,9 @@ static double usual_size(extent *e, int *budget)
     case FR_TIMES:
         return a * b;
     case FR_FLOOR_DIV:
-    case FR_CEIL_DIV:
         return a / MAX(b, 1);
+    case FR_CEIL_DIV:
+        return ceil(a / MAX(b, 1));
     case FR_LESSER:
         return MIN(a, b);
     default:
@@ -153,12 +154,16 @@ static double usual_size(extent *e, int *budget)
     }
 }
 
+double fr_usual_size(domain shape, int axis)
+{
+    const double size = usual_size(shape.size[axis], &(int){DEEPEST_EXTENT});
+    return MIN(MAX(size, 1), INT32_MAX);
+}
+
 double fr_usual_elements(domain shape)
 {
     double elements = 1;
-    FOR_AXES (axis, shape.rank) {
-        const double size = usual_size(shape.size[axis], &(int){DEEPEST_EXTENT});
-        elements *= MIN(MAX(size, 1), INT32_MAX);
-    }
+    FOR_AXES (axis, shape.rank)
+        elements *= fr_usual_size(shape, axis);
     return elements;
 }

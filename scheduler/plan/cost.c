@@ -1,6 +1,8 @@
 /* The cost model: what a layout takes in registers, shared memory and code, and what an element costs. */
 #include "scheduler/plan/plan.h"
 
+#include <math.h>
+
 static int words_of(fr_type type)
 {
     return (int)(fr_type_size(fr_widened(type)) / sizeof(uint32_t));
@@ -174,6 +176,8 @@ static double coverage(const profile *device, const layout *l)
         const int64_t size = fr_known(l->shape.size[axis]);
         const int64_t side = axis == l->axis ? l->block[axis] : fr_tile_size(l, axis);
         const int64_t rounded = CEIL_DIV(size, side) * side;
+        if (l->sweep.active && axis == l->axis)
+            continue;
         if (size && size <= (axis ? SHORT_AXIS : NARROW_ROW))
             covered *= (double)rounded / (double)size;
         else if (!axis && l->axis)
@@ -231,12 +235,16 @@ const char *fr_cost_layout(const plan *p, layout *l)
     const double loads = count_windows(device, l);
     l->code += arithmetic + loads * device->load_code;
 
-    const double blocks =
-        l->sweep.active && !l->sweep.lookback ? device->usual_chunk / l->block[l->axis] : l->walk;
+    /* An invocation walks so many elements along its axis, which need not fill its last block. */
+    const double length = l->sweep.active && !l->sweep.lookback
+                              ? MIN(device->usual_chunk, fr_usual_size(l->shape, l->axis))
+                              : l->walk * l->block[l->axis];
+    const double blocks = ceil(length / l->block[l->axis]);
+    const double elements = length * fr_box_cells(fr_block_cells(l)) / l->block[l->axis];
     const double invocation = (arithmetic + loads + device->turn_cost) * (blocks + l->warm_up) +
                               device->launch_cost + tiles / (l->workgroup[0] * l->workgroup[1]);
     const double crowding = MAX((double)l->registers / device->registers - device->roomy_registers, 0);
     const double overhead = coverage(device, l) + crowding + l->code * device->code_cost;
-    l->cost = invocation / (blocks * fr_box_cells(fr_block_cells(l))) * overhead + traffic_cost(device, l);
+    l->cost = invocation / elements * overhead + traffic_cost(device, l);
     return check_budgets(p, l);
 }

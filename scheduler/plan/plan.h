@@ -251,6 +251,7 @@ bool fr_is_bounded(const input *in, int axis);
 /* A shape's elements when the graph's inputs are of an ordinary size, for weighing one shape against another.
  */
 double fr_usual_elements(domain shape);
+double fr_usual_size(domain shape, int axis);
 
 /* ---- frame.c: what a read needs of its source ---- */
 

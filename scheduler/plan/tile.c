@@ -61,7 +61,8 @@ static void find_traits(const node *stage, bool nested, unsigned *traits)
         if (in->source->shape.rank && fr_is_recomputed(in, nested))
             find_traits(in->source->producer, true, traits);
     }
-    *traits |= stage->sweep.active && !stage->sweep.axis ? FOR_ROW_SWEEPS : 0;
+    if (stage->sweep.active && !stage->sweep.axis)
+        *traits |= FOR_ROW_SWEEPS | (fr_usual_size(stage->shape, 0) <= SHORT_AXIS ? FOR_TALL : 0);
 }
 
 static bool has_loops(const group *g)
