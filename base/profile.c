@@ -53,7 +53,7 @@ static const tiling gpu_tilings[] = {
  * model's error. Near the budget of registers, a CPU's crowd its cache, and a GPU's leave room for fewer
  * invocations. */
 #define COMMON_MODEL                                                                                         \
-    .address_cost = 4, .shift_cost = 3, .usual_width = 800, .usual_chunk = 64, .dispatch_cost = 2e5,      \
+    .address_cost = 4, .shift_cost = 3, .usual_width = 800, .usual_chunk = 64, .dispatch_cost = 2e5,         \
     .roomy_registers = 0.5, .fresh_copies = 2, .load_code = 0.25, .clear_gain = 0.96,                        \
     .clear_step_gain = 0.98
 

@@ -36,8 +36,8 @@ typedef struct {
     int most_steps;     /* of a loop in one dispatch */
 
     bool vectors_along_x; /* only invocations that are side by side along x run together */
-    bool texel_loads; /* read through texel views */
-    bool long_stores; /* write 64 bits at a time */
+    bool texel_loads;     /* read through texel views */
+    bool long_stores;     /* write 64 bits at a time */
 
     /* Budgets for one shader. */
     int registers;        /* words that an invocation keeps */

@@ -101,8 +101,9 @@ const char *fr_row_code(const emitter *e, cell_array array)
 
 static void open_loop(const emitter *e, text *loops, box cells, int axis)
 {
-    fr_append(loops, "FR_EACH%s(%c, %d, %d) ", e->layout->sweep.reverse && axis == e->layout->axis ? "_BACK" : "",
-              "xyzw"[axis], cells.lo[axis], cells.hi[axis]);
+    fr_append(loops, "FR_EACH%s(%c, %d, %d) ",
+              e->layout->sweep.reverse && axis == e->layout->axis ? "_BACK" : "", "xyzw"[axis],
+              cells.lo[axis], cells.hi[axis]);
 }
 
 /* A sweep's axis is innermost, so that its variables can stay in registers from one cell to the next. */

@@ -148,15 +148,19 @@ static void fit_workgroup(const plan *p, const tiling *style, layout *l)
 {
     const device_limits *limits = &p->profile.limits;
     int x = style->workgroup[0], y = style->workgroup[1];
-    const bool whole_lines = fr_sweeps_whole_lines(l), few_rows = style->whole & FR_Y || (size_within(l, 1, FEW_ROWS) && !size_within(l, 0, NARROW_ROW));
+    const bool whole_lines = fr_sweeps_whole_lines(l),
+               few_rows =
+                   style->whole & FR_Y || (size_within(l, 1, FEW_ROWS) && !size_within(l, 0, NARROW_ROW));
     /* Invocations that sweep along x take a row each. If rows are few, they take a chunk each. */
-    const bool along_rows = l->sweep.active && l->axis == 0 && (whole_lines || (l->shape.rank > 1 && !few_rows));
+    const bool along_rows =
+        l->sweep.active && l->axis == 0 && (whole_lines || (l->shape.rank > 1 && !few_rows));
     if (!l->shape.rank || (along_rows && l->shape.rank == 1)) {
         x = y = 1;
     } else if (along_rows) {
         y *= x;
         x = 1;
-    } else if (l->shape.rank > 1 && l->axis && !few_rows && !(l->axis == 1 && whole_lines) && busy_along_x(p, l, x) < x) {
+    } else if (l->shape.rank > 1 && l->axis && !few_rows && !(l->axis == 1 && whole_lines) &&
+               busy_along_x(p, l, x) < x) {
         y *= x / busy_along_x(p, l, x);
         x = busy_along_x(p, l, x);
     } else if (l->shape.rank == 1 || (l->sweep.active && l->axis < 2) || few_rows) {

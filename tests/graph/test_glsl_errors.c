@@ -58,7 +58,8 @@ TEST(reports_wrong_types_and_calls)
 TEST(says_how_an_input_is_to_be_read)
 {
     assert_contains(wrong(NULL, "gx = img;", "uses the stencil \"img\" without offsets"), "write img(0, 0)");
-    assert_contains(wrong(NULL, "gx = img(0.5, 0.5);", "at an index that is a float"), "convert it with int()");
+    assert_contains(wrong(NULL, "gx = img(0.5, 0.5);", "at an index that is a float"),
+                    "convert it with int()");
     assert_contains(wrong(NULL, "gx = img(0, 0, 0);", "has rank 2, with 3 arguments"), "or give one ivec2");
     wrong(NULL, "gx = img(0);", "has rank 2, with 1 argument");
     wrong(NULL, "gx = img(0, 0) + img;", "without offsets");

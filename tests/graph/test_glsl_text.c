@@ -134,9 +134,11 @@ TEST(loops_over_a_stencil_take_any_form)
 TEST(indices_and_offsets_may_be_unsigned)
 {
     const fr_value a = fr_input(g, "a", FR_I32, 2);
-    fr_output(g, "o",
-              map(FR_I32, "o = a(1u, 0) + 10 * a(uvec2(0, 1)) + 100 * b(uint(fr_pos.y), fr_pos.x) + 1000 * b(0u - 1u, 0u);",
-                  fr_stencil("a", a, 1, 1), fr_gather("b", a)));
+    fr_output(
+        g, "o",
+        map(FR_I32,
+            "o = a(1u, 0) + 10 * a(uvec2(0, 1)) + 100 * b(uint(fr_pos.y), fr_pos.x) + 1000 * b(0u - 1u, 0u);",
+            fr_stencil("a", a, 1, 1), fr_gather("b", a)));
     compile_all();
     put("a", grid_of(FR_I32, fr_shape(2, 2), 1, 2, 3, 4));
     run();
@@ -145,7 +147,8 @@ TEST(indices_and_offsets_may_be_unsigned)
 
 TEST(a_helper_may_overload_a_built_in)
 {
-    check_adds_one("a", "int max(int a, int b, int c) { return max(a, max(b, c)); }", "o = max(a, a + 1, -999);");
+    check_adds_one("a", "int max(int a, int b, int c) { return max(a, max(b, c)); }",
+                   "o = max(a, a + 1, -999);");
     check_adds_one("a", "struct S { int v; };\nint min(S a, S b) { return min(a.v, b.v); }",
                    "o = min(min(S(a + 1), S(a + 2)), 999);");
 }
@@ -161,7 +164,9 @@ TEST(arrays_may_be_indexed_by_the_data)
     for (int i = 1; i < 256; i++)
         numbers = format("%s, %d", numbers, i + 1);
     check_adds_one("a", format("const int next[256] = int[](%s);", numbers), "o = next[a + 100] - 100;");
-    check_adds_one("a", "const ivec2 pairs[2][3] = {{ivec2(9, 1), ivec2(8, 1), ivec2(7, 1)}, {ivec2(6, 1), ivec2(5, 1), ivec2(4, 1)}};",
+    check_adds_one("a",
+                   "const ivec2 pairs[2][3] = {{ivec2(9, 1), ivec2(8, 1), ivec2(7, 1)}, {ivec2(6, 1), "
+                   "ivec2(5, 1), ivec2(4, 1)}};",
                    "ivec2 p = pairs[a & 1][abs(a) % 3]; o = a + p.y + p.x - 9 + 3 * (a & 1) + abs(a) % 3;");
     check_adds_one("a", NULL,
                    "int bins[40]; for (int i = 0; i < 40; i++) bins[i] = 0;\n"

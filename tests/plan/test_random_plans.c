@@ -65,7 +65,11 @@ static void has_a_faithful_clone(void **fixture)
     new_graph();
     assert_string_equal(fr_print_ir(a, clone, true), printed);
 
-    plan again = {.arena = a, .profile = original->profile, .options = original->options, .front_end = original->front_end, .front_end_data = original->front_end_data};
+    plan again = {.arena = a,
+                  .profile = original->profile,
+                  .options = original->options,
+                  .front_end = original->front_end,
+                  .front_end_data = original->front_end_data};
     if (CATCH(a))
         fail_with(a->error.message, __FILE__, __LINE__);
     fr_make_plan(&again, clone);

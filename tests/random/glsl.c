@@ -178,7 +178,8 @@ static const char *read_input(const kernel *recipe, const reading *read)
     const char *name = read->operand.name;
     const char *text = read->operand.access == FR_POINT     ? format("h = take_%s(h, %s);\n", name, name)
                        : read->operand.access == FR_STENCIL ? stencil(recipe, read)
- : read->style == MAPPED ? mapped_gather(recipe, read) : gather(recipe, read);
+                       : read->style == MAPPED              ? mapped_gather(recipe, read)
+                                                            : gather(recipe, read);
     if (read->guarded)
         text = format("if ((h & 64u) != 0u) {\n%s}\n", text);
     return format("%s%s", read->guarded || read->style == FROM_DATA ? "h = scramble(h);\n" : "", text);

@@ -25,7 +25,10 @@ static value *add_size_of(value *source, int axis)
 static void evaluate_extent(const node *self)
 {
     const int64_t a = integer_in(self->in[0]), b = integer_in(self->in[1]);
-    const int64_t number = self->op == FR_PLUS ? a + b : self->op == FR_MINUS ? a - b : self->op == FR_TIMES ? a * b : (a + b - 1) / b;
+    const int64_t number = self->op == FR_PLUS    ? a + b
+                           : self->op == FR_MINUS ? a - b
+                           : self->op == FR_TIMES ? a * b
+                                                  : (a + b - 1) / b;
     self->out[0]->data = grid_scalar(FR_I32, (double)number);
 }
 
@@ -152,8 +155,12 @@ void add_resampling(void)
     axis_map maps[FR_MAX_RANK];
     for (int axis = 0; axis < source->rank; axis++) {
         const int along = (axis + turn) % source->rank, way = between(0, 9);
-        const axis_map map = maps[axis] = (axis_map){along + (along >= new_axis), way < 3 ? 2 : way == 3 ? 3 : 1,
-            chance(60) ? 0 : between(-2, 2), way > 7 && axis < 2 ? 2 : 1, FR_CLAMP};
+        const axis_map map = maps[axis] =
+            (axis_map){along + (along >= new_axis),
+                       way < 3    ? 2
+                       : way == 3 ? 3
+                                  : 1,
+                       chance(60) ? 0 : between(-2, 2), way > 7 && axis < 2 ? 2 : 1, FR_CLAMP};
         draft.sizes[map.along] = resampled_size(source, axis, map);
         draft.maps[axis].along = (int)map.along;
         draft.maps[axis].scale = add_integer((int)map.scale);

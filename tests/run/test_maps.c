@@ -81,11 +81,12 @@ TEST(a_gather_that_decimates_meets_its_sources_border)
         const fr_operand how = surroundings(b);
         const fr_value fine = weigh(how, fr_input(g, "a", FR_I32, 2));
         fr_output(g, "o",
-                  fr_map(g, fr_kernel_desc(FR_INPUTS(fr_with_border(fr_with_fill(fr_gather("fine", fine), 7), b)),
-                                           FR_OUTPUTS(fr_out("o", FR_I32)),
-                                           .size = {half_of(fine, FR_AXIS_X), half_of(fine, FR_AXIS_Y)},
-                                           .helpers = "int a(int x, int y) { return fine(2 * fr_pos + ivec2(x, y)); }",
-                                           .glsl = WEIGH_GLSL)));
+                  fr_map(g, fr_kernel_desc(
+                                FR_INPUTS(fr_with_border(fr_with_fill(fr_gather("fine", fine), 7), b)),
+                                FR_OUTPUTS(fr_out("o", FR_I32)),
+                                .size = {half_of(fine, FR_AXIS_X), half_of(fine, FR_AXIS_Y)},
+                                .helpers = "int a(int x, int y) { return fine(2 * fr_pos + ivec2(x, y)); }",
+                                .glsl = WEIGH_GLSL)));
         compile_both();
         grid a;
         for (int which = 0; (a = awkward_picture(which)).data; which++) {
@@ -187,14 +188,16 @@ TEST(several_steps_wrap_around_a_picture_smaller_than_their_reach)
 TEST(a_lattice_with_a_short_axis_streams_and_collides)
 {
     const fr_value plane = fr_input(g, "a", FR_I32, 2), three = fr_int(g, 3);
-    const fr_value start = map(FR_I32, "o = a + fr_pos.z;", fr_point("a", fr_broadcast(g, plane, FR_AXIS_Z, three)));
+    const fr_value start =
+        map(FR_I32, "o = a + fr_pos.z;", fr_point("a", fr_broadcast(g, plane, FR_AXIS_Z, three)));
     const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.count = fr_int(g, 3)));
     const fr_value state = fr_loop_state(g, loop, start);
     const fr_value moved = map(FR_I32, "o = a(fr_pos.z - 1, fr_pos.z == 1 ? 1 : 0, 0);",
                                fr_with_border(fr_stencil("a", state, 1, 1, 0), FR_WRAP));
     const fr_value total = fr_reduce(g, moved, fr_fold_desc(.axes = FR_AXIS_Z));
-    fr_loop_next(g, state, map(FR_I32, "o = a + b;", fr_point("a", moved),
-                               fr_point("b", fr_broadcast(g, total, FR_AXIS_Z, three))));
+    fr_loop_next(g, state,
+                 map(FR_I32, "o = a + b;", fr_point("a", moved),
+                     fr_point("b", fr_broadcast(g, total, FR_AXIS_Z, three))));
     fr_loop_end(g, loop);
     fr_output(g, "o", fr_loop_result(g, state));
     compile_all();
@@ -245,7 +248,8 @@ static uint64_t check_pyramid(int levels)
     const fr_operand how = surroundings(FR_CLAMP);
     fr_value level = fr_input(g, "a", FR_I32, 2);
     for (int i = 0; i < levels; i++) {
-        level = map(FR_I32, "o = a + k;", fr_point("a", decimate(weigh(how, level))), fr_point("k", fr_int(g, 5)));
+        level = map(FR_I32, "o = a + k;", fr_point("a", decimate(weigh(how, level))),
+                    fr_point("k", fr_int(g, 5)));
         fr_output(g, format("%d", i), level);
     }
     compile(NULL);
@@ -271,26 +275,26 @@ TEST(the_levels_of_a_pyramid_share_a_shader)
 /* The first plan gives all the planes to one invocation, and so would have to bind them all, a page each. */
 TEST(a_short_slowest_axis_is_planned_again_for_slabs)
 {
-    enum { PLANES = 16, OUTPUTS = 5 };
+    enum { PLANES = 16, VOLUMES = 5 };
     limit_test_device(4096, 0, 0);
-    fr_value level = fr_broadcast(g, fr_input(g, "a", FR_I32, 2), FR_AXIS_Z, fr_int(g, PLANES));
-    for (int i = 0; i < OUTPUTS; i++) {
-        level = map(FR_I32, "o = a + fr_pos.z;", fr_point("a", level));
-        fr_output(g, format("%d", i), level);
-    }
-    fr_output(g, "sum", fr_reduce(g, level, fr_fold_desc(.axes = FR_AXIS_Z)));
-    compile(fr_compile_desc(.target = FR_TARGET_CPU));
+    const fr_value first = fr_input(g, "0", FR_I32, 3);
+    fr_value total = fr_zeros(g, FR_I32, fr_size_of(g, first, FR_AXIS_X), fr_size_of(g, first, FR_AXIS_Y),
+                              fr_int(g, PLANES));
+    for (int i = 0; i < VOLUMES; i++)
+        total = map(FR_I32, "o = a + b;", fr_point("a", total),
+                    fr_point("b", i ? fr_input(g, format("%d", i), FR_I32, 3) : first));
+    fr_output(g, "sum", fr_reduce(g, total, fr_fold_desc(.axes = FR_AXIS_Z)));
+    compile(fr_compile_desc(.target = FR_TARGET_CPU, .block = {4}));
     for (int side = 4; side <= 32; side += 28) {
-        const grid a = grid_between(FR_I32, fr_shape(side, side), -99, 99, 1);
-        put("a", a);
-        run();
-        const grid volume = grid_view(a, fr_shape(side, side, PLANES), (axis_map[]){{0, 1, 0, 1, FR_CLAMP}, {1, 1, 0, 1, FR_CLAMP}}, 0);
-        for (int i = 0; i < OUTPUTS; i++) {
+        const grid expected = grid_new(FR_I32, fr_shape(side, side));
+        for (int i = 0; i < VOLUMES; i++) {
+            const grid volume = grid_between(FR_I32, fr_shape(side, side, PLANES), -99, 99, i);
+            put(format("%d", i), volume);
             for (int64_t n = 0; n < grid_count(volume); n++)
-                volume.data[n] += (double)grid_place(volume, n).at[2];
-            assert_output(format("%d", i), volume);
+                expected.data[n % grid_count(expected)] += volume.data[n];
         }
-        assert_output("sum", grid_reduce(volume, FR_SUM, FR_Z));
+        run();
+        assert_output("sum", expected);
     }
     assert_contains(explain(), "made for data that is cut into slabs");
 }

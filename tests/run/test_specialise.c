@@ -115,6 +115,37 @@ TEST(a_size_that_the_graph_states_needs_no_plan)
     assert_int_equal(program->specialisations.count, 1);
 }
 
+static void check_collectives(int64_t width, int64_t height)
+{
+    const grid a = grid_between(FR_F32, fr_shape(width, height), -9, 9, 1);
+    for (int64_t i = 0; i < grid_count(a); i++)
+        a.data[i] = narrow(FR_F32, a.data[i] / 7);
+    put("a", a);
+    run();
+    assert_near("sums", grid_reduce(a, FR_SUM, FR_X), 1e-4);
+    assert_near("before", grid_scan(a, FR_SUM, 0, true), 1e-4);
+    assert_output("highest", grid_scan(a, FR_MAX, 1, false));
+    assert_output("lowest", grid_reduce(a, FR_ARGMIN, FR_X));
+}
+
+/* The second program is not planned again, and so lowers each collective for any size. */
+TEST(a_collective_over_a_short_axis_keeps_its_bits)
+{
+    const fr_value a = fr_input(g, "a", FR_F32, 2);
+    fr_output(g, "sums", fr_reduce(g, a, fr_fold_desc(.axes = FR_AXIS_X)));
+    fr_output(g, "before", fr_scan(g, a, fr_fold_desc(.axes = FR_AXIS_X, .exclusive = true)));
+    fr_output(g, "highest", fr_scan(g, a, fr_fold_desc(.axes = FR_AXIS_Y, .op = FR_MAX)));
+    fr_output(g, "lowest", fr_reduce(g, a, fr_fold_desc(.axes = FR_AXIS_X, .op = FR_ARGMIN)));
+    compile(NULL);
+    const fr_program *specialised = program;
+    compile(NULL);
+    program->graph = NULL;
+    check_collectives(5, LARGE / 4);
+    check_collectives(33, LARGE / 32);
+    assert_int_equal(specialised->specialisations.count, 3);
+    assert_int_equal(program->specialisations.count, 1);
+}
+
 TEST(the_graph_is_not_needed_for_a_later_plan)
 {
     fr_graph *own = fr_graph_create("gone");
@@ -211,6 +242,7 @@ int main(void)
         RIG_TEST(each_short_size_gets_a_plan_that_is_kept),
         RIG_TEST(only_large_inputs_with_a_short_x_or_y_get_one),
         RIG_TEST(a_size_that_the_graph_states_needs_no_plan),
+        RIG_TEST(a_collective_over_a_short_axis_keeps_its_bits),
         RIG_TEST(the_graph_is_not_needed_for_a_later_plan),
         RIG_TEST(a_state_carries_on_from_plan_to_plan),
         RIG_TEST(runs_in_flight_keep_their_plans_and_their_faults),

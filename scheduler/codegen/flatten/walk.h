@@ -96,7 +96,7 @@ typedef struct {
     const surveyor *surveyor; /* or NULL, and then the next four are not used */
     survey found;
     instruction_list tapped; /* the result of each of found.taps */
-    uint32_t constant_taps; /* the sum of the ids of those that have no unknown coordinate */
+    uint32_t constant_taps;  /* the sum of the ids of those that have no unknown coordinate */
     uint32_t unrolling;      /* the header of the innermost loop that the survey is trying to unroll */
 
     section *innermost;

@@ -135,8 +135,8 @@ static const char *annotate(arena *a, const void *stage, int at)
     /* The compiler reports a call that fits no function at its closing bracket. */
     const token *callee = fr_is(t, ")") && t->partner < at ? &list->items[t->partner - 1] : t;
     if (callee != t && callee->private && fr_is_built_in(callee->text) && fr_is_call(callee))
-        return fr_format(a, "\n#line %d %d\n)\n#line %d %d\n", t->partner - 1, PART_OVERLOADED, MAX(t->line, 1),
-                         t->part);
+        return fr_format(a, "\n#line %d %d\n)\n#line %d %d\n", t->partner - 1, PART_OVERLOADED,
+                         MAX(t->line, 1), t->part);
     if (t[-1].private && fr_is_call(t - 1) && takes_site(stage, t[-1].text))
         return fr_format(a, "%s(%d%s", restart, at, fr_is(t + 1, ")") ? "" : ", ");
     return fr_format(a, "%s%s", restart, spelling);

@@ -244,7 +244,8 @@ static kernel scan_kernel(ir *g, const char *carry, bool apart, bool exclusive)
 
 static value *scan_level(ir *g, value *source, const collective *how, int axis, int level)
 {
-    const sweep order = {.axis = axis, .early_start = true, .chunk = chunk_at(g, how, source->shape, axis, level)};
+    const sweep order = {
+        .axis = axis, .early_start = true, .chunk = chunk_at(g, how, source->shape, axis, level)};
     const char *carry = "fold_identity()";
     value *carries = NULL;
     if (order.chunk) {
@@ -277,7 +278,8 @@ void fr_lower_scan(lowering *job)
     ir *g = job->ir;
     value *source = job->sources.items[0];
     const int axis = __builtin_ctz(job->how.axes);
-    const char *earlier = fr_format(g->arena, "fr_i <%s fr_pos.%c", job->how.exclusive ? "" : "=", "xyzw"[axis]);
+    const char *earlier =
+        fr_format(g->arena, "fr_i <%s fr_pos.%c", job->how.exclusive ? "" : "=", "xyzw"[axis]);
     value *scanned = fold_short_axis(job, source, axis, source->shape, earlier);
     PUSH(g->arena, job->results, scanned ? scanned : fr_add_scan(g, source, &job->how));
 }
