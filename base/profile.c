@@ -10,8 +10,8 @@ static const tiling cpu_tilings[] = {
     {.block = {16, 2, 1}, .walk = 64, .workgroup = {8, 1}, .windows = true},
     {.block = {32, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
     {.block = {64, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
-    {.block = {16, 1, 2}, .walk = 128, .workgroup = {8, 1}, .windows = true},
-    {.block = {16, 1, 4}, .walk = 128, .workgroup = {8, 1}, .windows = true},
+    {.block = {16, 1, 2}, .walk = 128, .workgroup = {8, 1}, .windows = true, .only_for = FOR_VOLUMES},
+    {.block = {16, 1, 4}, .walk = 128, .workgroup = {8, 1}, .windows = true, .only_for = FOR_VOLUMES},
     {.block = {8, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
     {.block = {4, 1, 1}, .walk = 128, .workgroup = {8, 1}, .windows = true},
     {.block = {16, 4, 1}, .walk = 32, .workgroup = {8, 1}, .windows = true, .only_for = FOR_MAPS | FOR_TALL},
@@ -49,13 +49,16 @@ static const tiling gpu_tilings[] = {
     {.block = {1, 1, 1}, .walk = 1, .workgroup = {32, 4}, .tiles = true},
 };
 
+_Static_assert(COUNT_OF(cpu_tilings) <= MOST_TILINGS && COUNT_OF(gpu_tilings) <= MOST_TILINGS,
+               "too many tilings");
+
 /* The parts of the cost model that no device has yet needed to differ in. A gain is clear when it exceeds the
  * model's error. Near the budget of registers, a CPU's crowd its cache, and a GPU's leave room for fewer
  * invocations. */
 #define COMMON_MODEL                                                                                         \
     .address_cost = 4, .shift_cost = 3, .usual_width = 800, .usual_chunk = 64, .dispatch_cost = 2e5,         \
     .roomy_registers = 0.5, .fresh_copies = 2, .load_code = 0.25, .clear_gain = 0.96,                        \
-    .clear_step_gain = 0.98
+    .clear_code_gain = 0.94, .long_code = 2000, .clear_step_gain = 0.98
 
 static const profile cpu = {
     COMMON_MODEL,

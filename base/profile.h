@@ -11,7 +11,10 @@ enum {
     FOR_MAPS = 1 << 1, /* some read broadcasts, transposes or resamples */
     FOR_TALL = 1 << 2, /* some read reaches over many rows, or the rows are short */
     FOR_DEEP = 1 << 3, /* some read reaches over many planes */
+    FOR_VOLUMES = 1 << 4,
 };
+
+enum { MOST_TILINGS = 32 };
 
 /* One way to spread a group of stages over invocations. */
 typedef struct {
@@ -68,7 +71,9 @@ typedef struct {
     double fresh_copies;    /* of the widest window's fresh cells that are alive at once */
     double load_code;       /* the share of a load's cost that is code, and not waiting */
     double clear_gain;      /* a later tiling must cost less than this share of the best so far */
-    double clear_step_gain; /* and so must more steps a pass, which are more to compile */
+    double clear_code_gain; /* or than this, if it is longer than that one, and than `long_code` */
+    double long_code;       /* from which a shader delays a program's start even if it is in the cache */
+    double clear_step_gain; /* the same for more steps a pass, which are more to compile */
 
     /* For cutting work into submissions. */
     double op_seconds, dispatch_seconds, submit_seconds;

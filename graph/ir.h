@@ -286,9 +286,18 @@ input *fr_add_mapped_input(ir *g, node *stage, const char *name, value *source, 
 value *fr_add_view(ir *g, const char *name, value *source, domain shape, const view_axis *maps, double fill);
 bool fr_is_literal(map_term t, int number);
 /* Whether it follows an axis or none, and all its terms are literals. */
-bool fr_is_static(affine_map map);
+static inline bool fr_is_static(affine_map map)
+{
+    return map.along != ANYWHERE && !map.scale.input && !map.offset.input && !map.divisor.input;
+}
+
 /* floor((scale * position + offset) / divisor), for a static map. */
-int64_t fr_apply_map(affine_map map, int64_t position);
+static inline int64_t fr_apply_map(affine_map map, int64_t position)
+{
+    const int64_t scaled = (map.along == NO_AXIS ? 0 : map.scale.number * position) + map.offset.number;
+    return map.divisor.number == 1 ? scaled : fr_floor_div(scaled, map.divisor.number);
+}
+
 /* Whether the read can leave its source along an axis, so that its border matters. */
 bool fr_looks_outside(const input *in, int axis);
 /* Whether two reads see the same outside a value, wherever both can look. `ignored` is an axis or -1. */

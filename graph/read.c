@@ -59,17 +59,6 @@ bool fr_is_literal(map_term t, int number)
     return !t.input && t.number == number;
 }
 
-bool fr_is_static(affine_map map)
-{
-    return map.along != ANYWHERE && !map.scale.input && !map.offset.input && !map.divisor.input;
-}
-
-int64_t fr_apply_map(affine_map map, int64_t position)
-{
-    return fr_floor_div((map.along < 0 ? 0 : map.scale.number * position) + map.offset.number,
-                        map.divisor.number);
-}
-
 bool fr_looks_outside(const input *in, int axis)
 {
     return in->lo[axis] || in->hi[axis] || in->before[axis] || in->beyond[axis];

@@ -71,7 +71,7 @@ static void bind_member(const plan *p, layout *l, const member *m)
         if (CONTAINS(l->stores, out->last))
             add_binding(p, l, USE_STORE, out->last, fr_unit_words(out->last->type, 1));
     }
-    l->reports |= m->stage->overflow || (p->options.flags & FR_CHECKED) || fr_checks_loops(p, l);
+    l->reports |= m->stage->overflow != NULL;
 }
 
 bool fr_checks_loops(const plan *p, const layout *l)
@@ -112,6 +112,7 @@ const char *fr_bind_layout(const plan *p, layout *l)
     add_binding(p, l, USE_TABLE, NULL, 4);
     FOR_EACH (m, l->members)
         bind_member(p, l, m);
+    l->reports |= p->options.flags & FR_CHECKED || fr_checks_loops(p, l);
     if (l->reports)
         add_binding(p, l, USE_CONTROL, NULL, 1);
     FOR_EACH (v, l->sources)

@@ -1,29 +1,5 @@
-/* Boxes of cells, and the shapes of blocks and tiles. */
+/* The shapes of blocks and tiles. */
 #include "scheduler/plan/plan.h"
-
-box fr_box_union(box a, box b)
-{
-    FOR_AXES (axis, FR_MAX_RANK) {
-        a.lo[axis] = MIN(a.lo[axis], b.lo[axis]);
-        a.hi[axis] = MAX(a.hi[axis], b.hi[axis]);
-    }
-    return a;
-}
-
-int fr_box_size(box b, int axis)
-{
-    return b.hi[axis] - b.lo[axis] + 1;
-}
-
-int fr_box_cells(box b)
-{
-    /* Far beyond any budget, and small enough to add and multiply further. */
-    const int64_t many = 1 << 20;
-    int64_t cells = 1;
-    FOR_AXES (axis, FR_MAX_RANK)
-        cells = MIN(cells * fr_box_size(b, axis), many);
-    return (int)cells;
-}
 
 bool fr_sweeps_whole_lines(const layout *l)
 {

@@ -21,8 +21,10 @@ static bool is_near(const input *in, int axis, box reader)
 
 const char *fr_follow_read(const member *reader, const input *in, frame *source)
 {
-    *source = (frame){0};
-    if (!in->aligned && in->source->shape.rank && (reader->stage->shape.length || in->source->shape.length))
+    *source = in->aligned ? reader->frame : (frame){0};
+    if (in->aligned)
+        return NULL;
+    if (in->source->shape.rank && (reader->stage->shape.length || in->source->shape.length))
         return "its length is on the device, and it is not read in step with its reader";
     FOR_AXES (axis, in->source->shape.rank) {
         const affine_map map = in->map[axis];
@@ -89,19 +91,30 @@ static void add_pinned_reach(const input *in, int axis, int *lo, int *hi)
     *hi = anywhere ? last : MIN(MAX(last_tap, 0), last);
 }
 
-box fr_need(const input *in, frame source, box reader)
+/* The cells that a read's maps point to. An aligned read's are the reader's own. */
+static box mapped_cells(const input *in, box reader)
 {
-    box need = {0};
+    box cells = {0};
     FOR_AXES (axis, in->source->shape.rank) {
         const affine_map map = in->map[axis];
         if (fr_is_static(map)) {
             const int first = (int)fr_apply_map(map, reader.lo[MAX(map.along, 0)]);
             const int last = (int)fr_apply_map(map, reader.hi[MAX(map.along, 0)]);
-            need.lo[axis] = MIN(first, last);
-            need.hi[axis] = MAX(first, last);
+            cells.lo[axis] = MIN(first, last);
+            cells.hi[axis] = MAX(first, last);
         }
-        (fr_is_pinned(source, in->source->shape, axis) ? add_pinned_reach
-                                                       : add_reach)(in, axis, &need.lo[axis], &need.hi[axis]);
+    }
+    return cells;
+}
+
+box fr_need(const input *in, frame source, box reader)
+{
+    box need = in->aligned ? reader : mapped_cells(in, reader);
+    FOR_AXES (axis, in->source->shape.rank) {
+        if (fr_is_pinned(source, in->source->shape, axis))
+            add_pinned_reach(in, axis, &need.lo[axis], &need.hi[axis]);
+        else
+            add_reach(in, axis, &need.lo[axis], &need.hi[axis]);
     }
     return need;
 }

@@ -143,7 +143,6 @@ static const char *link_readers(const placer *pl, member *m, demand *asked)
     FOR_EACH (reader, pl->framed) {
         for (int i = 0; i < reader->stage->inputs.count; i++) {
             const input *in = reader->routes[i].read;
-            const bool recomputed = fr_is_recomputed(in, reader->borrowed);
             if (in->source->producer != m->stage || reader->routes[i].producer)
                 continue;
             frame f;
@@ -152,7 +151,7 @@ static const char *link_readers(const placer *pl, member *m, demand *asked)
                 !fr_same_frame(f, m->frame, m->stage->shape.rank))
                 fault = asked->stored ? "another dispatch reads it too, and this one sees it at another scale"
                                       : "its readers see it at different scales";
-            if (fault && !recomputed)
+            if (fault && !fr_is_recomputed(in, reader->borrowed))
                 return fault;
             if (!fault)
                 note_read(pl, m, reader, i, f, asked);

@@ -13,6 +13,30 @@ typedef struct {
     int lo[FR_MAX_RANK], hi[FR_MAX_RANK];
 } box;
 
+static inline box fr_box_union(box a, box b)
+{
+    FOR_AXES (axis, FR_MAX_RANK) {
+        a.lo[axis] = MIN(a.lo[axis], b.lo[axis]);
+        a.hi[axis] = MAX(a.hi[axis], b.hi[axis]);
+    }
+    return a;
+}
+
+static inline int fr_box_size(box b, int axis)
+{
+    return b.hi[axis] - b.lo[axis] + 1;
+}
+
+static inline int fr_box_cells(box b)
+{
+    /* Far beyond any budget, and small enough to add and multiply further. */
+    const int64_t many = 1 << 20;
+    int64_t cells = 1;
+    FOR_AXES (axis, FR_MAX_RANK)
+        cells = MIN(cells * fr_box_size(b, axis), many);
+    return (int)cells;
+}
+
 /* An axis of at most so many elements is short: an invocation can hold all of it. */
 enum { SHORT_AXIS = 16 };
 /* A row of at most so many is narrow: it would leave most of an ordinary workgroup idle. */
@@ -301,9 +325,6 @@ void fr_take_ends_from(row *r, const input *in);
 /* The units that a loaded row takes, as offsets from the one at its position. */
 void fr_row_units(const row *r, int *first, int *count);
 
-box fr_box_union(box a, box b);
-int fr_box_size(box b, int axis);
-int fr_box_cells(box b);
 /* The cells of the block itself. */
 box fr_block_cells(const layout *l);
 /* The cells that a member's tile has room for. */

@@ -61,6 +61,7 @@ static void find_traits(const node *stage, bool nested, unsigned *traits)
         if (in->source->shape.rank && fr_is_recomputed(in, nested))
             find_traits(in->source->producer, true, traits);
     }
+    *traits |= stage->shape.rank > 2 ? FOR_VOLUMES : 0;
     if (stage->sweep.active && !stage->sweep.axis)
         *traits |= FOR_ROW_SWEEPS | (fr_usual_size(stage->shape, 0) <= SHORT_AXIS ? FOR_TALL : 0);
 }
@@ -237,11 +238,21 @@ static tiling with_overrides(const fr_compile_desc *options, tiling style)
 /* The cheapest tiling so far. */
 typedef struct {
     tiling style;
-    double cost;       /* negative until one has worked */
+    double cost; /* negative until one has worked */
+    double code;
     const char *fault; /* of the first that did not */
 } choice;
 
-static void consider(plan *p, const group *g, tiling style, choice *best)
+/* A long shader delays the start. In a loop it runs often enough to repay that. */
+static bool is_clear_gain(const profile *device, const group *g, const layout *trial, const choice *best)
+{
+    const bool in_loop = g->stages.items[0]->outputs.items[0]->value->scope->parent;
+    const bool longer = !in_loop && trial->code > device->long_code && trial->code > best->code;
+    return trial->cost < best->cost * (longer ? device->clear_code_gain : device->clear_gain);
+}
+
+/* Returns its cost, or 0 if it is impossible. */
+static double consider(plan *p, const group *g, tiling style, choice *best)
 {
     const arena_mark mark = fr_arena_mark(p->arena);
     layout trial;
@@ -249,22 +260,47 @@ static void consider(plan *p, const group *g, tiling style, choice *best)
     const char *fault = try_tiling(p, g, &style, &trial);
     fr_arena_rewind(p->arena, mark);
     best->fault = best->fault ? best->fault : fault;
-    if (!fault && (best->cost < 0 || trial.cost < best->cost * p->profile.clear_gain)) {
+    if (!fault && (best->cost < 0 || is_clear_gain(&p->profile, g, &trial, best))) {
+        best->code = trial.code;
         best->cost = trial.cost;
         best->style = style;
     }
+    return fault ? 0 : trial.cost;
+}
+
+static bool differ_in_width(const tiling *a, const tiling *b)
+{
+    return a->block[0] != b->block[0] && a->block[1] == b->block[1] && a->block[2] == b->block[2] &&
+           a->windows == b->windows && a->tiles == b->tiles && a->few_tiles == b->few_tiles;
+}
+
+/* Cost rises on either side of the best width. So if a step towards the width of tiling `next` has already
+ * raised it, that tiling need not be tried. */
+static bool is_past_best_width(const tiling *tilings, const double *costs, int next)
+{
+    for (int far = 0; far < next; far++) {
+        for (int near = 0; near < next && costs[far] > 0 && differ_in_width(&tilings[far], &tilings[next]);
+             near++) {
+            const int step = tilings[near].block[0] - tilings[far].block[0];
+            if (costs[near] > costs[far] && differ_in_width(&tilings[near], &tilings[next]) &&
+                step * (tilings[next].block[0] - tilings[near].block[0]) > 0)
+                return true;
+        }
+    }
+    return false;
 }
 
 static void consider_all(plan *p, const group *g, unsigned whole, choice *best)
 {
-    unsigned traits = 0;
+    unsigned traits = whole & FR_X ? FOR_TALL : 0;
     FOR_EACH (stage, g->stages)
         find_traits(stage, false, &traits);
+    double costs[MOST_TILINGS] = {0};
     for (int i = 0; i < p->profile.tiling_count; i++) {
         tiling style = p->profile.tilings[i];
         style.whole = whole;
-        if (!style.only_for || style.only_for & (traits | (whole & FR_X ? FOR_TALL : 0)))
-            consider(p, g, style, best);
+        if ((!style.only_for || style.only_for & traits) && !is_past_best_width(p->profile.tilings, costs, i))
+            costs[i] = consider(p, g, style, best);
     }
 }
 

@@ -8,6 +8,7 @@ enum {
     TRANSCENDENTAL_OPS = 12,
     DIVISION_OPS = 4,
     BRANCH_OPS = 4,
+    SHORT_BRANCH = 8,
     LOOKUP_OPS = 16,
     STEPS_PER_OPERATION = 100, /* a kernel that mostly folds away still takes time to flatten */
 };
@@ -83,7 +84,7 @@ static double weigh_access(const module *m, const instruction *chain, survey *fo
     const instruction *variable = m->by_id[chain->operands[0]];
     if (variable->op != SpvOpVariable ||
         (variable->operands[0] != SpvStorageClassFunction && variable->operands[0] != SpvStorageClassPrivate))
-        return 1;
+        return chain->count > 1 && m->by_id[chain->operands[chain->count - 1]]->op != SpvOpConstant;
     const int cells = fr_cell_count(m, m->by_id[variable->type]->operands[1]);
     found->indexed_cells = MAX(found->indexed_cells, cells);
     return chain->count > 1 && m->by_id[chain->operands[1]]->op != SpvOpConstant ? cells : 1;
@@ -105,7 +106,6 @@ static double weigh(const module *m, const instruction *code, survey *found)
         return DIVISION_OPS;
     case EXT + GLSLstd450Fma:
         return 2;
-    case OP_IF:
     case OP_EXIT:
     case OP_REPEAT:
         return BRANCH_OPS;
@@ -114,8 +114,9 @@ static double weigh(const module *m, const instruction *code, survey *found)
     case SpvOpAccessChain:
         return weigh_access(m, code, found);
     case SpvOpSelect:
-    case SpvOpStore:
         return 1;
+    case SpvOpStore: /* two of them, on the two sides of a branch, become one select */
+        return 0.5;
     case SpvOpBitcast:
     case SpvOpLoad:
         return 0;
@@ -127,6 +128,21 @@ static double weigh(const module *m, const instruction *code, survey *found)
 static bool opens(const instruction *code)
 {
     return code->op == OP_IF || code->op == OP_SECTION || code->op == OP_LOOP;
+}
+
+/* Whether a driver will keep a branch. It turns a short one into selects, which cost no more than they count.
+ */
+static bool is_lasting_branch(const module *m, instruction *const *opening, survey *found)
+{
+    int depth = (*opening)->op == OP_IF, operations = 0;
+    while (depth) {
+        const instruction *code = *++opening;
+        operations += weigh(m, code, found) > 0;
+        if (code->op == OP_LOOP || code->op == OP_EXIT || operations > SHORT_BRANCH)
+            return true;
+        depth += opens(code) - (code->op == OP_END);
+    }
+    return false;
 }
 
 static bool holds_a_loop(instruction *const *opening)
@@ -159,8 +175,9 @@ static double *count_operations(const module *m, survey *found)
     double *times = NEW_ARRAY(m->arena, double, m->code.count + 1);
     *times = 1;
     FOR_EACH (code, m->code) {
-        found->ops += *times * weigh(m, code, found);
-        found->branches += code->op == OP_IF;
+        const bool branches = is_lasting_branch(m, code_at, found);
+        found->ops += *times * (branches ? BRANCH_OPS : weigh(m, code, found));
+        found->branches += branches;
         runs[code->id] = *times;
         if (opens(code))
             times[1] = *times * (code->op == OP_LOOP ? estimate_turns(code_at, found) : 1);

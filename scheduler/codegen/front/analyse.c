@@ -169,7 +169,7 @@ static void note_loop(const analysis *an, const surveyed_loop *loop)
 void fr_analyse_kernel(arena *a, const node *stage, const survey *found)
 {
     kernel_facts *facts = stage->kernel->facts =
-        NEW(a, kernel_facts, .ops = found->ops + 1, .loops = found->has_loops,
+        NEW(a, kernel_facts, .ops = MAX(found->ops, 1), .loops = found->has_loops,
             .open_ended = found->open_ended && !stage->kernel->brief,
             .uses = NEW_ARRAY(a, usage, stage->inputs.count));
     const analysis an = {a, stage, facts};
