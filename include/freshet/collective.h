@@ -1,5 +1,5 @@
 /* Nodes whose elements depend on many others: reductions, scans, windows, selection, scatter, sweeps and
- * raw shaders. Collectives combine in an order that the shape alone fixes, under every schedule. */
+ * raw shaders. Collectives combine in an order that the graph and its sizes fix, under every schedule. */
 #ifndef FRESHET_COLLECTIVE_H
 #define FRESHET_COLLECTIVE_H
 

@@ -128,11 +128,13 @@ FR_API fr_status fr_tune(fr_program *program, const fr_graph *graph, double seco
 
 /* ---- Inspection ---- */
 
-/* The plan as text: the dispatches, where each stage lives, and why each stored value was not fused. After a
- * run it adds bytes moved and memory. The text is valid until the next call on the program. */
+/* The plan as text: the dispatches, where each stage lives, why each stored value was not fused, and each
+ * slow path with its remedy. After a run it adds bytes moved and memory. The text is valid until the next
+ * call on the program. */
 FR_API fr_status fr_program_explain(fr_program *program, const char **text, fr_error *error);
-/* Writes graph.txt, plan.txt, plan.dot (Graphviz), script.txt (the last run's buffers and commands) and a
- * .comp file for each shader into a directory, which is created if its parent exists. */
+/* Writes graph.txt, stages.txt (the graph once lowered), plan.txt, plan.dot (Graphviz), script.txt (the last
+ * run's buffers and commands) and a .comp file for each shader into a directory, which is created if its
+ * parent exists. */
 FR_API fr_status fr_program_dump(fr_program *program, const char *directory, fr_error *error);
 
 /* Owned by the program, which keeps it current. The library may add fields at the end. */

@@ -3,6 +3,8 @@ blocks = {}
 foreach output, from : {
   'tutorial.c': ['tutorial.md', 'c'],
   'tutorial.txt': ['tutorial.md', 'text'],
+  'architecture.h': ['architecture.md', 'c'],
+  'architecture.txt': ['architecture.md', 'text'],
   'coming_from.h': ['coming-from.md', 'c'],
 }
   blocks += {
@@ -19,6 +21,17 @@ test(
   'tutorial',
   find_program('check_output.sh'),
   args: [executable('tutorial', blocks['tutorial.c'], dependencies: freshet_dep), blocks['tutorial.txt']],
+  env: ['FRESHET_CACHE='],
+  suite: 'docs',
+  timeout: 120,
+)
+test(
+  'architecture',
+  find_program('check_output.sh'),
+  args: [
+    executable('architecture', 'architecture.c', blocks['architecture.h'], dependencies: freshet_dep),
+    blocks['architecture.txt'],
+  ],
   env: ['FRESHET_CACHE='],
   suite: 'docs',
   timeout: 120,
