@@ -123,8 +123,13 @@ static void write_points(emitter *e, const member *m, const char **points, bool 
 {
     for (int i = 0; i < m->stage->inputs.count; i++) {
         const input *in = m->stage->inputs.items[i];
-        if (points[i] && (in->source->shape.rank > 0) == positioned)
-            fr_line(&e->stages, "%s = fr_given(%s);", fr_instance_name(e->arena, m->id, in->name), points[i]);
+        if (!points[i] || (in->source->shape.rank > 0) != positioned)
+            continue;
+        const char *name = fr_instance_name(e->arena, m->id, in->name);
+        if (fr_is_small_literal(in))
+            fr_line(&e->stages, "%s = %d;", name, (int)in->source->extent->number);
+        else
+            fr_line(&e->stages, "%s = fr_given(%s);", name, points[i]);
     }
 }
 

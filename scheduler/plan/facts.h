@@ -6,6 +6,16 @@
 /* In a set of the things that a coordinate depends on, after one bit for each axis of fr_pos. */
 enum { VARIES_WITH_DATA = 1 << FR_MAX_RANK };
 
+/* Whether an input is a small number from fr_int, which is compiled as if it were in the kernel's text.
+ * It may be a radius or an axis. A larger one is likelier to be a size, by which kernels should not differ.
+ */
+static inline bool fr_is_small_literal(const input *in)
+{
+    enum { LARGEST = 64 };
+    const extent *e = in->source->kind == VALUE_EXTENT ? in->source->extent : NULL;
+    return e && e->kind == EXTENT_LITERAL && e->number >= -LARGEST && e->number <= LARGEST;
+}
+
 /* An argument of an accessor: floor((scale * fr_pos[along] + offset) / divisor), plus `lo` to `hi`. */
 typedef struct {
     int along; /* an axis, NO_AXIS or ANYWHERE */

@@ -145,6 +145,22 @@ TEST(indices_and_offsets_may_be_unsigned)
     assert_output("o", grid_of(FR_I32, fr_shape(2, 2), 1132, 1342, 1234, 1444));
 }
 
+TEST(one_text_may_have_several_radii_from_the_graph)
+{
+    const fr_operand a = fr_stencil("a", fr_input(g, "a", FR_I32, 1), 2);
+    for (int r = 0; r < 4; r++)
+        fr_output(g, format("%d", r),
+                  map(FR_I32, "for (int i = -r; i <= r; i++) o += a(i); o -= a(r);", a,
+                      fr_point("r", fr_int(g, r))));
+    compile_all();
+    put("a", grid_list(FR_I32, 1, 10, 100, 1000));
+    run();
+    assert_output("0", grid_list(FR_I32, 0, 0, 0, 0));
+    assert_output("1", grid_list(FR_I32, 2, 11, 110, 1100));
+    assert_output("2", grid_list(FR_I32, 13, 112, 1111, 2110));
+    assert_output("3", grid_list(FR_I32, 114, 1113, 2112, 3120));
+}
+
 TEST(a_helper_may_overload_a_built_in)
 {
     check_adds_one("a", "int max(int a, int b, int c) { return max(a, max(b, c)); }",
@@ -188,6 +204,7 @@ int main(void)
         RIG_TEST(two_kernels_may_define_one_name),
         RIG_TEST(loops_over_a_stencil_take_any_form),
         RIG_TEST(indices_and_offsets_may_be_unsigned),
+        RIG_TEST(one_text_may_have_several_radii_from_the_graph),
         RIG_TEST(a_helper_may_overload_a_built_in),
         RIG_TEST(a_text_may_start_with_a_byte_order_mark),
         RIG_TEST(arrays_may_be_indexed_by_the_data),

@@ -43,6 +43,19 @@ TEST(loops_of_any_spelling_are_unrolled_when_their_turns_are_known)
     }
 }
 
+TEST(a_small_number_from_the_graph_is_a_constant_too)
+{
+    const fr_operand a = fr_stencil("a", fr_input(g, "a", FR_F32, 1), 9);
+    for (int r = 1; r <= 2; r++)
+        fr_output(g, format("%d", r),
+                  stage("box", "for (int i = -r; i <= r; i++) o += a(i);", a, fr_point("r", fr_int(g, r))));
+    const plan *p = default_plan();
+    for (int r = 1; r <= 2; r++) {
+        const kernel_facts *facts = p->kernels.items[r - 1]->facts;
+        assert_true(!facts->loops && facts->uses[0].at[0].hi == r);
+    }
+}
+
 TEST(equal_reads_count_once_and_dead_ones_not_at_all)
 {
     assert_int_equal(facts_of("float unused = a(3, 3); o = a(1, 0) * a(1, 0) + a(2 - 1, 0);")->uses[0].taps,
@@ -121,6 +134,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         PLAN_TEST(loops_of_any_spelling_are_unrolled_when_their_turns_are_known),
+        PLAN_TEST(a_small_number_from_the_graph_is_a_constant_too),
         PLAN_TEST(equal_reads_count_once_and_dead_ones_not_at_all),
         PLAN_TEST(a_loop_stays_if_the_data_ends_it_or_its_author_asks),
         PLAN_TEST(a_constant_array_indexed_by_the_data_is_a_table),

@@ -2,6 +2,7 @@
 #include "scheduler/codegen/front/front.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     INTERPOLATION_OPS = 6,   /* for each corner of a linear read */
@@ -28,8 +29,11 @@ static void remark(const analysis *an, int site, const char *sentence)
     const char *part = !t || t->part == PART_BODY ? ""
                        : t->part == PART_START    ? " of its start"
                                                   : " of its helpers";
-    PUSH(an->arena, an->facts->remarks,
-         t ? fr_format(an->arena, "at line %d%s, %s", t->line, part, sentence) : sentence);
+    const char *said = t ? fr_format(an->arena, "at line %d%s, %s", t->line, part, sentence) : sentence;
+    FOR_EACH (earlier, an->facts->remarks)
+        if (!strcmp(earlier, said))
+            return;
+    PUSH(an->arena, an->facts->remarks, said);
 }
 
 static const char *reach_name(arena *a, const input *in)

@@ -73,7 +73,10 @@ static void declare_input(writer *w, int index, text *main)
     const input *in = w->stage->inputs.items[index];
     if (in->access == FR_POINT) {
         const char *name = fr_instance_name(w->text.arena, 0, in->name);
-        fr_line(main, "%s = %s;", name, unknown(w, in->source->type));
+        if (fr_is_small_literal(in))
+            fr_line(main, "%s = %d;", name, (int)in->source->extent->number);
+        else
+            fr_line(main, "%s = %s;", name, unknown(w, in->source->type));
         fr_line(&w->text, "%s %s;", fr_glsl_type(in->source->type), name);
         return;
     }

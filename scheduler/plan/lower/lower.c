@@ -15,6 +15,8 @@ static const char *kernel_key(arena *a, const node *stage)
                   in->source->shape.rank);
         FOR_AXES (axis, in->source->shape.rank)
             fr_append(&key, " %d %d", in->lo[axis], in->hi[axis]);
+        if (fr_is_small_literal(in))
+            fr_append(&key, " = %d", (int)in->source->extent->number);
     }
     FOR_EACH (out, stage->outputs)
         fr_append(&key, "|%s %d %u %d", out->name, out->mode, fr_widened(out->value->type),
