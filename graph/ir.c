@@ -55,7 +55,8 @@ input *fr_add_input(ir *g, node *n, const char *name, value *source, fr_access a
     input *in = NEW(g->arena, input, .name = fr_copy_text(g->arena, name), .source = source, .access = access,
                     .aligned = access <= FR_STENCIL && source->shape.rank > 0);
     FOR_AXES (axis, source->shape.rank) {
-        in->map[axis] = (affine_map){in->aligned ? axis : ANYWHERE, .scale = {1}, .divisor = {1}};
+        in->map[axis] =
+            (affine_map){in->aligned ? axis : ANYWHERE, .scale = {.number = 1}, .divisor = {.number = 1}};
         in->before[axis] = in->beyond[axis] = in->aligned ? 0 : UNBOUNDED;
     }
     PUSH(g->arena, n->inputs, in);

@@ -21,7 +21,7 @@ static affine_map add_map(ir *g, node *stage, const char *prefix, const view_axi
 {
     value *scale = given->scale ? fr_extent_value(g, given->scale) : NULL;
     value *divisor = given->divisor ? fr_extent_value(g, given->divisor) : NULL;
-    affine_map map = {.along = given->along, .scale = {1}};
+    affine_map map = {.along = given->along, .scale = {.number = 1}};
     if (map.along >= 0)
         map.scale = add_term(g, stage, fr_format(g->arena, "%s_scale", prefix), scale, 1);
     map.offset = add_term(g, stage, fr_format(g->arena, "%s_offset", prefix), given->offset, 0);

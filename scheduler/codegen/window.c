@@ -142,7 +142,7 @@ static void load_row(emitter *e, const window *w, input read)
     const char *outside;
     read.border[0] = FR_CLAMP;
     fr_line(&e->main, "ivec4 line = ivec4(p.x, %s.yzw);", fr_bordered_code(e, &read, "p", &outside));
-    if (fr_loads_ends(w) && w->bordered->border[0] == FR_WRAP) {
+    if (w->bordered && w->bordered->border[0] == FR_WRAP && fr_loads_ends(w)) {
         load_wrapped_row(e, w, inside);
     } else if (fr_loads_ends(w)) {
         fr_emit_bordered_row(e, w->row, w->bordered, "line", FORMAT("line.x + %d", w->row->lo), inside,

@@ -79,6 +79,8 @@ static double row_cost(const profile *device, const row *r)
 /* Of the single elements that give a loaded row its border. */
 static double ends_cost(const profile *device, const window *w)
 {
+    if (!w->bordered || !fr_loads_ends(w))
+        return 0;
     const double element = fetch_cost(device, w->recomputed, w->value);
     if (w->bordered->border[0] != FR_WRAP)
         return w->bordered->border[0] == FR_CLAMP && !w->row->holds_ends ? element : 0;
@@ -101,7 +103,7 @@ static double window_cost(const profile *device, const window *w)
         return cost;
     if (!w->row)
         return cost + cells * fetch_cost(device, w->recomputed, w->value);
-    const double each_row = row_cost(device, w->row) + (fr_loads_ends(w) ? ends_cost(device, w) : 0);
+    const double each_row = row_cost(device, w->row) + ends_cost(device, w);
     return cost + each_row * cells / fr_box_size(w->fresh, 0);
 }
 

@@ -2,6 +2,7 @@
 #include "scheduler/codegen/flatten/walk.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* In operations. */
 enum {
@@ -51,8 +52,9 @@ static const uint8_t *trace_variation(const module *m)
 {
     uint8_t *varies = NEW_ARRAY(m->arena, uint8_t, m->bound);
     FOR_EACH (code, m->code) {
-        if (axis_of(m, code) >= 0)
-            varies[code->id] = (uint8_t)(1 << axis_of(m, code));
+        const int axis = axis_of(m, code);
+        if (axis >= 0)
+            varies[code->id] = (uint8_t)(1 << axis);
         else if (code->id && (code->op == OP_TAP || code->op == SpvOpLoad || code->needed ||
                               fr_float_bits(m, code->type))) /* flattening folds no floats */
             varies[code->id] = VARIES_WITH_DATA;
@@ -207,7 +209,7 @@ survey fr_survey(arena *a, const uint32_t *words, size_t count, const dialect *d
     const uint8_t *varies = trace_variation(m);
     fr_drop_dead_code(m);
     double *runs = count_operations(m, &found);
-    found.ops = MAX(found.ops, (double)(w->steps / STEPS_PER_OPERATION));
+    found.ops = MAX(found.ops, floor((double)w->steps / STEPS_PER_OPERATION));
     for (int i = 0; i < found.taps.count; i++) {
         const instruction *read = w->tapped.items[i];
         FOR_AXES (axis, FR_MAX_RANK)
