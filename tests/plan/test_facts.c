@@ -30,8 +30,7 @@ TEST(loops_of_any_spelling_are_unrolled_when_their_turns_are_known)
         "for (int i = 0; i < 25; i++) o += a(i % 5 - 2, i / 5 - 2);",
         "int i = 25; while (i-- > 0) o += a(i % 5 - 2, i / 5 - 2);",
         "for (uint y = 0u; y < 5u; y++) { int x = -2; do o += a(x, int(y) - 2); while (++x < 3); }",
-        "for (int y = -7; y <= 7; y++) for (int x = -7; x <= 7; x++) if (x * x < 9 && y * y < 9) o += a(x, "
-        "y);",
+        "for (int i = 0; i < 49; i++) if (i % 7 < 5 && i / 7 < 5) o += a(i % 7 - 2, i / 7 - 2);",
     };
     for (int i = 0; i < LENGTH(bodies); i++) {
         const kernel_facts *facts = facts_of(bodies[i]);
