@@ -93,7 +93,9 @@ static const char *cell_along(emitter *e, const member *m, int index, int axis)
     const affine_map map = in->map[axis];
     const char *at = FORMAT("at.%c", "xyzw"[axis]);
     if (in->access != FR_GATHER) {
-        const char *centre = map_code(e, m, map, FORMAT("fr%dCell", m->id), fr_is_static(map));
+        /* A map that is not known when compiling gives a position on a pinned axis, so it starts from one. */
+        const bool known = fr_is_static(map);
+        const char *centre = map_code(e, m, map, FORMAT("fr%d%s", m->id, known ? "Cell" : "At"), known);
         return in->access == FR_STENCIL ? FORMAT("%s + %s", centre, at) : centre;
     }
     if (from->window->frame.along[axis] == NO_AXIS)

@@ -35,8 +35,11 @@ static bool note_short_size(const ir *graph, extent *size, int64_t number, int64
     return true;
 }
 
-static bool is_large(fr_shape shape)
+/* A shuffle may count any input as large, so that small tests reach these plans too. */
+static bool is_large(const plan *p, fr_shape shape)
 {
+    if (p->options.shuffle && fr_shuffled(p, -1, 2) % 3 == 0)
+        return true;
     double elements = 1;
     FOR_AXES (axis, shape.rank)
         elements *= (double)shape.size[axis];
@@ -52,11 +55,11 @@ static assumptions find_short_sizes(fr_program *program)
     bool found = false;
     FOR_SLOTS (s, program) {
         const fr_shape shape = s->kind == SLOT_INPUT ? fr_stream_shape(s->stream) : (fr_shape){0};
-        if (shape.rank < SHORT_AXES || !is_large(shape))
+        if (shape.rank < SHORT_AXES || !is_large(&program->code->plan, shape))
             continue;
         const domain declared = graph->ports.items[s - program->slots]->value->shape;
         FOR_AXES (axis, SHORT_AXES)
-            if (shape.size[axis] <= (axis ? MOST_ROWS : NARROW_ROW))
+            if (shape.size[axis] > 0 && shape.size[axis] <= (axis ? MOST_ROWS : NARROW_ROW))
                 found |= note_short_size(graph, declared.size[axis], shape.size[axis], short_sizes);
     }
     return found ? (assumptions){short_sizes, .short_size_bytes = bytes} : (assumptions){0};

@@ -33,7 +33,7 @@ void add_stage(void)
         add_loop();
     } else if (m.resamples && chance(45)) {
         add_resampling();
-    } else if (m.everything && chance(m.resamples ? 5 : 22)) {
+    } else if (m.everything && chance(22)) {
         add_view();
     } else if (m.everything && chance(m.resamples ? 20 : 45)) {
         add_collective();

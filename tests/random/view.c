@@ -130,8 +130,8 @@ void add_view(void)
 /* The size of an axis that sees all of its source's through `map`, or sometimes a short, constant one. */
 static value *resampled_size(value *source, int axis, axis_map map)
 {
-    if (chance(10))
-        return add_integer(between(1, 9));
+    if (chance(15))
+        return add_integer(chance(75) ? between(1, 9) : between(10, 44));
     value *size = add_size_of(source, axis);
     size = map.divisor > 1 ? add_extent(size, FR_TIMES, add_integer((int)map.divisor)) : size;
     size = map.scale > 1 ? add_extent(size, FR_CEIL_DIV, add_integer((int)map.scale)) : size;

@@ -226,6 +226,24 @@ TEST(a_lattice_with_a_short_axis_streams_and_collides)
     }
 }
 
+TEST(a_parameter_may_shift_a_short_axis_that_is_held_in_registers)
+{
+    const fr_value narrow_picture =
+        fr_crop(g, fr_input(g, "a", FR_I32, 2), FR_AXIS_X, fr_int(g, 0), fr_int(g, 3));
+    const fr_operand how = surroundings(FR_CLAMP);
+    fr_output(g, "o",
+              fr_view(g, weigh(how, narrow_picture),
+                      fr_view_desc(.size = {fr_int(g, 50), fr_size_of(g, narrow_picture, FR_AXIS_Y)},
+                                   FR_AXES({.offset = fr_param(g, "by", FR_I32), .border = FR_WRAP}))));
+    compile_all();
+    const grid a = grid_random(FR_I32, fr_shape(3, 21), 1);
+    put("a", a);
+    set("by", -7);
+    run();
+    assert_output("o", grid_view(grid_weigh(a, how), fr_shape(50, 21),
+                                 (axis_map[]){{0, 1, -7, 1, FR_WRAP}, {1, 1, 0, 1, FR_CLAMP}}, 0));
+}
+
 TEST(wide_filters_along_y_and_z)
 {
     const fr_value volume = fr_input(g, "a", FR_I32, 3);
@@ -308,6 +326,7 @@ int main(void)
         RIG_TEST(a_product_of_broadcasts_is_summed_along_any_axis),
         RIG_TEST(several_steps_wrap_around_a_picture_smaller_than_their_reach),
         RIG_TEST(a_lattice_with_a_short_axis_streams_and_collides),
+        RIG_TEST(a_parameter_may_shift_a_short_axis_that_is_held_in_registers),
         RIG_TEST(wide_filters_along_y_and_z),
         RIG_TEST(the_levels_of_a_pyramid_share_a_shader),
         RIG_TEST(a_short_slowest_axis_is_planned_again_for_slabs),
