@@ -149,12 +149,25 @@ TEST(a_run_in_slabs_can_be_cancelled_and_submitted)
     assert_contains(explain(), "stayed in host memory");
 }
 
-TEST(what_cannot_be_paged_is_refused)
+TEST(a_gather_at_a_constant_place_needs_no_pages)
 {
     limit_test_device(256, 0, 0);
     const fr_value a = fr_input(g, "a", FR_U32, 1);
-    fr_output(g, "o", map(FR_U32, "o = a(int(p));", fr_gather("a", a), fr_point("p", fr_int(g, 5))));
+    fr_output(g, "o", map(FR_U32, "o = a(p);", fr_gather("a", a), fr_point("p", fr_int(g, 5))));
     compile(NULL);
+    const grid table = grid_random(FR_U32, fr_shape(64 * 100), 1);
+    put("a", table);
+    run();
+    assert_output("o", grid_scalar(FR_U32, table.data[5]));
+}
+
+TEST(what_cannot_be_paged_is_refused)
+{
+    limit_test_device(256, 0, 0);
+    const fr_value a = fr_input(g, "a", FR_U32, 1), p = fr_input(g, "p", FR_U32, 0);
+    fr_output(g, "o", map(FR_U32, "o = a(p);", fr_gather("a", a), fr_point("p", p)));
+    compile(NULL);
+    put("p", grid_scalar(FR_U32, 5));
     put("a", grid_new(FR_U32, fr_shape(64 * 100)));
     run_fails(FR_ERROR_LIMIT, "needs 100 bindings of at most 256 bytes (max_binding_bytes)");
     put("a", grid_list(FR_U32, 1, 2, 3, 4, 5, 6, 7));
@@ -176,6 +189,7 @@ int main(int argc, char **argv)
         RIG_TEST(a_stream_spans_allocations),
         RIG_TEST(streams_move_to_the_host_and_back_as_the_budget_allows),
         RIG_TEST(a_run_in_slabs_can_be_cancelled_and_submitted),
+        RIG_TEST(a_gather_at_a_constant_place_needs_no_pages),
         RIG_TEST(what_cannot_be_paged_is_refused),
     };
     return RUN_TESTS(tests);
