@@ -8,6 +8,7 @@ cases = [
   'gpu_harris', 'gpu_pmlseg',
 ]
 
+subdir('meter')
 subdir('peers')
 bench = executable(
   'bench',

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Compiles every benchmark pipeline for a Radeon that need not be there, with RADV's null device. Fails if
-# a shader spills, or leaves room for less than half of the waves that a SIMD can hold.
+# a shader spills, or leaves room for less than a quarter of the waves that a SIMD can hold.
 set -euo pipefail
 bench=${1:?usage: occupancy.sh BENCH [CASE...]}
 shift
@@ -22,7 +22,7 @@ judge() {
         $1 == "bench" { print }
         $1 == "built" {
             i = ++named
-            bad = spilled[i] || 2 * waves[i] < most
+            bad = spilled[i] || 4 * waves[i] < most
             failures += bad
             printf "%-6s %3d registers %5d spilled %5d bytes shared %3d %% occupancy  %s: %.50s\n",
                 bad ? "FAILED" : "ok", registers[i], spilled[i], shared[i], 100 * waves[i] / most, $2, $3

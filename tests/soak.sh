@@ -16,6 +16,7 @@ usage: ./dev soak [PART...]
   emulated    the tests that run graphs, on an emulated minimal and an emulated discrete GPU
   plans       ten times as many, planned and checked without a device
   sanitizers  the tests, or those of the SUITES, under ASan, UBSan and LeakSanitizer
+  meter       the meter's own tests, of its emulator against lavapipe and of its alarms
   fuzz        libFuzzer on each parser, for FUZZ_SECONDS
 
 With no part, all are run, which takes some hours of processor time. From the environment: GRAPHS
@@ -122,6 +123,10 @@ soak_sanitizers() {
         --timeout-multiplier 3 --no-suite install --no-suite headers "${suites[@]}"
 }
 
+soak_meter() {
+    ninja -C build meter-selftest
+}
+
 soak_fuzz() {
     [[ -f build-fuzz/build.ninja ]] ||
         CC=clang CXX=clang++ meson setup build-fuzz -Dfuzz=true -Dtests=enabled -Db_lundef=false \
@@ -137,7 +142,7 @@ soak_fuzz() {
     done
 }
 
-(($#)) || set -- plans fuzz sanitizers emulated graphs subgroups newer assisted swiftshader slabs huge
+(($#)) || set -- plans meter fuzz sanitizers emulated graphs subgroups newer assisted swiftshader slabs huge
 for part in "$@"; do
     if [[ $(type -t "soak_$part") != function ]]; then
         usage >&2
