@@ -31,33 +31,46 @@ static const tiling cpu_tilings[] = {
     {.block = {1, 1, 1}, .walk = 1, .workgroup = {64, 2}},
 };
 
-/* A GPU hides latency with many small invocations, so windows live in shared memory. Rows of 32 invocations
- * keep loads coalesced. Each kind of GPU takes the list from its own largest workgroup on. */
+/* On a GPU, neighbouring invocations take neighbouring 16 bytes, so that loads are few and coalesced. Light
+ * pipelines slide windows down the rows. Deeper ones keep a patch in registers, and pass only its rim through
+ * shared memory. Each kind of GPU takes the list from its own largest workgroup on. */
+#define SLIDING .windows = true, .edge_branches = true
+#define PATCHES SLIDING, .exchanges = FR_X | FR_Y, .only_for = FOR_STENCILS
+#define MARCHING SLIDING, .exchanges = FR_X | FR_Y, .marches = true, .only_for = FOR_VOLUMES
+#define TILES SLIDING, .walk = 1, .tiles = true
 static const tiling gpu_tilings[] = {
-    {.block = {1, 1, 1}, .walk = 2, .workgroup = {32, 16}, .tiles = true},
-    {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 8}, .tiles = true},
-    {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 8}, .tiles = true, .few_tiles = true},
-    {.block = {1, 1, 1}, .walk = 2, .workgroup = {32, 8}, .tiles = true},
-    {.block = {1, 1, 4}, .walk = 1, .workgroup = {32, 8}, .tiles = true},
-    {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 4}, .tiles = true},
-    {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 4}, .tiles = true, .few_tiles = true},
-    {.block = {4, 1, 1}, .walk = 1, .workgroup = {32, 4}, .tiles = true},
+    {.block = {2, 2, 1}, .walk = 64, .workgroup = {32, 16}, MARCHING},
+    {.block = {4, 1, 1}, .walk = 64, .workgroup = {16, 32}, MARCHING},
+    {.block = {4, 2, 1}, .walk = 64, .workgroup = {16, 32}, MARCHING},
+
+    {.block = {4, 4, 1}, .walk = 1, .workgroup = {16, 16}, PATCHES},
+    {.block = {4, 2, 1}, .walk = 1, .workgroup = {16, 16}, PATCHES},
+    {.block = {2, 2, 1}, .walk = 1, .workgroup = {16, 16}, PATCHES},
+    {.block = {2, 2, 1}, .walk = 64, .workgroup = {16, 16}, MARCHING},
+    {.block = {1, 4, 1}, .workgroup = {32, 8}, TILES, .only_for = FOR_STENCILS | FOR_MAPS},
+    {.block = {1, 1, 1}, .workgroup = {32, 8}, TILES, .only_for = FOR_STENCILS},
+
+    {.block = {4, 1, 1}, .walk = 1, .workgroup = {32, 4}, SLIDING},
+    {.block = {4, 1, 1}, .walk = 32, .workgroup = {64, 1}, SLIDING, .only_for = FOR_STENCILS},
+    {.block = {4, 2, 1}, .walk = 16, .workgroup = {64, 1}, SLIDING, .only_for = FOR_STENCILS},
+    {.block = {2, 1, 1}, .walk = 32, .workgroup = {64, 1}, SLIDING, .only_for = FOR_STENCILS},
+    {.block = {4, 4, 1}, .walk = 1, .workgroup = {16, 8}, SLIDING, .only_for = FOR_STENCILS | FOR_MAPS},
+    {.block = {4, 4, 1}, .walk = 1, .workgroup = {8, 16}, PATCHES},
+    {.block = {4, 2, 1}, .walk = 1, .workgroup = {8, 16}, PATCHES},
+    {.block = {4, 1, 1}, .walk = 32, .workgroup = {16, 8}, SLIDING, .marches = true, .only_for = FOR_VOLUMES},
+    {.block = {1, 4, 1}, .workgroup = {32, 4}, TILES, .only_for = FOR_STENCILS | FOR_MAPS},
     {.block = {16, 1, 1}, .walk = 1, .workgroup = {32, 2}, .only_for = FOR_ROW_SWEEPS},
-    {.block = {2, 2, 1}, .walk = 2, .workgroup = {32, 4}, .tiles = true, .only_for = FOR_MAPS},
-    {.block = {4, 4, 1}, .walk = 1, .workgroup = {16, 8}, .windows = true, .only_for = FOR_MAPS},
-    {.block = {1, 4, 1}, .walk = 1, .workgroup = {32, 4}, .windows = true, .only_for = FOR_TALL},
-    {.block = {1, 1, 1}, .walk = 1, .workgroup = {32, 4}, .tiles = true},
+    {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 4}},
+    {.block = {1, 1, 1}, .walk = 1, .workgroup = {32, 4}},
 };
 
 _Static_assert(COUNT_OF(cpu_tilings) <= MOST_TILINGS && COUNT_OF(gpu_tilings) <= MOST_TILINGS,
                "too many tilings");
 
 /* The parts of the cost model that no device has yet needed to differ in. A gain is clear when it exceeds the
- * model's error. Near the budget of registers, a CPU's crowd its cache, and a GPU's leave room for fewer
- * invocations. */
+ * model's error. */
 #define COMMON_MODEL                                                                                         \
-    .address_cost = 4, .shift_cost = 3, .usual_width = 800, .usual_chunk = 64, .dispatch_cost = 2e5,         \
-    .roomy_registers = 0.5, .fresh_copies = 2, .load_code = 0.25, .clear_gain = 0.96,                        \
+    .shift_cost = 3, .usual_width = 800, .usual_chunk = 64, .load_code = 0.25, .clear_gain = 0.96,           \
     .clear_code_gain = 0.94, .long_code = 2000, .clear_step_gain = 0.98
 
 static const profile cpu = {
@@ -90,6 +103,12 @@ static const profile cpu = {
     .turn_cost = 25,
     .code_cost = 1e-5,
     .launch_cost = 100,
+    .address_cost = 4,
+    .barrier_cost = 200,
+    .edge_share = 1, /* lavapipe runs both arms of a branch, under masks */
+    .dispatch_cost = 2e5,
+    .roomy_registers = 0.5, /* beyond which they crowd the cache */
+    .fresh_copies = 2,
     .op_seconds = 4e-11,
     .serial_op_seconds = 6e-10, /* one lane of eight, on one core of two */
     .doubt = 1,
@@ -99,34 +118,51 @@ static const profile cpu = {
     .submit_seconds = 0.05,
 };
 
-/* No GPU has been measured. The costs are from data sheets, and the budgets from RADV's statistics. */
+/* No GPU has been measured. An operation is a vector instruction as bench/meter counts it, and the machine is
+ * that of its model, midway between a Radeon RX 6800 and an H100. */
 static const profile discrete = {
     COMMON_MODEL,
     .name = "discrete GPU",
     .tilings = gpu_tilings,
     .tiling_count = COUNT_OF(gpu_tilings),
     .line_workgroup = 256,
-    .most_steps = 4,
-    /* Half of a Radeon's waves fit within 64 registers and 64 shared bytes an invocation. A window may take
-     * part of those registers, and the kernel's own temporaries take the rest. */
-    .registers = 40,
-    .code = 4000,
-    .unroll = 1000,
+    .busy_invocations = 1 << 16,
+    .most_steps = 8,
+    /* A quarter of a Radeon's waves fit within 128 registers and 128 shared bytes an invocation. Addresses
+     * and a kernel's own temporaries take the spare registers. */
+    .registers = 96,
+    .spare_registers = 32,
+    .invocation_bytes = 128,
     .shared_bytes = 32 << 10,
-    .invocation_bytes = 64,
-    /* About 20 operations a byte, and shared memory at a quarter of the arithmetic rate. */
-    .load_cost = 8,
-    .store_cost = 2,
-    .byte_cost = 20,
-    .shared_cost = 4,
-    .carry_cost = 1,
-    .turn_cost = 4,
+    .code = 6000, /* about what the instruction cache holds */
+    .unroll = 1000,
+    .load_cost = 1,
+    .address_cost = 3,
+    .store_cost = 1,
+    .byte_cost = 12, /* 10 on the H100, and 16 on the Radeon */
+    .shared_cost = 1,
+    .carry_cost = 0.5, /* the other half are computed straight into their next place */
+    .turn_cost = 8,
     .launch_cost = 20,
+    .barrier_cost = 8,
+    .edge_share = 0.1,
+    .lanes = 12000,
+    .lane_invocations = 16,
+    .lane_registers = 512,
+    .lane_bytes = 1024,
+    .serial_cycles = 2,
+    .miss_cycles = 800,
+    .wave = 32,
+    .line_bytes = 128,
+    .line_cost = 4,
+    .overlap = 0.75,
+    .dispatch_cost = 4.8e7, /* two microseconds of all lanes */
+    .roomy_registers = 1,   /* the model of waiting counts what they cost */
     /* A slow one of its kind. The slowest are caught by measuring. */
     .op_seconds = 2e-12,
     .serial_op_seconds = 2e-9, /* a few cycles, with the wait for memory spread over them */
-    .doubt = 20,
-    .watchdog_seconds = 2, /* Windows and amdgpu */
+    .doubt = 5,                /* a GeForce GT 710 has a third of that speed */
+    .watchdog_seconds = 2,     /* Windows and amdgpu */
     .dispatch_seconds = 1e-5,
     .copy_seconds = 1e-10, /* PCIe 3 */
     .submit_seconds = 0.05,
@@ -171,7 +207,11 @@ static profile integrated(void)
     profile gpu = discrete;
     gpu.name = "integrated GPU";
     limit_workgroup(&gpu, 256);
-    gpu.byte_cost = 30;
+    gpu.byte_cost = 20;
+    gpu.lanes = 768;
+    gpu.busy_invocations = 1 << 13;
+    gpu.dispatch_cost = 3e6;
+    gpu.doubt = 20;
     gpu.op_seconds = 1e-11;
     gpu.serial_op_seconds = 4e-9;
     gpu.watchdog_seconds = 0.5; /* Adreno, Panfrost and the Raspberry Pi */
@@ -184,9 +224,13 @@ static profile minimal(void)
     profile gpu = integrated();
     gpu.name = "minimal GPU";
     limit_workgroup(&gpu, 128);
-    gpu.registers = 32;
+    gpu.registers = 48;
+    gpu.lanes = 128;
+    gpu.busy_invocations = 1 << 11;
+    gpu.dispatch_cost = 5e5;
+    gpu.code = 4000;
     gpu.shared_bytes = 16 << 10;
-    gpu.shared_cost = gpu.load_cost;
+    gpu.shared_cost = gpu.load_cost + gpu.address_cost;
     gpu.op_seconds = 4e-11;
     gpu.serial_op_seconds = 1e-8;
     return gpu;
@@ -210,7 +254,7 @@ static profile profile_of(fr_target target, device_family family)
                                                        : minimal();
     /* A Mali has no shared memory of its own: a tile is written to global memory and read back. */
     if (family == FAMILY_MALI)
-        gpu.shared_cost = gpu.load_cost + gpu.store_cost;
+        gpu.shared_cost = gpu.load_cost + gpu.store_cost + gpu.address_cost;
     return gpu;
 }
 

@@ -4,6 +4,7 @@
 #include "base/device_limits.h"
 
 #include <freshet/program.h>
+#include <freshet/view.h>
 
 /* The kinds of group that a tiling may be meant for. */
 enum {
@@ -12,20 +13,24 @@ enum {
     FOR_TALL = 1 << 2, /* some read reaches over many rows, or the rows are short */
     FOR_DEEP = 1 << 3, /* some read reaches over many planes */
     FOR_VOLUMES = 1 << 4,
+    FOR_STENCILS = 1 << 5, /* some read has a reach */
 };
 
 enum { MOST_TILINGS = 32 };
 
 /* One way to spread a group of stages over invocations. */
 typedef struct {
-    int block[3];      /* elements that an invocation computes at a time */
-    int walk;          /* blocks that it computes one after another */
-    int workgroup[2];  /* invocations along x and y */
-    bool windows;      /* stencils read registers; otherwise memory */
-    bool tiles;        /* fused stencils read shared memory; otherwise registers */
-    bool few_tiles;    /* but columns stay in registers, and light stages are recomputed */
-    unsigned only_for; /* the kinds of group that it is tried for; 0 is all */
-    unsigned whole;    /* the short axes that a block takes whole, which the scheduler fills in */
+    int block[3];       /* elements that an invocation computes at a time */
+    int walk;           /* blocks that it computes one after another */
+    int workgroup[2];   /* invocations along x and y */
+    bool windows;       /* stencils read registers; otherwise memory */
+    bool marches;       /* in a volume, it walks along z and not down the rows */
+    bool tiles;         /* loaded stencils and transposed reads go through shared memory */
+    bool edge_branches; /* borders are mended under a branch; otherwise by selects that every block runs */
+    unsigned exchanges; /* the axes along which invocations take cells from each other, and do not recompute
+                           them */
+    unsigned only_for;  /* the kinds of group that it is tried for; 0 is all */
+    unsigned whole;     /* the short axes that a block takes whole, which the scheduler fills in */
 } tiling;
 
 typedef struct {
@@ -35,8 +40,9 @@ typedef struct {
     /* The candidates that the cost model chooses among, in order of preference on a tie. */
     const tiling *tilings;
     int tiling_count;
-    int line_workgroup; /* the fewest invocations for rank 1, where none walks */
-    int most_steps;     /* of a loop in one dispatch */
+    int line_workgroup;   /* the fewest invocations for rank 1, where none walks */
+    int busy_invocations; /* a walk is shortened until a dispatch has so many */
+    int most_steps;       /* of a loop in one dispatch */
 
     bool vectors_along_x; /* only invocations that are side by side along x run together */
     bool texel_loads;     /* read through texel views */
@@ -62,13 +68,27 @@ typedef struct {
     double launch_cost;  /* starting an invocation */
     double address_cost; /* finding an element's word, with its border */
     double shift_cost;   /* a word of a row that may start anywhere, slid into place */
+    double barrier_cost; /* of a workgroup's barrier, for each invocation */
+    double edge_share;   /* of the blocks that take the branch to mend a border */
+
+    /* A device that hides the wait for memory by running other invocations. A CPU has 0 for all of these. */
+    double lanes;                      /* that each do an operation in a cycle */
+    double lane_invocations;           /* the most that take turns on a lane */
+    double lane_registers, lane_bytes; /* which those share: words, and bytes of shared memory */
+    double spare_registers;            /* that an invocation needs besides its windows */
+    double serial_cycles;              /* from one operation of an invocation to its next */
+    double miss_cycles;                /* of a load from device memory */
+    int wave;                          /* invocations whose loads are served together */
+    double line_bytes;                 /* of the first cache */
+    double line_cost; /* for each of those invocations, of each line that such a load touches */
+    double overlap;   /* the share of the work on other resources that the busiest one hides */
 
     /* The shape of the cost model. */
     double usual_width;     /* of a row, over which the idle end of its last workgroup is spread */
     double usual_chunk;     /* the elements that an invocation sweeps */
     double dispatch_cost;   /* however few its elements */
     double roomy_registers; /* the share of the budget beyond which registers slow a shader */
-    double fresh_copies;    /* of the widest window's fresh cells that are alive at once */
+    double fresh_copies;    /* of the widest window's fresh cells that are alive at once; 0 counts them */
     double load_code;       /* the share of a load's cost that is code, and not waiting */
     double clear_gain;      /* a later tiling must cost less than this share of the best so far */
     double clear_code_gain; /* or than this, if it is longer than that one, and than `long_code` */

@@ -2,6 +2,19 @@
  * constant and every cell a register. */
 #include "scheduler/codegen/emit.h"
 
+bool fr_is_column(const layout *l)
+{
+    return l->workgroup[0] == 1 && l->workgroup[1] > 1 &&
+           !l->members.items[l->members.count - 1]->stage->kernel->raw;
+}
+
+const char *fr_local_code(const layout *l, int axis)
+{
+    if (l->workgroup[axis] == 1)
+        return "0u";
+    return axis && !fr_is_column(l) ? "gl_LocalInvocationID.y" : "gl_LocalInvocationID.x";
+}
+
 const char *fr_origin_code(const emitter *e, frame f, int axis, const char *at)
 {
     if (f.along[axis] == NO_AXIS)
@@ -32,30 +45,31 @@ cell_array fr_window_array(const emitter *e, const window *w)
                         {w->kept, rank}};
 }
 
-bool fr_has_own_rows(const member *m, int index)
+bool fr_has_own_rows(const layout *l, const member *m, int index)
 {
     const input *in = m->routes[index].read;
     const window *w = m->routes[index].window;
-    return w && w->producer && w->slides && fr_looks_outside(in, 1) && !(w->producer->extended & FR_Y);
+    return w && w->producer && w->slides && !l->edge_branches && fr_looks_outside(in, l->axis) &&
+           !(w->producer->extended >> l->axis & 1);
 }
 
 cell_array fr_read_array(const emitter *e, const member *m, int index)
 {
     const route *from = &m->routes[index];
     cell_array array = fr_window_array(e, from->window);
-    if (fr_has_own_rows(m, index)) {
+    if (fr_has_own_rows(e->layout, m, index)) {
         array.name = FORMAT("fr%dRows%d", m->id, index);
         array.cells.box = fr_need(from->read, from->window->frame, m->cells);
     }
     return array;
 }
 
-void fr_declare_array(emitter *e, cell_array array)
+void fr_declare_array(const emitter *e, text *t, cell_array array)
 {
     text sizes = {.arena = e->arena};
     for (int axis = MAX(array.cells.rank - 1, 0); axis >= 0; axis--)
         fr_append(&sizes, "[%d]", fr_box_size(array.cells.box, axis));
-    fr_line(&e->stages, "%s %s%s;", fr_glsl_type(array.type), array.name, sizes.chars);
+    fr_line(t, "%s %s%s;", fr_glsl_type(array.type), array.name, sizes.chars);
 }
 
 /* Indexed by `coordinates` from the slowest axis down to `last_axis`. */

@@ -13,7 +13,8 @@ typedef struct {
     fault_list *faults;
     text memory, stages, main;
     LIST(const char) declared;
-    int blocks; /* how often a block's code has been written */
+    int blocks;    /* how often a block's code has been written */
+    int exchanges; /* written so far */
 } emitter;
 
 /* ---- access.c: bindings ---- */
@@ -64,11 +65,6 @@ void fr_emit_stage(emitter *e, const member *m);
 const char *fr_stage_call(const emitter *e, const member *m, const char *function, const char *argument);
 /* A cell for each line that a sweep covers in a block. */
 box fr_sweep_lines(const layout *l, const member *m);
-/* A member's position `p`, brought within its value along the axes where it is extended. */
-const char *fr_extended_code(emitter *e, const member *m, const char *p);
-/* The position of the first cell in a member's tile, and the index of `cell`, an ivec4 counted from there. */
-const char *fr_tile_corner(emitter *e, const member *m);
-const char *fr_tile_index(emitter *e, const member *m, const char *cell);
 /* Whether a walk starts before the elements that it stores. */
 bool fr_starts_early(const layout *l);
 /* A statement that reports a fault. */
@@ -76,7 +72,7 @@ const char *fr_fault_code(emitter *e, fr_status status, const char *message);
 
 /* ---- read.c: a kernel's inputs ---- */
 
-/* An element at `p`, an ivec4 within the value: from a tile or recomputed if there is a producer. */
+/* An element at `p`, an ivec4 within the value: recomputed if there is a producer. */
 const char *fr_element_code(emitter *e, const member *producer, const value *v, const char *p);
 /* `p` brought within the value by the read's borders, and the test for a constant one, or NULL. */
 const char *fr_bordered_code(emitter *e, const input *in, const char *p, const char **outside);
@@ -102,17 +98,23 @@ typedef struct {
     cell_range cells;
 } cell_array;
 
-/* The origin of a frame for the block or the tile at `at`: along one axis, and as an ivec4. */
+/* The invocation's place in its workgroup along x or y, as a uint. */
+const char *fr_local_code(const layout *l, int axis);
+/* Whether a workgroup is one invocation wide. It is then declared on its side, since a CPU device fills
+ * vectors along x only. */
+bool fr_is_column(const layout *l);
+/* The origin of a frame for the block at `at`: along one axis, and as an ivec4. */
 const char *fr_origin_code(const emitter *e, frame f, int axis, const char *at);
 const char *fr_origins_code(const emitter *e, frame f, int rank, const char *at);
 cell_array fr_window_array(const emitter *e, const window *w);
-/* The array that a member's input reads: its window, or a copy with the reader's own border along y. */
+/* The array that a member's input reads: its window, or a copy with the reader's own border along the walk.
+ */
 cell_array fr_read_array(const emitter *e, const member *m, int index);
-void fr_declare_array(emitter *e, cell_array array);
+void fr_declare_array(const emitter *e, text *t, cell_array array);
 /* The element for `cell`, an ivec4, and the one at an expression for each axis. */
 const char *fr_cell_code(const emitter *e, cell_array array, const char *cell);
 const char *fr_index_code(const emitter *e, cell_array array, const char *const coordinates[FR_MAX_RANK]);
-bool fr_has_own_rows(const member *m, int index);
+bool fr_has_own_rows(const layout *l, const member *m, int index);
 
 /* Opens loops of x, y, z and w over cells, in the order that a sweep needs. `skipped` is an axis or -1. */
 void fr_open_cells(emitter *e, cell_range cells, int skipped);
@@ -125,11 +127,25 @@ void fr_emit_for_cells(emitter *e, cell_range cells, const char *statement);
 
 /* ---- window.c: filling windows ---- */
 
+/* The read by which a loaded window's elements are fetched. */
+input fr_window_read(const window *w);
 void fr_emit_window_start(emitter *e, const window *w);
 void fr_emit_window_load(emitter *e, const window *w);
 /* Makes the fresh cells that lie outside the value follow its readers' border. */
 void fr_emit_window_border(emitter *e, const window *w);
 void fr_emit_reader_border(emitter *e, const member *m, int index);
 void fr_emit_window_slide(emitter *e, const window *w);
+
+/* ---- shared.c: tiles and rims ---- */
+
+void fr_declare_tile(emitter *e, const window *w);
+/* The element of a tile at one of the invocation's cells. */
+const char *fr_tile_code(emitter *e, const window *w, const char *const coordinates[FR_MAX_RANK]);
+/* All invocations of a workgroup must reach the code of these three. */
+void fr_emit_tiles(emitter *e);
+/* Completes a member's windows with the cells that the neighbouring invocations have computed. */
+void fr_emit_exchange(emitter *e, const member *m);
+/* Keeps the next turn of a walk from overwriting rims that are still being read. */
+void fr_emit_turn_end(emitter *e);
 
 #define FORMAT(...) fr_format(e->arena, __VA_ARGS__)

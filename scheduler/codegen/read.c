@@ -127,7 +127,7 @@ static const char *window_code(emitter *e, const member *m, int index)
             cell = FORMAT("clamp(%s, %d, %d)", cell, array.cells.box.lo[axis], array.cells.box.hi[axis]);
         coordinates[axis] = in->aligned && in->access == FR_POINT ? cell : FORMAT("fr_plain(%s)", cell);
     }
-    const char *element = fr_index_code(e, array, coordinates);
+    const char *element = w->tiled ? fr_tile_code(e, w, coordinates) : fr_index_code(e, array, coordinates);
     return tests.chars ? fr_glsl_select(e->arena, array.type, tests.chars,
                                         fr_glsl_number(e->arena, array.type, in->fill), element)
                        : element;
@@ -188,7 +188,7 @@ static const char *point_code(emitter *e, const member *m, int index)
     if (from->window)
         return window_code(e, m, index);
     /* Only a cell of a block may lie outside its value. */
-    if (in->aligned && m->place != PLACE_THREAD)
+    if (in->aligned && m->anywhere)
         return fr_element_code(e, from->producer, in->source, at);
     if (in->source->shape.rank)
         return fr_read_code(e, from->producer, in, fr_mapped_code(e, m, in, at));
@@ -214,8 +214,8 @@ const char *fr_emit_input(emitter *e, const member *m, int index)
     if (measures(m->stage->kernel, FORMAT("fr_sizeof_%s", in->name)))
         fr_line(t, "%s fr%dsizeof_%s = fr_given(%s.%s);", fr_glsl_position(rank), m->id, in->name,
                 fr_size_code(e, in->source->shape), fr_glsl_swizzle(rank));
-    if (fr_has_own_rows(m, index))
-        fr_declare_array(e, fr_read_array(e, m, index));
+    if (fr_has_own_rows(e->layout, m, index))
+        fr_declare_array(e, t, fr_read_array(e, m, index));
     if (in->access == FR_POINT) {
         fr_line(t, "%s %s;", fr_glsl_type(in->source->type), fr_instance_name(e->arena, m->id, in->name));
         return point_code(e, m, index);

@@ -17,18 +17,17 @@ static bool walks(const layout *l)
     return l->sweep.active || l->walk > 1;
 }
 
-/* A workgroup one invocation wide is declared on its side, since a CPU device fills vectors along x only. */
-static bool is_column(const layout *l)
+/* No invocation may then leave before the last of them. */
+static bool has_barriers(const layout *l)
 {
-    return l->workgroup[0] == 1 && l->workgroup[1] > 1 &&
-           !l->members.items[l->members.count - 1]->stage->kernel->raw;
+    return l->tiled || l->exchanges;
 }
 
 /* The elements from one invocation to the next. */
 static const char *stride_code(const emitter *e, int axis)
 {
     const layout *l = e->layout;
-    if (axis == l->axis && walks(l) && !l->tiled)
+    if (axis == l->axis && walks(l))
         return "fr_launch.span";
     return FORMAT("%d", l->block[axis] * (axis == l->axis ? l->walk : 1));
 }
@@ -60,8 +59,8 @@ static char slab_axis(const emitter *e)
 static void write_slab_start(emitter *e)
 {
     const char axis = slab_axis(e);
-    if (e->layout->tiled)
-        fr_line(&e->main, "fr_tile.%c += fr_launch.first;", axis);
+    if (has_barriers(e->layout))
+        fr_line(&e->main, "fr_group.%c += fr_launch.first;", axis);
     fr_line(&e->main, "fr_first.%c += fr_launch.first;", axis);
     /* A sweep's variables go to its chunk along the sweep, and to its position along any other axis. */
     if (e->layout->sweep.chunk)
@@ -76,13 +75,12 @@ static void write_origins(emitter *e)
                                    stride_code(e, 3)};
     const char *const index[] = {"group.x", "group.y", l->shape.rank > 3 ? "group.z % planes" : "group.z",
                                  "group.z / planes"};
-    const char *const local[] = {l->workgroup[0] > 1 ? "gl_LocalInvocationID.x" : "0",
-                                 is_column(l)          ? "gl_LocalInvocationID.x"
-                                 : l->workgroup[1] > 1 ? "gl_LocalInvocationID.y"
-                                                       : "0",
-                                 "0", "0"};
+    const char *local[] = {"0", "0", "0", "0"};
+    FOR_AXES (axis, 2)
+        local[axis] = l->apron[axis][0] ? FORMAT("int(%s) - %d", fr_local_code(l, axis), l->apron[axis][0])
+                                        : fr_local_code(l, axis);
     fr_line(t, "ivec3 group = (fr_launch.first_group + ivec3(gl_WorkGroupID)) * ivec3(%d, %d, 1);",
-            l->workgroup[0], l->workgroup[1]);
+            fr_storing_invocations(l, 0), fr_storing_invocations(l, 1));
     if (l->shape.rank > 3 && l->axis == 2 && fr_sweeps_whole_lines(l))
         fr_line(t, "int planes = 1;");
     else if (l->shape.rank > 3)
@@ -90,8 +88,8 @@ static void write_origins(emitter *e)
                 strides[2]);
     fr_line(t, "ivec4 stride = ivec4(%s, %s, %s, %s);", strides[0], strides[1], strides[2], strides[3]);
     fr_line(t, "ivec4 index = %s + %s;", position_code(e, index), position_code(e, local));
-    if (l->tiled)
-        fr_line(t, "fr_tile = %s * stride;", position_code(e, index));
+    if (has_barriers(l))
+        fr_line(t, "fr_group = %s * stride;", position_code(e, index));
     fr_line(t, "fr_first = index * stride;");
     if (slab_axis(e))
         write_slab_start(e);
@@ -100,54 +98,18 @@ static void write_origins(emitter *e)
     }
 }
 
-/* The `i`th cell of a member's tile, as an ivec4 counted from its corner. */
-static const char *tile_cell(const emitter *e, const member *m)
-{
-    const char *coordinates[] = {"0", "0", "0", "0"};
-    const int rank = m->stage->shape.rank;
-    for (int nth = 0, before = 1; nth < rank; nth++) {
-        const int axis = nth < 2 ? nth ^ m->fastest : nth, size = fr_box_size(m->cells, axis);
-        coordinates[axis] = FORMAT("i / %du%s", before, nth < rank - 1 ? FORMAT(" %% %du", size) : "");
-        before *= size;
-    }
-    return FORMAT("ivec4(%s, %s, %s, %s)", coordinates[0], coordinates[1], coordinates[2], coordinates[3]);
-}
-
-static void write_tile(emitter *e, const member *m)
+/* Whether an invocation is outside the apron, and within the slab. */
+static const char *stores_code(const emitter *e)
 {
     const layout *l = e->layout;
-    const int slowest = l->shape.rank - 1;
-    text *t = &e->main;
-    fr_line(t, "for (uint i = gl_LocalInvocationIndex; i < %du; i += %du) {", fr_box_cells(m->cells),
-            l->workgroup[0] * l->workgroup[1]);
-    fr_line(t, "ivec4 cell = %s, p = %s + cell;", tile_cell(e, m), fr_tile_corner(e, m));
-    if (m->extended)
-        fr_line(t, "p = %s;", fr_extended_code(e, m, "p"));
-    /* A checked kernel must not run on the layers beyond a slab, which are not bound. */
-    const bool checked = slab_axis(e) && e->plan->options.flags & FR_CHECKED && !m->borrowed;
-    fr_line(t, "if (fr_inside(p, %s)%s) {", fr_size_code(e, m->stage->shape),
-            checked ? FORMAT(" && p.%c - %d < fr_launch.end", slab_axis(e),
-                             m->needed.hi[slowest] - l->block[slowest] + 1)
-                    : "");
-    fr_line(t, "%s;", fr_stage_call(e, m, "Run", "p"));
-    for (int i = 0; i < m->stage->outputs.count; i++)
-        fr_line(t, "fr%dTile%d[%s] = %s;", m->id, i, m->fastest ? fr_tile_index(e, m, "cell") : "i",
-                fr_instance_name(e->arena, m->id, m->stage->outputs.items[i]->name));
-    fr_line(t, "}");
-    fr_line(t, "}");
-}
-
-static void write_tiles(emitter *e)
-{
-    for (int level = 0;; level++) {
-        const size_t before = e->main.length;
-        FOR_EACH (m, e->layout->members)
-            if (m->place == PLACE_WORKGROUP && m->level == level)
-                write_tile(e, m);
-        if (e->main.length == before)
-            return;
-        fr_line(&e->main, "barrier();");
-    }
+    text tests = {.arena = e->arena};
+    FOR_AXES (axis, 2)
+        if (l->exchanges >> axis & 1)
+            fr_join(&tests, " && ", "%s - %du < %du", fr_local_code(l, axis), l->apron[axis][0],
+                    fr_storing_invocations(l, axis));
+    if (slab_axis(e))
+        fr_join(&tests, " && ", "fr_first.%c < fr_launch.end", slab_axis(e));
+    return tests.chars;
 }
 
 static void write_store(emitter *e, const member *m, int index)
@@ -159,14 +121,9 @@ static void write_store(emitter *e, const member *m, int index)
     fr_line(t, "// Store %s.", v->name);
     fr_open_cells(e, (cell_range){fr_block_cells(l), l->shape.rank}, 0);
     fr_line(t, "ivec4 p = fr_at + %s;", fr_loop_cell(e, l->shape.rank, false));
-    fr_line(t, "if (fr_inside(p, %s)%s) {", fr_size_code(e, l->shape),
+    fr_line(t, "if (%sfr_inside(p, %s)%s) {", l->exchanges ? "fr_stores && " : "", fr_size_code(e, l->shape),
             fr_starts_early(l) ? FORMAT(" && p.%c >= fr_first.%c", "xyzw"[l->axis], "xyzw"[l->axis]) : "");
-    if (!w) {
-        fr_line(t, "%s cells[%d];", fr_glsl_type(v->type), l->block[0]);
-        fr_line(t, "FR_EACH(x, 0, %d) cells[x] = %s;", l->block[0] - 1,
-                fr_element_code(e, m, v, "p + ivec4(x, 0, 0, 0)"));
-    }
-    fr_emit_row_store(e, v, "p", w ? fr_row_code(e, fr_window_array(e, w)) : "cells", w ? -w->kept.lo[0] : 0);
+    fr_emit_row_store(e, v, "p", fr_row_code(e, fr_window_array(e, w)), -w->kept.lo[0]);
     fr_line(t, "}");
     fr_line(t, "}");
 }
@@ -176,7 +133,7 @@ static bool joins_run(member *const *first, member *const *next)
 {
     const member *m = *next;
     const int rank = (*first)->stage->shape.rank;
-    bool joins = m && m->place == PLACE_THREAD && m->stage->shape.rank == rank && m->stage->sweep.active &&
+    bool joins = m && !m->anywhere && m->stage->shape.rank == rank && m->stage->sweep.active &&
                  !memcmp(&m->cells, &(*first)->cells, sizeof m->cells);
     for (int i = 0; joins && i < m->stage->inputs.count; i++) {
         const route *from = &m->routes[i];
@@ -190,7 +147,7 @@ static void write_inputs(emitter *e, const member *m)
 {
     for (int i = 0; i < m->stage->inputs.count; i++) {
         const window *w = m->routes[i].window;
-        if (w && !w->producer &&
+        if (w && !w->producer && !w->tiled &&
             fr_first_use(e, FORMAT("%s, block %d", fr_window_array(e, w).name, e->blocks))) {
             fr_line(&e->main, "// Load %s.", w->value->name);
             fr_emit_window_load(e, w);
@@ -215,10 +172,12 @@ static member *const *write_run(emitter *e, member *const *first)
     for (member *const *m = first; m < end; m++)
         fr_line(&e->main, "%s;", fr_stage_call(e, *m, "Run", fr_loop_cell(e, rank, true)));
     fr_line(&e->main, "}");
-    for (member *const *m = first; m < end; m++)
+    for (member *const *m = first; m < end; m++) {
+        fr_emit_exchange(e, *m);
         for (int i = 0; i < (*m)->stage->outputs.count; i++)
             if ((*m)->windows[i])
                 fr_emit_window_border(e, (*m)->windows[i]);
+    }
     return end - 1;
 }
 
@@ -227,11 +186,12 @@ static void write_block(emitter *e, const char *at)
     const layout *l = e->layout;
     e->blocks++;
     fr_line(&e->main, "fr_at = %s;", at);
+    const bool negative = l->sweep.lookback || l->apron[0][0];
     fr_line(&e->main,
-            l->sweep.lookback ? "int fr_column = fr_at.x / %d;" : "int fr_column = int(uint(fr_at.x) / %du);",
+            negative ? "int fr_column = fr_at.x / %d;" : "int fr_column = int(uint(fr_at.x) / %du);",
             l->block[0]);
     for (member *const *m = l->members.items; *m; m++)
-        if ((*m)->place == PLACE_THREAD)
+        if (!(*m)->anywhere)
             m = write_run(e, m);
     FOR_EACH (m, l->members)
         for (int i = 0; i < m->stage->outputs.count && !m->borrowed; i++)
@@ -285,6 +245,7 @@ static void write_walk(emitter *e)
                 l->warm_up * size, lookback, size);
     }
     write_block(e, along_walk(e, "fr_first", "walked"));
+    fr_emit_turn_end(e);
     fr_line(t, "}");
     fr_line(t, "}");
     call_sweeps(e, "End");
@@ -306,6 +267,29 @@ static void write_loop_check(emitter *e, const group *g)
     fr_line(&e->main, "}");
 }
 
+/* Fills the tiles, and ends the invocations that have nothing more to do. */
+static void write_start(emitter *e)
+{
+    const layout *l = e->layout;
+    const char *size = fr_size_code(e, l->shape);
+    text *t = &e->main;
+    if (has_barriers(l))
+        fr_line(t, "if (!fr_inside(fr_group, %s)) return;", size);
+    fr_emit_tiles(e);
+    if (l->exchanges) {
+        fr_line(t, "bool fr_stores = %s;", stores_code(e));
+        return;
+    }
+    if (slab_axis(e))
+        fr_line(t, "if (fr_first.%c >= fr_launch.end) return;", slab_axis(e));
+    /* A sweep of nothing still has a result. */
+    if (l->sweep.active)
+        fr_line(t, "if (!fr_inside(%s, max(%s, ivec4(%d, %d, %d, %d)))) return;",
+                along_walk(e, "fr_first", "0"), size, l->axis == 0, l->axis == 1, l->axis == 2, l->axis == 3);
+    else
+        fr_line(t, "if (!fr_inside(fr_first, %s)) return;", size);
+}
+
 static void write_main(emitter *e, const group *g)
 {
     const layout *l = e->layout;
@@ -319,17 +303,7 @@ static void write_main(emitter *e, const group *g)
                 fr_stage_call(e, l->members.items[l->members.count - 1], "Run", "fr_at = ivec4(0)"));
     } else {
         write_origins(e);
-        write_tiles(e);
-        if (slab_axis(e))
-            fr_line(t, "if (fr_first.%c >= fr_launch.end) return;", slab_axis(e));
-        /* A sweep of nothing still has a result. */
-        const char *size = fr_size_code(e, l->shape);
-        if (l->sweep.active)
-            fr_line(t, "if (!fr_inside(%s, %s)) return;", along_walk(e, "fr_first", "0"),
-                    FORMAT("max(%s, ivec4(%d, %d, %d, %d))", size, l->axis == 0, l->axis == 1, l->axis == 2,
-                           l->axis == 3));
-        else
-            fr_line(t, "if (!fr_inside(fr_first, %s)) return;", size);
+        write_start(e);
         if (walks(l))
             write_walk(e);
         else
@@ -351,18 +325,23 @@ const char *fr_emit_shader(arena *a, const plan *p, const group *g, const int *p
     fr_write_preamble(&e.memory, casts, p->profile.long_stores, pages ? MOST_ORIGINS : 0);
     fr_line(&e.memory, "// ==== %s ====", g->label);
     fr_line(&e.memory, "layout(local_size_x = %d, local_size_y = %d, local_size_z = %d) in;",
-            l->workgroup[is_column(l)], l->workgroup[!is_column(l)], l->workgroup[2]);
+            l->workgroup[fr_is_column(l)], l->workgroup[!fr_is_column(l)], l->workgroup[2]);
     fr_emit_bindings(&e);
     if (g->stages.items[0]->kernel->raw)
         fr_append(&e.memory, "%s", raw_glsl);
 
-    fr_line(&e.stages, "\nivec4 fr_tile, fr_first, fr_at; // of the workgroup, the invocation and the block");
+    fr_line(&e.stages,
+            "\nivec4 fr_group, fr_first, fr_at; // of the workgroup, the invocation and the block");
     fr_line(&e.stages, "ivec4 fr_chunk; // where a sweep's variables go");
     fr_line(&e.stages, "int fr_start, fr_end; // of the invocation's walk");
     if (fr_peels_last_block(l))
         fr_line(&e.stages, "bool fr_whole; // whether the block lies wholly before fr_end");
-    FOR_EACH (w, l->windows)
-        fr_declare_array(&e, fr_window_array(&e, w));
+    FOR_EACH (w, l->windows) {
+        if (w->tiled)
+            fr_declare_tile(&e, w);
+        else
+            fr_declare_array(&e, &e.stages, fr_window_array(&e, w));
+    }
     FOR_EACH (m, l->members)
         fr_emit_stage(&e, m);
     write_main(&e, g);

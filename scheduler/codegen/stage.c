@@ -36,7 +36,8 @@ static cell_array carried(const emitter *e, const member *m, int index)
                         {fr_sweep_lines(e->layout, m), m->stage->shape.rank}};
 }
 
-const char *fr_extended_code(emitter *e, const member *m, const char *p)
+/* A member's position `p`, brought within its value along the axes where it is extended. */
+static const char *extended_code(emitter *e, const member *m, const char *p)
 {
     if (!m->extended)
         return p;
@@ -68,7 +69,7 @@ static const char *guard_code(emitter *e, const member *m)
     bool effects = stage->kernel->facts->loops || stage->overflow || (e->plan->options.flags & FR_CHECKED);
     FOR_EACH (out, stage->outputs)
         effects |= out->mode != WRITE_EACH;
-    if (!effects || m->borrowed || m->place != PLACE_THREAD || stage->kernel->raw || stage->sweep.lookback)
+    if (!effects || m->borrowed || stage->kernel->raw || stage->sweep.lookback)
         return "";
     const int axis = e->layout->axis;
     const char *warm = fr_starts_early(e->layout) ? FORMAT(" && fr%dAt.%c >= fr_first.%c + %d", m->id,
@@ -156,7 +157,7 @@ static void write_run_in_block(emitter *e, const member *m, const char **points)
     fr_line(&e->stages, "void %s {", fr_stage_call(e, m, "Run", "ivec4 cell"));
     fr_line(&e->stages, "fr%dCell = cell;", m->id);
     const char *origin = fr_origins_code(e, m->frame, m->stage->shape.rank, "fr_at");
-    write_position(e, m, fr_extended_code(e, m, FORMAT("(%s + cell)", origin)));
+    write_position(e, m, extended_code(e, m, FORMAT("(%s + cell)", origin)));
     write_points(e, m, points, false);
     write_points(e, m, points, true);
     write_evaluation(e, m);
@@ -211,44 +212,13 @@ static void write_sweep_ends(emitter *e, const member *m, const char **points)
     fr_line(t, "}");
 }
 
-const char *fr_tile_index(emitter *e, const member *m, const char *cell)
-{
-    const box room = fr_tile_room(m);
-    const char *index = "0";
-    for (int axis = m->stage->shape.rank - 1; axis >= 0; axis--)
-        index = axis == m->stage->shape.rank - 1
-                    ? FORMAT("%s.%c", cell, "xyzw"[axis])
-                    : FORMAT("(%s) * %d + %s.%c", index, fr_box_size(room, axis), cell, "xyzw"[axis]);
-    return index;
-}
-
-const char *fr_tile_corner(emitter *e, const member *m)
-{
-    const int *lo = m->cells.lo;
-    return FORMAT("%s + ivec4(%d, %d, %d, %d)", fr_origins_code(e, m->frame, m->stage->shape.rank, "fr_tile"),
-                  lo[0], lo[1], lo[2], lo[3]);
-}
-
 static void write_getter(emitter *e, const member *m, int index)
 {
     const output *out = m->stage->outputs.items[index];
-    const char *type = fr_glsl_type(out->value->type);
-    const int room = fr_box_cells(fr_tile_room(m));
     text *t = &e->stages;
-    if (m->place == PLACE_WORKGROUP)
-        fr_line(t, "shared %s fr%dTile%d[%d];", type, m->id, index, room);
-    fr_line(t, "%s %s {", type, fr_element_code(e, m, out->value, "ivec4 p"));
-    if (m->place == PLACE_WORKGROUP) {
-        fr_line(t, "p -= %s;", fr_tile_corner(e, m));
-        if (m->extended)
-            fr_line(t, "p = %s;", fr_extended_code(e, m, "p"));
-        /* A reader that is itself outside the value may ask for anything. */
-        fr_line(t, "return fr%dTile%d[min(uint(%s), %du)];", m->id, index, fr_tile_index(e, m, "p"),
-                room - 1);
-    } else {
-        fr_line(t, "%s;", fr_stage_call(e, m, "Run", "p"));
-        fr_line(t, "return %s;", variable(e, m, out));
-    }
+    fr_line(t, "%s %s {", fr_glsl_type(out->value->type), fr_element_code(e, m, out->value, "ivec4 p"));
+    fr_line(t, "%s;", fr_stage_call(e, m, "Run", "p"));
+    fr_line(t, "return %s;", variable(e, m, out));
     fr_line(t, "}");
 }
 
@@ -264,7 +234,7 @@ static void declare_output(emitter *e, const member *m, int index)
     }
     fr_line(&e->stages, "%s %s;", fr_glsl_type(out->value->type), variable(e, m, out));
     if (m->stage->sweep.active)
-        fr_declare_array(e, carried(e, m, index));
+        fr_declare_array(e, &e->stages, carried(e, m, index));
 }
 
 void fr_emit_stage(emitter *e, const member *m)
@@ -285,9 +255,9 @@ void fr_emit_stage(emitter *e, const member *m)
         declare_output(e, m, i);
     fr_write_kernel(t, stage->kernel, m->id);
     fr_append(t, "\n");
-    (m->place == PLACE_THREAD ? write_run_in_block : write_run_anywhere)(e, m, points);
+    (m->anywhere ? write_run_anywhere : write_run_in_block)(e, m, points);
     if (stage->sweep.active)
         write_sweep_ends(e, m, points);
-    for (int i = 0; i < stage->outputs.count && m->place != PLACE_THREAD; i++)
+    for (int i = 0; i < stage->outputs.count && m->anywhere; i++)
         write_getter(e, m, i);
 }

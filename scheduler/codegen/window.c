@@ -1,6 +1,6 @@
 /* GLSL that loads windows, gives them their borders and slides them. A register has no index, so a border is
  * a chain of selects, by which a cell that turns out to lie outside the value takes the contents of one
- * inside.
+ * inside. On a GPU the selects are under a branch, which only the blocks at an edge take.
  */
 #include "scheduler/codegen/emit.h"
 
@@ -14,14 +14,12 @@ typedef struct {
 
 /* Mends the cells from `first` to the edge that is `toward` from it, each of which may lie beyond that end of
  * the value. */
-static void mend_side(emitter *e, const mending *job, int axis, int first, int toward)
+static void write_selects(emitter *e, const mending *job, int axis, int first, int toward)
 {
     const cell_array array = job->array;
     const box cells = job->cells;
     const input *in = job->read;
     const int last = toward > 0 ? cells.hi[axis] : cells.lo[axis];
-    if ((last - first) * toward < 0)
-        return;
     const char name = "xyzw"[axis];
     const char *size = FORMAT("%s.%c", fr_size_code(e, in->source->shape), name);
     const char *origin = fr_origin_code(e, job->window->frame, axis, "fr_at");
@@ -50,6 +48,23 @@ static void mend_side(emitter *e, const mending *job, int axis, int first, int t
     }
 }
 
+static void mend_side(emitter *e, const mending *job, int axis, int first, int toward)
+{
+    const int last = toward > 0 ? job->cells.hi[axis] : job->cells.lo[axis];
+    if ((last - first) * toward < 0)
+        return;
+    const char *origin = fr_origin_code(e, job->window->frame, axis, "fr_at");
+    const char *size = FORMAT("%s.%c", fr_size_code(e, job->read->source->shape), "xyzw"[axis]);
+    if (e->layout->edge_branches)
+        fr_line(&e->main, "[[dont_flatten]] if (%s + %d %s) {", origin, last,
+                toward > 0 ? FORMAT(">= %s", size) : "< 0");
+    fr_open_cells(e, (cell_range){job->cells, job->array.cells.rank}, axis);
+    write_selects(e, job, axis, first, toward);
+    fr_line(&e->main, "}");
+    if (e->layout->edge_branches)
+        fr_line(&e->main, "}");
+}
+
 /* Wherever it matters, the cell `not_beyond` is not beyond the value's end, nor `not_before` before its
  * start.
  */
@@ -59,12 +74,10 @@ static void mend_axis(emitter *e, const mending *job, int axis, int not_beyond, 
     if (!fr_looks_outside(in, axis) || in->border[axis] == FR_WRAP ||
         fr_is_pinned(job->window->frame, in->source->shape, axis))
         return;
-    fr_open_cells(e, (cell_range){job->cells, job->array.cells.rank}, axis);
     if (in->hi[axis] + in->beyond[axis] > 0)
         mend_side(e, job, axis, not_beyond + 1, 1);
     if (in->lo[axis] - in->before[axis] < 0)
         mend_side(e, job, axis, not_before - 1, -1);
-    fr_line(&e->main, "}");
 }
 
 void fr_emit_window_border(emitter *e, const window *w)
@@ -75,26 +88,32 @@ void fr_emit_window_border(emitter *e, const window *w)
      * to. */
     FOR_AXES (axis, !w->bordered ? 0 : w->producer ? w->value->shape.rank : 1) {
         const bool inside = fr_starts_inside(l, w->frame, w->value->shape, axis);
-        const bool starts_early = l->slides && w->frame.along[axis] == 1;
+        const bool starts_early = l->exchanges || (l->slides && w->frame.along[axis] == l->axis);
         const int lo = w->fresh.lo[axis], hi = w->fresh.hi[axis];
-        if (!(axis == 1 && w->slides))
+        if (!(axis == l->axis && w->slides))
             mend_axis(e, &job, axis, inside ? MAX(lo, 0) : lo, starts_early ? hi : MIN(hi, 0));
     }
+    /* Old rows that lie before the value get their border once the rows that it is made from have come. */
+    if (w->bordered && w->producer && w->slides && l->edge_branches &&
+        !(w->producer->extended >> l->axis & 1))
+        mend_axis(e, &(mending){w, job.array, w->kept, w->bordered}, l->axis, w->kept.lo[l->axis],
+                  w->kept.hi[l->axis]);
 }
 
 void fr_emit_reader_border(emitter *e, const member *m, int index)
 {
-    if (!fr_has_own_rows(m, index))
+    if (!fr_has_own_rows(e->layout, m, index))
         return;
     const route *from = &m->routes[index];
     const input *in = from->read;
     const cell_array rows = fr_read_array(e, m, index), whole = fr_window_array(e, from->window);
     fr_emit_for_cells(e, rows.cells,
                       FORMAT("%s = %s", fr_element_at(e, rows, 0, NULL), fr_element_at(e, whole, 0, NULL)));
-    const affine_map map = in->map[1];
-    mend_axis(e, &(mending){from->window, rows, rows.cells.box, in}, 1,
-              (int)fr_apply_map(map, m->cells.lo[map.along]) - in->beyond[1],
-              (int)fr_apply_map(map, m->cells.hi[map.along]) + in->before[1]);
+    const int axis = e->layout->axis;
+    const affine_map map = in->map[axis];
+    mend_axis(e, &(mending){from->window, rows, rows.cells.box, in}, axis,
+              (int)fr_apply_map(map, m->cells.lo[map.along]) - in->beyond[axis],
+              (int)fr_apply_map(map, m->cells.hi[map.along]) + in->before[axis]);
 }
 
 static const char *wrapped_element(emitter *e, const window *w, const char *x)
@@ -159,15 +178,21 @@ static void load_row(emitter *e, const window *w, input read)
     }
 }
 
-void fr_emit_window_load(emitter *e, const window *w)
+input fr_window_read(const window *w)
 {
-    const cell_array array = fr_window_array(e, w);
-    const int rank = array.cells.rank;
     input read = w->bordered ? *w->bordered : (input){.source = w->value};
     /* The source is then known not to be empty, as that of an aligned read is. */
     read.aligned = true;
     FOR_AXES (axis, w->value->shape.rank)
         read.aligned &= fr_is_bounded(&read, axis);
+    return read;
+}
+
+void fr_emit_window_load(emitter *e, const window *w)
+{
+    const cell_array array = fr_window_array(e, w);
+    const int rank = array.cells.rank;
+    const input read = fr_window_read(w);
     fr_open_cells(e, (cell_range){w->fresh, rank}, w->row ? 0 : -1);
     fr_line(&e->main, "ivec4 p = %s + %s;", fr_origins_code(e, w->frame, rank, "fr_at"),
             fr_loop_cell(e, rank, !w->row));
@@ -182,17 +207,17 @@ void fr_emit_window_load(emitter *e, const window *w)
 }
 
 /* The rows that a block inherits, and whether there are any. */
-static bool find_old_rows(const window *w, cell_range *rows)
+static bool find_old_rows(const layout *l, const window *w, cell_range *rows)
 {
     *rows = (cell_range){w->kept, w->value->shape.rank};
-    rows->box.hi[1] = w->fresh.lo[1] - 1;
-    return w->slides && rows->box.hi[1] >= rows->box.lo[1];
+    rows->box.hi[l->axis] = w->fresh.lo[l->axis] - 1;
+    return w->slides && fr_box_size(rows->box, l->axis) > 0;
 }
 
 void fr_emit_window_start(emitter *e, const window *w)
 {
     cell_range rows;
-    if (find_old_rows(w, &rows))
+    if (find_old_rows(e->layout, w, &rows))
         fr_emit_for_cells(e, rows,
                           FORMAT("%s = %s(0)", fr_element_at(e, fr_window_array(e, w), 0, NULL),
                                  fr_glsl_type(w->value->type)));
@@ -201,9 +226,11 @@ void fr_emit_window_start(emitter *e, const window *w)
 void fr_emit_window_slide(emitter *e, const window *w)
 {
     const cell_array array = fr_window_array(e, w);
+    const int axis = e->layout->axis;
     cell_range rows;
-    if (find_old_rows(w, &rows))
-        fr_emit_for_cells(e, rows,
-                          FORMAT("%s = %s", fr_element_at(e, array, 0, NULL),
-                                 fr_element_at(e, array, 1, FORMAT("y + %d", w->frame.stride[1]))));
+    if (find_old_rows(e->layout, w, &rows))
+        fr_emit_for_cells(
+            e, rows,
+            FORMAT("%s = %s", fr_element_at(e, array, 0, NULL),
+                   fr_element_at(e, array, axis, FORMAT("%c + %d", "xyzw"[axis], w -> frame.stride[axis]))));
 }

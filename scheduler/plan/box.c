@@ -1,4 +1,4 @@
-/* The shapes of blocks and tiles. */
+/* The shapes of blocks and workgroups. */
 #include "scheduler/plan/plan.h"
 
 bool fr_sweeps_whole_lines(const layout *l)
@@ -14,9 +14,24 @@ bool fr_peels_last_block(const layout *l)
            fr_box_cells(fr_block_cells(l)) / side >= MANY_LINES && l->block[1] > 1 && l->shape.rank > 2;
 }
 
-int fr_tile_size(const layout *l, int axis)
+int fr_register_words(fr_type type)
 {
-    return (axis < 3 ? l->workgroup[axis] : 1) * l->block[axis] * (axis == l->axis ? l->walk : 1);
+    return (int)(fr_type_size(fr_widened(type)) / sizeof(uint32_t));
+}
+
+int fr_invocations(const layout *l)
+{
+    return l->workgroup[0] * l->workgroup[1] * l->workgroup[2];
+}
+
+int fr_storing_invocations(const layout *l, int axis)
+{
+    return axis < 2 ? l->workgroup[axis] - l->apron[axis][0] - l->apron[axis][1] : 1;
+}
+
+int fr_workgroup_span(const layout *l, int axis)
+{
+    return fr_storing_invocations(l, axis) * l->block[axis] * (axis == l->axis ? l->walk : 1);
 }
 
 box fr_block_cells(const layout *l)
@@ -25,12 +40,4 @@ box fr_block_cells(const layout *l)
     FOR_AXES (axis, FR_MAX_RANK)
         cells.hi[axis] = l->block[axis] - 1;
     return cells;
-}
-
-box fr_tile_room(const member *m)
-{
-    /* A tile that is filled down its columns has rows of an odd length, so that they meet different banks. */
-    box room = m->cells;
-    room.hi[0] += m->fastest && fr_box_size(room, 0) % 2 == 0;
-    return room;
 }

@@ -3,11 +3,6 @@
 
 #include <math.h>
 
-static int words_of(fr_type type)
-{
-    return (int)(fr_type_size(fr_widened(type)) / sizeof(uint32_t));
-}
-
 static double load_cost(const profile *device)
 {
     return device->load_cost + device->address_cost;
@@ -17,24 +12,27 @@ static double load_cost(const profile *device)
 static double fetch_cost(const profile *device, const member *producer, const value *v)
 {
     if (producer)
-        return producer->place == PLACE_INLINE ? producer->cost : device->shared_cost * words_of(v->type) + 1;
+        return producer->cost;
     if (fr_is_uniform(v))
         return 1;
     return load_cost(device) * (FR_COMPONENTS(v->type) == 3 ? 3 : 1);
 }
 
-/* Of one tap of an input. A cell of a window is free, unless selects must choose it. */
+/* Of one tap of an input. A cell of a window is free, unless selects must choose it, and a tile's known cells
+ * count towards its window. */
 static double tap_cost(const profile *device, const member *m, int index)
 {
     const route *from = &m->routes[index];
     const value *source = from->read->source;
     if (!from->window)
         return source->shape.rank ? fetch_cost(device, from->producer, source) : 0;
+    if (from->window->tiled)
+        return fr_dynamic_axes(m, index) ? device->shared_cost * fr_register_words(source->type) : 0;
     const unsigned dynamic = from->window->producer ? fr_dynamic_axes(m, index) : 0;
     double choices = 1;
     FOR_AXES (axis, source->shape.rank)
         choices *= dynamic >> axis & 1 ? fr_box_size(from->window->kept, axis) : 1;
-    return (choices - 1) * (1 + words_of(source->type));
+    return (choices - 1) * (1 + fr_register_words(source->type));
 }
 
 static double arithmetic_cost(const member *m)
@@ -52,7 +50,7 @@ static double evaluation_cost(const profile *device, const member *m)
     const node *stage = m->stage;
     double cost = arithmetic_cost(m);
     FOR_EACH (out, stage->outputs)
-        cost += out->mode == WRITE_EACH ? 0 : device->store_cost * words_of(out->value->type);
+        cost += out->mode == WRITE_EACH ? 0 : device->store_cost * fr_register_words(out->value->type);
     for (int i = 0; i < stage->inputs.count; i++)
         cost += stage->kernel->facts->uses[i].taps * tap_cost(device, m, i);
     return cost;
@@ -62,7 +60,7 @@ static double row_cost(const profile *device, const row *r)
 {
     const int cells = r->hi - r->lo + 1;
     if (r->source)
-        return row_cost(device, r->source) + cells * words_of(r->value->type);
+        return row_cost(device, r->source) + cells * fr_register_words(r->value->type);
     if (!r->producer) {
         int first, count;
         fr_row_units(r, &first, &count);
@@ -85,44 +83,56 @@ static double ends_cost(const profile *device, const window *w)
     if (w->bordered->border[0] != FR_WRAP)
         return w->bordered->border[0] == FR_CLAMP && !w->row->holds_ends ? element : 0;
     const int before = w->row->lo - w->fresh.lo[0], beyond = w->fresh.hi[0] - w->row->hi;
-    return (before + beyond) * element + beyond * (w->row->hi - w->row->lo) * words_of(w->value->type);
+    return (before + beyond) * element +
+           beyond * (w->row->hi - w->row->lo) * fr_register_words(w->value->type);
 }
 
-/* For one block. */
-static double window_cost(const profile *device, const window *w)
+/* Of the selects that give a block's window its border. */
+static double border_cost(const layout *l, const window *w)
 {
-    const int words = words_of(w->value->type), cells = fr_box_cells(w->fresh);
-    double cost = device->carry_cost * words * (fr_box_cells(w->kept) - cells);
+    const int words = fr_register_words(w->value->type), cells = fr_box_cells(w->fresh);
     const unsigned extended = w->producer ? w->producer->extended : 0;
+    double cost = 0;
     if (w->bordered && (!extended || (!(extended & FR_X) && fr_looks_outside(w->bordered, 0))))
         cost += words * cells;
     /* Each reader of a sliding window gives the rows that it reads its own border. */
-    if (w->bordered && w->producer && w->slides && !(extended & FR_Y))
-        cost += (double)words * fr_box_size(w->fresh, 0) * (w->bordered->hi[1] - w->bordered->lo[1]);
+    if (w->bordered && w->producer && w->slides && !(extended >> l->axis & 1))
+        cost += (double)words * cells / fr_box_size(w->fresh, l->axis) *
+                (w->bordered->hi[l->axis] - w->bordered->lo[l->axis]);
+    return cost;
+}
+
+/* The elements that each invocation loads into a tile. */
+static int tile_turns(const layout *l, const window *w)
+{
+    return CEIL_DIV(fr_box_cells(fr_tile_shape(l, w).cells), fr_invocations(l));
+}
+
+/* The words that a block moves to and from shared memory for a window. */
+static double shared_words(const layout *l, const window *w)
+{
+    const int cells =
+        w->tiled ? tile_turns(l, w) + fr_box_cells(w->kept) : fr_cells_passed(w) + fr_cells_received(w);
+    return (double)cells * fr_register_words(w->value->type);
+}
+
+/* For one block. */
+static double window_cost(const profile *device, const layout *l, const window *w)
+{
+    const int cells = fr_box_cells(w->fresh);
+    double cost = device->shared_cost * shared_words(l, w);
+    /* A tile's element needs two addresses more: its position, and its place in the tile. */
+    if (w->tiled)
+        return cost +
+               tile_turns(l, w) * (fetch_cost(device, w->recomputed, w->value) + 2 * device->address_cost);
+    cost += device->carry_cost * fr_register_words(w->value->type) * (fr_box_cells(w->kept) - cells);
+    cost += border_cost(l, w) * (l->edge_branches ? device->edge_share : 1);
     if (w->producer)
-        return cost;
+        return cost + (fr_cells_received(w) ? device->barrier_cost : 0);
     if (!w->row)
         return cost + cells * fetch_cost(device, w->recomputed, w->value);
     const double each_row = row_cost(device, w->row) + ends_cost(device, w);
     return cost + each_row * cells / fr_box_size(w->fresh, 0);
-}
-
-/* For the whole workgroup, whose invocations all take as many turns as the busiest. */
-static double tile_cost(const profile *device, layout *l, const member *m)
-{
-    const int cells = fr_box_cells(m->cells), invocations = l->workgroup[0] * l->workgroup[1];
-    const int slots = CEIL_DIV(cells, invocations) * invocations;
-    double cost = m->cost + 2 * device->address_cost; /* of its position, and of its place in the tile */
-    FOR_EACH (out, m->stage->outputs) {
-        const int words = words_of(out->value->type);
-        /* Three components take the room of four. */
-        const int64_t bytes =
-            (int64_t)fr_box_cells(fr_tile_room(m)) * 4 * (words % 3 ? words : words / 3 * 4);
-        l->shared_bytes = (int)MIN(l->shared_bytes + bytes, INT32_MAX / 2);
-        cost += device->shared_cost * words;
-    }
-    l->code += cost;
-    return cost * slots;
 }
 
 /* The elements of a window's value that come from memory for each element of the group. Neighbouring rows are
@@ -170,13 +180,15 @@ static double traffic_cost(const profile *device, const layout *l)
     return cost;
 }
 
-/* The positions that workgroups cover for each element, as the last along each axis hangs over the end. */
+/* The positions that workgroups cover for each element, with their aprons, and as the last along each axis
+ * hangs over the end. */
 static double coverage(const profile *device, const layout *l)
 {
-    double covered = 1;
+    double covered =
+        (double)fr_invocations(l) / (fr_storing_invocations(l, 0) * fr_storing_invocations(l, 1));
     FOR_AXES (axis, l->shape.rank) {
         const int64_t size = fr_known(l->shape.size[axis]);
-        const int64_t side = axis == l->axis ? l->block[axis] : fr_tile_size(l, axis);
+        const int64_t side = axis == l->axis ? l->block[axis] : fr_workgroup_span(l, axis);
         const int64_t rounded = CEIL_DIV(size, side) * side;
         if (l->sweep.active && axis == l->axis)
             continue;
@@ -188,22 +200,89 @@ static double coverage(const profile *device, const layout *l)
     return covered;
 }
 
-/* Returns what a block's windows cost to fill. */
-static double count_windows(const profile *device, layout *l)
+/* The cache lines that one load of a wave touches, if each lane takes the element at its own origin. */
+static double lines_touched(const profile *device, const layout *l, const value *v, frame f)
 {
-    double cost = 0;
-    int widest = 0;
-    FOR_EACH (w, l->windows) {
-        const int words = words_of(w->value->type), kept = fr_box_cells(w->kept),
-                  fresh = fr_box_cells(w->fresh);
-        cost += window_cost(device, w);
-        /* Rows that are kept stay live throughout, while fresh cells die soon after they are read. */
-        l->registers = MIN(l->registers + words * (kept - fresh), INT32_MAX / 4);
-        widest = MAX(widest, words * fresh);
+    const int across = MIN(l->workgroup[0], device->wave);
+    const int lanes[] = {across, MIN(device->wave / across, l->workgroup[1])};
+    double lines = 1;
+    FOR_AXES (along, 2) {
+        /* Neighbours along a walk are a whole walk apart. */
+        const bool apart = along == l->axis && (l->sweep.active || l->walk > 1);
+        double most = 1;
+        FOR_AXES (axis, v->shape.rank) {
+            const double bytes = (double)lanes[along] * f.stride[axis] * (double)fr_type_size(v->type);
+            if (f.along[axis] == along)
+                most = MAX(most, axis || apart ? lanes[along]
+                                               : MIN(ceil(bytes / device->line_bytes), lanes[along]));
+        }
+        lines *= most;
     }
-    /* A sweep takes each cell as soon as it is made. */
-    l->registers += (int)((l->sweep.active ? 1 : device->fresh_copies) * widest);
-    return cost;
+    return lines;
+}
+
+/* For one block: the time for which its loads and stores occupy the first cache, which serves a line at a
+ * time and is also the shared memory. */
+static double cache_cost(const profile *device, const layout *l)
+{
+    double lines = 0;
+    FOR_EACH (w, l->windows) {
+        const double rows = (double)fr_box_cells(w->fresh) / fr_box_size(w->fresh, 0);
+        const double row_bytes = (double)fr_box_size(w->fresh, 0) * (double)fr_type_size(w->value->type);
+        const bool stored = w->producer && CONTAINS(l->stores, w->value);
+        int first,
+            accesses = w->row || stored ? (int)ceil(row_bytes / ROW_ALIGNMENT) : fr_box_size(w->fresh, 0);
+        if (w->row && !w->row->source && !w->row->producer)
+            fr_row_units(w->row, &first, &accesses);
+        lines += shared_words(l, w);
+        if (w->tiled)
+            lines += tile_turns(l, w);
+        else if ((stored || !w->producer) && !fr_is_mapped(w))
+            lines += rows * accesses * lines_touched(device, l, w->value, w->frame);
+    }
+    FOR_EACH (m, l->members) {
+        for (int i = 0; i < m->stage->inputs.count && !m->anywhere; i++) {
+            const route *from = &m->routes[i];
+            const value *source = from->read->source;
+            if ((!from->window || fr_is_mapped(from->window)) && source->shape.rank && !fr_is_uniform(source))
+                lines += m->evaluations * m->stage->kernel->facts->uses[i].taps *
+                         (from->window ? 1 : lines_touched(device, l, source, m->frame));
+        }
+    }
+    return lines * device->line_cost;
+}
+
+/* The times that a block waits for memory. Loads are asked for together, but not across a barrier. */
+static int count_waits(const layout *l)
+{
+    int waits = 0;
+    bool waited = false;
+    FOR_EACH (w, l->windows) {
+        waits += !w->producer && !waited;
+        waited = (waited || !w->producer) && !fr_cells_received(w);
+    }
+    return MAX(waits, 1);
+}
+
+/* What an element costs in time during which the device has no invocation ready to run. An invocation takes
+ * `serial` cycles however many run beside it, and its registers and shared memory limit how many those are.
+ */
+static double waiting_cost(const profile *device, const layout *l, double serial, double elements)
+{
+    const double by_registers = device->lane_registers / (l->registers + device->spare_registers);
+    const double by_shared = device->lane_bytes * fr_invocations(l) / MAX(l->shared_bytes, 1);
+    return serial / elements / MIN(MIN(by_registers, by_shared), device->lane_invocations);
+}
+
+/* A device that overlaps its resources takes about as long as the busiest is needed for. */
+static double overlapped(const profile *device, const double *costs, int count)
+{
+    double most = 0, sum = 0;
+    for (int i = 0; i < count; i++) {
+        most = MAX(most, costs[i]);
+        sum += costs[i];
+    }
+    return sum - device->overlap * (sum - most);
 }
 
 static const char *check_budgets(const plan *p, const layout *l)
@@ -214,7 +293,7 @@ static const char *check_budgets(const plan *p, const layout *l)
     if (l->minimal)
         return NULL;
     if (device->invocation_bytes && !p->options.shuffle &&
-        l->shared_bytes > device->invocation_bytes * l->workgroup[0] * l->workgroup[1])
+        l->shared_bytes > device->invocation_bytes * fr_invocations(l))
         return "its shared memory would leave room for too few invocations";
     if (l->registers > device->registers)
         return "it would need too many registers";
@@ -224,29 +303,43 @@ static const char *check_budgets(const plan *p, const layout *l)
 const char *fr_cost_layout(const plan *p, layout *l)
 {
     const profile *device = &p->profile;
-    double arithmetic = 0, tiles = 0;
+    double arithmetic = 0, loads = 0;
     FOR_EACH (m, l->members) {
         m->cost = evaluation_cost(device, m);
         l->open_ended |= m->stage->kernel->facts->open_ended;
-        l->code += m->place == PLACE_THREAD ? m->stage->kernel->facts->tangle * m->evaluations : 0;
-        if (m->place == PLACE_THREAD)
-            arithmetic += m->cost * m->evaluations;
-        else if (m->place == PLACE_WORKGROUP)
-            tiles += tile_cost(device, l, m);
+        l->code += m->stage->kernel->facts->tangle * m->evaluations;
+        arithmetic += m->cost * m->evaluations;
     }
-    const double loads = count_windows(device, l);
+    FOR_EACH (w, l->windows)
+        loads += window_cost(device, l, w);
     l->code += arithmetic + loads * device->load_code;
+    l->registers = fr_count_registers(p, l);
+    fr_lay_out_shared(device, l);
 
     /* An invocation walks so many elements along its axis, which need not fill its last block. */
     const double length = l->sweep.active && !l->sweep.lookback
                               ? MIN(device->usual_chunk, fr_usual_size(l->shape, l->axis))
                               : l->walk * l->block[l->axis];
-    const double blocks = ceil(length / l->block[l->axis]);
+    const double blocks = ceil(length / l->block[l->axis]) + l->warm_up;
     const double elements = length * fr_box_cells(fr_block_cells(l)) / l->block[l->axis];
-    const double invocation = (arithmetic + loads + device->turn_cost) * (blocks + l->warm_up) +
-                              device->launch_cost + tiles / (l->workgroup[0] * l->workgroup[1]);
+    const double invocation = (arithmetic + loads + device->turn_cost) * blocks + device->launch_cost;
+    const double covered = coverage(device, l);
     const double crowding = MAX((double)l->registers / device->registers - device->roomy_registers, 0);
-    const double overhead = coverage(device, l) + crowding + l->code * device->code_cost;
-    l->cost = invocation / elements * overhead + traffic_cost(device, l);
+    double costs[] = {invocation / elements * (covered + crowding + l->code * device->code_cost),
+                      traffic_cost(device, l), 0, 0};
+    if (device->lanes) {
+        const double serial =
+            invocation * device->serial_cycles + blocks * count_waits(l) * device->miss_cycles;
+        costs[2] = cache_cost(device, l) * blocks / elements * covered;
+        costs[3] = waiting_cost(device, l, serial, elements) * covered;
+        l->latency = serial * device->lanes;
+    }
+    l->cost = overlapped(device, costs, COUNT_OF(costs));
     return check_budgets(p, l);
+}
+
+double fr_dispatch_cost(const plan *p, const layout *l)
+{
+    const double costs[] = {l->cost * fr_usual_elements(l->shape), l->latency};
+    return overlapped(&p->profile, costs, COUNT_OF(costs)) + p->profile.dispatch_cost;
 }

@@ -25,15 +25,28 @@ static const char *dimensions(arena *a, box b, int rank)
 
 static const char *describe_place(arena *a, const member *m)
 {
-    if (m->place == PLACE_INLINE)
+    if (m->anywhere)
         return "recomputed at each read";
-    if (m->place == PLACE_WORKGROUP)
-        return fr_format(a, "shared memory, %s", dimensions(a, m->cells, m->stage->shape.rank));
     box kept = m->cells;
-    for (int i = 0; i < m->stage->outputs.count; i++)
-        kept = m->windows[i] ? fr_box_union(kept, m->windows[i]->kept) : kept;
-    return fr_format(a, "registers, %s%s", dimensions(a, kept, m->stage->shape.rank),
-                     fr_box_cells(kept) > fr_box_cells(m->cells) ? ", sliding" : "");
+    bool slides = false, exchanged = false;
+    for (window **w = m->windows; w < m->windows + m->stage->outputs.count; w++) {
+        if (!*w)
+            continue;
+        kept = fr_box_union(kept, (*w)->kept);
+        slides |= fr_box_cells((*w)->kept) > fr_box_cells((*w)->fresh);
+        exchanged |= fr_cells_received(*w) > 0;
+    }
+    return fr_format(a, "registers, %s%s%s", dimensions(a, kept, m->stage->shape.rank),
+                     slides ? ", sliding" : "", exchanged ? ", with its rim from the neighbours" : "");
+}
+
+static const char *describe_tile(arena *a, const layout *l, const value *v)
+{
+    FOR_EACH (w, l->windows)
+        if (w->tiled && w->value == v)
+            return fr_format(a, ", through a shared tile of %s",
+                             dimensions(a, fr_tile_shape(l, w).cells, v->shape.rank));
+    return "";
 }
 
 static void explain_group(text *t, const group *g)
@@ -41,15 +54,19 @@ static void explain_group(text *t, const group *g)
     arena *a = t->arena;
     const layout *l = g->layout;
     const char *walk = l->sweep.active ? fr_format(a, ", sweeping along %c", "xyzw"[l->axis])
-                       : l->walk > 1   ? fr_format(a, ", up to %d blocks down", l->walk)
+                       : l->walk > 1
+                           ? fr_format(a, ", up to %d blocks %s", l->walk, l->axis > 1 ? "deep" : "down")
+                           : "";
+    const char *storing = l->exchanges ? fr_format(a, ", of which %dx%d store", fr_storing_invocations(l, 0),
+                                                   fr_storing_invocations(l, 1))
                                        : "";
     fr_line(t, "dispatch %d: %s", g->id, g->label);
     t->depth++;
-    fr_line(t, "block %s%s; workgroup %dx%d; cost %.0f an element, about %d registers, %d shared bytes",
-            dimensions(a, fr_block_cells(l), l->shape.rank), walk, l->workgroup[0], l->workgroup[1], l->cost,
-            l->registers, l->shared_bytes);
+    fr_line(t, "block %s%s; workgroup %dx%d%s; cost %.0f an element, about %d registers, %d shared bytes",
+            dimensions(a, fr_block_cells(l), l->shape.rank), walk, l->workgroup[0], l->workgroup[1], storing,
+            l->cost, l->registers, l->shared_bytes);
     FOR_EACH (v, l->sources)
-        fr_line(t, "reads  %s (%s)", v->name, fr_type_name(v->type));
+        fr_line(t, "reads  %s (%s)%s", v->name, fr_type_name(v->type), describe_tile(a, l, v));
     FOR_EACH (m, l->members)
         fr_line(t, "stage  %-24s %s%s", m->stage->name, describe_place(a, m),
                 m->extended ? ", extended past its edges" : "");
@@ -128,7 +145,7 @@ static void draw_group(text *t, const group *g)
                 fr_line(t, "v%d -> s%d_%d;", source->id, g->id, m->id);
         }
         FOR_EACH (v, l->stores)
-            if (m->place != PLACE_INLINE && (v->producer == m->stage || fr_output_index(m->stage, v) >= 0))
+            if (!m->anywhere && (v->producer == m->stage || fr_output_index(m->stage, v) >= 0))
                 fr_line(t, "s%d_%d -> v%d;", g->id, m->id, v->id);
     }
 }

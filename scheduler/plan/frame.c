@@ -121,24 +121,24 @@ box fr_need(const input *in, frame source, box reader)
 
 bool fr_frame_slides(const layout *l, frame f, int rank)
 {
-    bool slides = l->slides && rank > 1;
+    bool slides = l->slides && rank > l->axis;
     FOR_AXES (axis, rank)
-        slides &= (f.along[axis] == 1) == (axis == 1);
+        slides &= (f.along[axis] == l->axis) == (axis == l->axis);
     return slides;
 }
 
-box fr_fresh_cells(box needed, frame f, bool slides)
+box fr_fresh_cells(const layout *l, frame f, box cells, box needed)
 {
-    if (slides)
-        needed.lo[1] = MAX(needed.lo[1], needed.hi[1] - f.stride[1] + 1);
-    return needed;
+    cells.hi[l->axis] = needed.hi[l->axis];
+    cells.lo[l->axis] = MAX(needed.lo[l->axis], needed.hi[l->axis] - f.stride[l->axis] + 1);
+    return cells;
 }
 
 bool fr_starts_inside(const layout *l, frame f, domain shape, int axis)
 {
     const int along = f.along[axis];
-    return along >= 0 && f.stride[axis] == l->block[along] && !(l->slides && along == 1) &&
-           shape.length == l->shape.length &&
+    return along >= 0 && f.stride[axis] == l->block[along] && !(l->slides && along == l->axis) &&
+           !l->exchanges && shape.length == l->shape.length &&
            fr_representative(shape.size[axis]) == fr_representative(l->shape.size[along]);
 }
 
@@ -155,13 +155,4 @@ bool fr_rearranges(const node *reader, const input *in)
     }
     return !fr_is_uniform(in->source) && followed &&
            (rearranges || followed != (1U << reader->shape.rank) - 1);
-}
-
-int fr_transposed_axis(const node *stage)
-{
-    FOR_EACH (in, stage->inputs)
-        for (int axis = 1; axis < in->source->shape.rank && in->access == FR_POINT; axis++)
-            if (in->map[0].along == 1 && in->map[axis].along == 0 && !fr_is_uniform(in->source))
-                return 1;
-    return 0;
 }

@@ -97,12 +97,6 @@ static bool find_first_reader(const fusion *f, const value *v, group **first)
     return v->notes->pinned || v->notes->readers.count;
 }
 
-/* Of a dispatch at an ordinary size. */
-static double total_cost(const plan *p, const layout *l)
-{
-    return l->cost * fr_usual_elements(l->shape) + p->profile.dispatch_cost;
-}
-
 /* Returns why the stages of `guest` do not join `g`, or NULL once they have. */
 static const char *join(const fusion *f, group *g, group *guest)
 {
@@ -124,9 +118,9 @@ static const char *join(const fusion *f, group *g, group *guest)
     const arena_mark mark = fr_arena_mark(p->arena);
     const char *why = NULL;
     layout *fused = fr_choose_layout(p, g, &why);
-    if (fused &&
-        (p->options.shuffle ? fr_shuffled(p, stage->outputs.items[0]->value->id, 5) % 8 == 0
-                            : total_cost(p, fused) > total_cost(p, g->layout) + total_cost(p, guest->layout)))
+    if (fused && (p->options.shuffle ? fr_shuffled(p, stage->outputs.items[0]->value->id, 5) % 8 == 0
+                                     : fr_dispatch_cost(p, fused) > fr_dispatch_cost(p, g->layout) +
+                                                                        fr_dispatch_cost(p, guest->layout)))
         why = p->options.shuffle ? "the shuffle says so" : "fusing it costs more than storing it";
     if (!fused || why) {
         fr_arena_rewind(p->arena, mark);
@@ -212,7 +206,7 @@ double fr_fuse_subgraph(plan *p, subgraph *b)
         if (g->joined)
             continue;
         PUSH(p->arena, b->notes->groups, g);
-        cost += g->layout ? total_cost(p, g->layout) : 0;
+        cost += g->layout ? fr_dispatch_cost(p, g->layout) : 0;
     }
     return cost;
 }

@@ -2,16 +2,14 @@
  * in the stages that it recomputes. */
 #include "scheduler/plan/plan.h"
 
-enum {
-    LIGHT_OPS = 2,
-    SMALL_REACH = 25, /* cells; lavapipe takes minutes to compile a larger window with unknown indices */
-};
+enum { SMALL_REACH = 25 }; /* cells; lavapipe takes minutes to compile a larger window with unknown indices */
 
 typedef struct {
     const plan *plan;
     const group *group;
     const tiling *style;
     layout *layout;
+    unsigned may_exchange; /* along these axes of the group */
     LIST(member) framed;   /* readers first */
     LIST(member) anywhere; /* the borrowed members without a frame, producers first */
 } placer;
@@ -19,18 +17,17 @@ typedef struct {
 /* What a stage's readers within the group ask of it. */
 typedef struct {
     const member *reader;
-    bool several, dynamic, off_thread, stored;
+    bool dynamic, stored;
     bool stencil;      /* some read takes cells that neighbouring invocations need too */
-    bool across;       /* and does so across the rows that an invocation walks down */
-    const input *rows; /* a read that looks above or below the value, or NULL */
+    const input *rows; /* a read that looks outside the value along the walk, or NULL */
     bool rows_differ;  /* another does so with a different border */
     unsigned stopped;  /* the axes along which some read meets a border other than FR_WRAP */
 } demand;
 
-static member *new_member(const placer *pl, node *stage, place where, bool borrowed)
+static member *new_member(const placer *pl, node *stage, bool borrowed)
 {
     arena *a = pl->plan->arena;
-    member *m = NEW(a, member, .stage = stage, .place = where, .borrowed = borrowed,
+    member *m = NEW(a, member, .stage = stage, .borrowed = borrowed,
                     .routes = NEW_ARRAY(a, route, stage->inputs.count),
                     .windows = NEW_ARRAY(a, window *, stage->outputs.count));
     for (int i = 0; i < stage->inputs.count; i++)
@@ -117,24 +114,18 @@ static void note_read(const placer *pl, member *m, member *reader, int index, fr
     m->needed = asked->reader ? fr_box_union(m->needed, needed) : needed;
     m->cells = asked->reader ? fr_box_union(m->cells, cells) : cells;
     m->evaluations += reader->evaluations * taps;
-    asked->several |= (asked->reader && asked->reader != reader) || taps > 1;
     asked->reader = reader;
     asked->dynamic |= fr_is_dynamic(pl->plan, reader, index, f);
-    asked->off_thread |= reader->place != PLACE_THREAD;
-    asked->across |= reader->for_each_tap;
-    asked->stencil |= reader->for_each_tap;
     FOR_AXES (axis, in->source->shape.rank) {
         if (fr_is_pinned(f, in->source->shape, axis) || !fr_looks_outside(in, axis))
             continue;
-        const bool reaches = in->lo[axis] || in->hi[axis];
         *(in->border[axis] == FR_WRAP ? &m->extended : &asked->stopped) |= 1U << axis;
         m->border[axis] = in->border[axis];
-        if (axis == 1) {
-            asked->rows_differ |= asked->rows && asked->rows->border[1] != in->border[1];
+        if (axis == pl->layout->axis) {
+            asked->rows_differ |= asked->rows && asked->rows->border[axis] != in->border[axis];
             asked->rows = in;
         }
-        asked->stencil |= reaches;
-        asked->across |= reaches && axis != 1;
+        asked->stencil |= in->lo[axis] || in->hi[axis];
     }
 }
 
@@ -160,46 +151,14 @@ static const char *link_readers(const placer *pl, member *m, demand *asked)
     return m->extended & asked->stopped ? "its readers have different borders; give them the same one" : NULL;
 }
 
-/* Whether a stage does next to nothing to what the group's other stages make. */
-static bool is_light(const placer *pl, const node *stage)
-{
-    bool light = fr_is_map(stage) && stage->kernel->facts->ops <= LIGHT_OPS;
-    FOR_EACH (in, stage->inputs)
-        light &= in->access == FR_POINT &&
-                 (!in->source->shape.rank || CONTAINS(pl->group->stages, in->source->producer));
-    return light;
-}
-
-/* Neighbouring invocations should read neighbouring words, so a transposed read goes through a tile. */
-static bool turns_in_tile(const placer *pl, const node *stage)
-{
-    return pl->style->tiles && !pl->layout->sweep.active && fr_is_map(stage) && fr_transposed_axis(stage);
-}
-
-static place choose_place(const placer *pl, const node *stage, const demand *asked)
-{
-    const plan *p = pl->plan;
-    const bool few_tiles = pl->style->few_tiles;
-    const bool tiles = pl->style->tiles &&
-                       (!p->options.shuffle || fr_shuffled(p, stage->outputs.items[0]->value->id, 6) % 3);
-    const bool slides = few_tiles && !asked->across && !asked->dynamic;
-    if (turns_in_tile(pl, stage))
-        return PLACE_WORKGROUP;
-    if (!asked->off_thread && (!asked->stencil || !tiles || slides))
-        return PLACE_THREAD;
-    const bool read_once = !asked->several && !asked->stencil;
-    return !asked->stored && (read_once || (few_tiles && is_light(pl, stage))) ? PLACE_INLINE
-                                                                               : PLACE_WORKGROUP;
-}
-
 static bool wants_frame(const placer *pl, const input *in);
 
 /* A border commutes with a stage that works point by point. If all that it reads is loaded, it can therefore
- * take its readers' border along y by loading other rows, which costs nothing. */
+ * take its readers' border along the walk by loading other rows, which costs nothing. */
 static bool can_extend_rows(const placer *pl, const member *m, const demand *asked)
 {
-    bool can =
-        m->slides && asked->rows && !asked->rows_differ && m->border[1] != FR_CONSTANT && fr_is_map(m->stage);
+    bool can = m->slides && asked->rows && !asked->rows_differ &&
+               m->border[pl->layout->axis] != FR_CONSTANT && fr_is_map(m->stage);
     FOR_EACH (in, m->stage->inputs) {
         if (!in->source->shape.rank || (fr_is_uniform(in->source) && !in->aligned))
             continue;
@@ -226,26 +185,43 @@ static void extend_reads(const placer *pl, member *m)
     }
 }
 
+/* Where a member's readers need its block and more, it computes only the block, and the rest comes from the
+ * neighbouring invocations. The apron grows to hold all the blocks that a stored one then depends on. */
+static void leave_rim_to_neighbours(const placer *pl, member *m)
+{
+    layout *l = pl->layout;
+    FOR_AXES (axis, m->stage->shape.rank) {
+        const int along = m->frame.along[axis], stride = m->frame.stride[axis];
+        if (along < 0 || !(pl->may_exchange >> along & 1) || m->cells.lo[axis] > 0 ||
+            m->cells.hi[axis] < stride - 1 || fr_box_size(m->cells, axis) == stride)
+            continue;
+        /* On a diagonal, two axes move together, and a neighbour is not in the same row of either. */
+        bool diagonal = false;
+        FOR_AXES (other, m->stage->shape.rank)
+            diagonal |= other != axis && m->frame.along[other] == along;
+        if (diagonal)
+            continue;
+        m->cells.lo[axis] = 0;
+        m->cells.hi[axis] = stride - 1;
+        l->exchanges |= 1U << along;
+        l->apron[along][0] = MAX(l->apron[along][0], CEIL_DIV(-m->needed.lo[axis], stride));
+        l->apron[along][1] = MAX(l->apron[along][1], m->needed.hi[axis] / stride);
+    }
+}
+
 /* Settles a member whose readers are all linked, or returns why it cannot be. */
 static const char *settle(placer *pl, member *m, const demand *asked)
 {
     layout *l = pl->layout;
-    const node *stage = m->stage;
-    m->place = choose_place(pl, stage, asked);
-    m->for_each_tap = m->place == PLACE_INLINE && (asked->stencil || asked->several);
-    const bool windows = pl->style->windows || pl->style->few_tiles || pl->plan->options.shuffle;
-    if (m->place == PLACE_THREAD && asked->stencil && (!windows || asked->dynamic))
+    if (asked->stencil && (!(pl->style->windows || pl->plan->options.shuffle) || asked->dynamic))
         return "its reader's offsets are not known when compiling; make them constants";
-    if (m->place != PLACE_THREAD && l->sweep.active)
-        return "a sweep has no tiles";
 
-    m->slides = m->place == PLACE_THREAD && fr_frame_slides(l, m->frame, stage->shape.rank);
-    if (m->slides || m->place != PLACE_THREAD)
-        m->cells = fr_fresh_cells(m->needed, m->frame, m->slides);
+    m->slides = fr_frame_slides(l, m->frame, m->stage->shape.rank);
+    if (m->slides)
+        m->cells = fr_fresh_cells(l, m->frame, m->cells, m->needed);
+    leave_rim_to_neighbours(pl, m);
     m->evaluations = MIN(m->evaluations, fr_box_cells(m->cells));
-    m->fastest = turns_in_tile(pl, stage) ? fr_transposed_axis(stage) : 0;
-    l->tiled |= m->place == PLACE_WORKGROUP;
-    m->extended |= can_extend_rows(pl, m, asked) ? FR_Y : 0;
+    m->extended |= can_extend_rows(pl, m, asked) ? 1U << l->axis : 0;
     extend_reads(pl, m);
     PUSH(pl->plan->arena, pl->framed, m);
     return NULL;
@@ -253,17 +229,15 @@ static const char *settle(placer *pl, member *m, const demand *asked)
 
 /* What recomputing a stage involves, together with all that it recomputes in turn. */
 typedef struct {
-    bool rearranges, transposes, computes, meets_group;
+    bool rearranges, meets_group;
 } chain;
 
 static void follow_chain(const placer *pl, const node *stage, chain *found)
 {
-    found->transposes |= turns_in_tile(pl, stage);
     FOR_EACH (in, stage->inputs) {
         if (!in->source->shape.rank)
             continue;
         found->rearranges |= fr_rearranges(stage, in);
-        found->computes |= in->aligned;
         if (fr_is_recomputed(in, true))
             follow_chain(pl, in->source->producer, found);
         else
@@ -281,8 +255,7 @@ static bool wants_frame(const placer *pl, const input *in)
         return found.meets_group;
     if (pl->plan->options.shuffle)
         return fr_shuffled(pl->plan, in->source->id, 7) % 3;
-    const bool cached = pl->style->tiles && in->access != FR_POINT && !found.computes;
-    return found.transposes || (found.rearranges && !cached);
+    return found.rearranges;
 }
 
 static void borrow_framed(placer *pl, member *reader)
@@ -294,7 +267,7 @@ static void borrow_framed(placer *pl, member *reader)
             (in->aligned && CONTAINS(pl->group->stages, in->source->producer)) || !wants_frame(pl, in) ||
             check_read(pl, reader, in, &f))
             continue;
-        member *m = new_member(pl, in->source->producer, PLACE_THREAD, true);
+        member *m = new_member(pl, in->source->producer, true);
         demand asked = {0};
         note_read(pl, m, reader, i, f, &asked);
         if (m->extended || settle(pl, m, &asked))
@@ -312,7 +285,7 @@ static bool is_in_step(const layout *l, const member *m)
 /* Whether the member is evaluated at positions other than the block's own, or more than once at them. */
 static bool is_repeated(const layout *l, const member *m)
 {
-    bool repeated = m->place != PLACE_THREAD || !is_in_step(l, m) || m->extended;
+    bool repeated = !is_in_step(l, m) || m->extended;
     FOR_AXES (axis, FR_MAX_RANK)
         repeated |= m->needed.lo[axis] < 0 || m->needed.hi[axis] >= l->block[axis];
     return repeated;
@@ -321,7 +294,7 @@ static bool is_repeated(const layout *l, const member *m)
 static const char *place_stage(placer *pl, node *stage)
 {
     layout *l = pl->layout;
-    member *m = new_member(pl, stage, PLACE_THREAD, false);
+    member *m = new_member(pl, stage, false);
     demand asked = {0};
     FOR_EACH (out, stage->outputs)
         asked.stored |= CONTAINS(l->stores, out->value) || CONTAINS(l->stores, out->last);
@@ -333,7 +306,7 @@ static const char *place_stage(placer *pl, node *stage)
         if (!is_in_step(l, m))
             return "its reader has another shape";
         m->needed = asked.reader ? fr_box_union(m->needed, fr_block_cells(l)) : fr_block_cells(l);
-        m->cells = m->needed;
+        m->cells = asked.reader ? fr_box_union(m->cells, fr_block_cells(l)) : fr_block_cells(l);
         m->evaluations = fr_box_cells(m->cells);
     }
     if (!is_in_step(l, m) && keeps_in_step(pl->plan))
@@ -357,8 +330,7 @@ static const char *check_loops(const placer *pl)
     int looping = 0;
     FOR_EACH (stage, pl->group->stages)
         looping += stage->kernel->facts->loops;
-    const bool shared =
-        looping > 1 || pl->layout->sweep.active || pl->layout->tiled || pl->layout->block[0] > 1;
+    const bool shared = looping > 1 || pl->layout->sweep.active || pl->layout->block[0] > 1;
     return looping && shared && pl->group->stages.count > 1
                ? "a kernel with loops keeps its invocation to itself; give its loops short, constant bounds"
                : NULL;
@@ -376,30 +348,31 @@ static void borrow_anywhere(placer *pl, member *reader)
                 from->producer = m;
         if (from->producer)
             continue;
-        from->producer = new_member(pl, in->source->producer, PLACE_INLINE, true);
+        from->producer = new_member(pl, in->source->producer, true);
         from->producer->anywhere = true;
         borrow_anywhere(pl, from->producer);
         PUSH(pl->plan->arena, pl->anywhere, from->producer);
     }
 }
 
-static void size_tile(const layout *l, member *m)
+/* An apron runs every stage on cells that another workgroup stores, and partly on nonsense. So no stage may
+ * do more than compute its results. A barrier also needs all invocations to take the same turns of the walk.
+ */
+static unsigned find_exchange_axes(const plan *p, const group *g, const tiling *style, const layout *l)
 {
-    FOR_AXES (axis, m->stage->shape.rank) {
-        const int along = m->frame.along[axis];
-        if (along >= 0)
-            m->cells.hi[axis] += (fr_tile_size(l, along) / l->block[along] - 1) * m->frame.stride[axis];
-    }
-    for (int i = 0; i < m->stage->inputs.count; i++) {
-        const member *producer = m->routes[i].producer;
-        if (producer)
-            m->level = MAX(m->level, producer->level + (producer->place == PLACE_WORKGROUP));
-    }
+    bool pure = !(p->options.flags & FR_CHECKED) && (l->walk == 1 || l->axis > 1);
+    FOR_EACH (stage, g->stages)
+        pure &= fr_is_map(stage) && !stage->kernel->facts->loops;
+    return pure ? style->exchanges : 0;
 }
 
 const char *fr_place_members(const plan *p, const group *g, const tiling *style, layout *l)
 {
-    placer pl = {.plan = p, .group = g, .style = style, .layout = l};
+    placer pl = {.plan = p,
+                 .group = g,
+                 .style = style,
+                 .layout = l,
+                 .may_exchange = find_exchange_axes(p, g, style, l)};
     const char *fault = NULL;
     FOR_EACH (stage, g->stages)
         if ((fault = place_stage(&pl, stage)))
@@ -408,11 +381,8 @@ const char *fr_place_members(const plan *p, const group *g, const tiling *style,
         borrow_anywhere(&pl, m);
     FOR_EACH (m, pl.anywhere)
         PUSH(p->arena, l->members, m);
-    FOR_EACH_BACK (m, pl.framed) {
+    FOR_EACH_BACK (m, pl.framed)
         PUSH(p->arena, l->members, m);
-        if (m->place != PLACE_THREAD)
-            size_tile(l, m);
-    }
     FOR_EACH (m, l->members)
         m->id = (int)(m_at - l->members.items);
     return check_loops(&pl);

@@ -49,13 +49,6 @@ typedef struct {
     int along[FR_MAX_RANK], stride[FR_MAX_RANK];
 } frame;
 
-/* Where a stage's results live within a group. What another group reads is also stored whole. */
-typedef enum {
-    PLACE_INLINE,    /* nowhere: each read recomputes it */
-    PLACE_THREAD,    /* in an invocation's registers */
-    PLACE_WORKGROUP, /* in shared memory */
-} place;
-
 typedef struct member member;
 
 /* How consecutive cells along x are read with wide loads. A row is one of three things: loaded, computed by a
@@ -74,7 +67,7 @@ typedef struct row {
     struct row *source; /* the row that the map points to */
 } row;
 
-/* The cells of a value that an invocation holds in registers. */
+/* The cells of a value that an invocation holds in registers, or reads from its workgroup's tile. */
 typedef struct {
     int id;
     value *value;
@@ -83,8 +76,9 @@ typedef struct {
     member *recomputed;    /* if it is loaded: the stage that is evaluated instead, or NULL */
     const input *bordered; /* a read whose borders the cells outside the value follow, or NULL */
     bool slides;           /* it keeps rows from one block to the next */
+    bool tiled;            /* it is loaded by the whole workgroup, into shared memory */
     box needed;            /* the cells that one block's results depend on */
-    box fresh;             /* those that each block computes or loads */
+    box fresh;             /* those that each block computes, loads or gets from its neighbours */
     box kept;              /* those, and the rows that earlier blocks left */
     row *row;              /* if it is loaded: how, or NULL for an element at a time */
 } window;
@@ -99,28 +93,23 @@ typedef struct {
 struct member {
     int id;
     node *stage;
-    place place;
-    bool borrowed;     /* recomputed for its reader, and not one of the group's own stages */
-    bool for_each_tap; /* PLACE_INLINE: several reads recompute each element */
-    route *routes;     /* by input */
-    window **windows;  /* PLACE_THREAD: by output */
+    bool borrowed;      /* recomputed for its reader, and not one of the group's own stages */
+    route *routes;      /* by input */
+    window **windows;   /* by output */
+    double cost;        /* of one evaluation, with its reads */
+    const node *astray; /* the stage to blame if it may be evaluated at any layer of its value, or NULL */
 
-    bool anywhere; /* it is borrowed and may be evaluated at any position, so it has none of what follows up
-                      to `cells` */
+    bool anywhere; /* it is borrowed and each read evaluates it, so it has no windows and none of what follows
+                    */
     frame frame;
     /* Along these axes it is evaluated outside its value too, at the position that `border` leads to. Its
      * readers then need no border of their own. */
     unsigned extended;
     fr_border border[FR_MAX_RANK];
     bool slides;
-    box needed; /* the cells that one block's results depend on */
-    box cells;  /* those evaluated for each block, or with PLACE_WORKGROUP those in the tile */
-
-    int level;          /* PLACE_WORKGROUP: tiles of one level need no barrier between them */
-    int fastest;        /* PLACE_WORKGROUP: the axis along which neighbouring invocations fill the tile */
-    double evaluations; /* PLACE_THREAD: of those cells, how many something reads */
-    double cost;        /* of one evaluation, with its reads */
-    const node *astray; /* the stage to blame if it may be evaluated at any layer of its value, or NULL */
+    box needed;         /* the cells that one block's results depend on */
+    box cells;          /* those evaluated for each block */
+    double evaluations; /* of those, how many something reads */
 };
 
 typedef enum { USE_TABLE, USE_CONTROL, USE_TEXELS, USE_LOAD, USE_STORE } binding_use;
@@ -142,15 +131,21 @@ typedef struct {
     int block[FR_MAX_RANK];
     frame frame; /* of its own shape. An axis that follows none lies whole in one block */
     int workgroup[3];
-    int axis;          /* along which an invocation walks from block to block */
-    int walk;          /* blocks, unless a sweep decides */
-    bool slides;       /* windows keep their rows from block to block */
-    int warm_up;       /* blocks before the first, to fill them */
-    bool tiled;        /* some member is in shared memory */
-    bool minimal;      /* a single stage on the plainest tiling, to which no budget can object */
-    bool open_ended;   /* some member is, so `cost` is only a guess */
-    bool holds_layers; /* it could not be cut into slabs as finely as its stages could alone */
-    bool reports;      /* may write to the control buffer */
+    int axis;           /* along which an invocation walks from block to block */
+    int walk;           /* blocks, unless a sweep decides */
+    bool slides;        /* windows keep their rows from block to block */
+    int warm_up;        /* blocks before the first, to fill them */
+    unsigned exchanges; /* the axes along which invocations pass the rims of their windows to each other */
+    /* The invocations at the start and at the end of a workgroup's x and y that store nothing. They compute
+     * the cells that the others' results depend on. */
+    int apron[2][2];
+    int rim_areas;      /* in shared memory. With two, which take turns, an exchange needs only one barrier */
+    bool tiled;         /* some window is */
+    bool edge_branches; /* only a block at an edge gives its windows their border */
+    bool minimal;       /* a single stage on the plainest tiling, to which no budget can object */
+    bool open_ended;    /* some member is, so `cost` is only a guess */
+    bool holds_layers;  /* it could not be cut into slabs as finely as its stages could alone */
+    bool reports;       /* may write to the control buffer */
 
     LIST(member) members; /* producers first */
     LIST(window) windows;
@@ -159,7 +154,8 @@ typedef struct {
 
     int registers, shared_bytes;
     double code;
-    double cost; /* of one element */
+    double cost;    /* of one element, in a dispatch that fills the device */
+    double latency; /* what a dispatch costs at the least, since one invocation takes that long */
 } layout;
 
 /* One dispatch, or a loop seen from outside. */
@@ -289,16 +285,14 @@ bool fr_is_pinned(frame f, domain shape, int axis);
 box fr_need(const input *in, frame source, box reader);
 /* Whether a value in that frame can keep its rows from one block to the next. */
 bool fr_frame_slides(const layout *l, frame f, int rank);
-/* The cells among those needed that each block has to compute. */
-box fr_fresh_cells(box needed, frame f, bool slides);
+/* What is left of `cells` for each block to compute, if the other rows that are `needed` slide. */
+box fr_fresh_cells(const layout *l, frame f, box cells, box needed);
 /* Whether cell 0 lies within the value along an axis, in every block whose results count. */
 bool fr_starts_inside(const layout *l, frame f, domain shape, int axis);
 /* Whether a read's map does more than shift its source or drop an axis of it. */
 bool fr_rearranges(const node *reader, const input *in);
-/* The axis of the stage that follows its sources' rows, if that is not x; otherwise 0. */
-int fr_transposed_axis(const node *stage);
 
-/* ---- tile.c, place.c, window.c, row.c, bind.c, cost.c and box.c ---- */
+/* ---- tiling.c, place.c, window.c, row.c, bind.c, cost.c and box.c ---- */
 
 /* The cheapest layout of the group's stages, or NULL and the reason. */
 layout *fr_choose_layout(plan *p, const group *g, const char **why);
@@ -307,6 +301,10 @@ const char *fr_place_members(const plan *p, const group *g, const tiling *style,
 const char *fr_size_windows(const plan *p, const tiling *style, layout *l);
 const char *fr_bind_layout(const plan *p, layout *l);
 const char *fr_cost_layout(const plan *p, layout *l);
+/* What a dispatch costs at an ordinary size. */
+double fr_dispatch_cost(const plan *p, const layout *l);
+/* The words that an invocation keeps at once. */
+int fr_count_registers(const plan *p, const layout *l);
 
 /* The axes of its source along which a member's read takes cells that are not known when compiling. */
 unsigned fr_dynamic_axes(const member *m, int index);
@@ -327,15 +325,18 @@ void fr_row_units(const row *r, int *first, int *count);
 
 /* The cells of the block itself. */
 box fr_block_cells(const layout *l);
-/* The cells that a member's tile has room for. */
-box fr_tile_room(const member *m);
+/* The words that an element takes in registers. */
+int fr_register_words(fr_type type);
+int fr_invocations(const layout *l);
+/* The invocations of a workgroup along an axis, without its apron. */
+int fr_storing_invocations(const layout *l, int axis);
 /* Whether one invocation sweeps each line from end to end. */
 bool fr_sweeps_whole_lines(const layout *l);
 /* Whether a sweep has a second copy of its block for the last, partial one, so that the others need not test
  * each cell. That pays in a register block, where the test would be much of the work. */
 bool fr_peels_last_block(const layout *l);
-/* The elements that a workgroup computes along an axis. */
-int fr_tile_size(const layout *l, int axis);
+/* The elements that a workgroup stores along an axis. */
+int fr_workgroup_span(const layout *l, int axis);
 /* The widest access, in words, that divides `count` elements; 0 if they are not whole words. */
 int fr_unit_words(fr_type type, int count);
 /* USE_LOAD also finds USE_TEXELS, and a `unit` of 0 finds any. */
@@ -344,6 +345,30 @@ const binding *fr_find_binding(const layout *l, binding_use use, const value *v,
 uint64_t fr_binding_bytes(const plan *p, const binding *b);
 /* Whether the shader must find out if the driver cut its loops short. */
 bool fr_checks_loops(const plan *p, const layout *l);
+
+/* ---- shared.c: tiles and rims in shared memory ---- */
+
+/* How a tile lies in shared memory. So that neighbouring invocations read neighbouring words, the axis that
+ * follows the workgroup's x is fastest, and is dealt into `phases` runs of `columns` cells: cell 0 goes to
+ * the first run, cell 1 to the second, and so on in turn. */
+typedef struct {
+    box cells; /* counted from the origin of the workgroup's first block */
+    int fastest, phases, columns;
+    int pitch[FR_MAX_RANK];
+    int room;
+} tile_shape;
+
+tile_shape fr_tile_shape(const layout *l, const window *w);
+/* The cells that an invocation passes to its neighbours, and that it gets from them. */
+int fr_cells_passed(const window *w);
+int fr_cells_received(const window *w);
+/* The elements of one type that an area for rims must hold. */
+int fr_rim_room(const layout *l, fr_type type);
+/* The room on either side of those areas, which an apron's outermost invocations read in place of a
+ * neighbour's cells. */
+int fr_rim_margin(const layout *l);
+/* Sets `rim_areas` and `shared_bytes`. */
+void fr_lay_out_shared(const profile *device, layout *l);
 
 /* ---- advice.c and explain.c ---- */
 

@@ -149,9 +149,7 @@ static const char *verify_member(const plan *p, const member *m)
                 "\"%s\" does not follow the stage that makes \"%s\"", m->stage->name,
                 from->read->source->name);
         const bool held = w ? fr_is_mapped(w) || covers(w->kept, fr_need(from->read, w->frame, m->cells))
-                            : !producer || producer->anywhere ||
-                                  (producer->place != PLACE_THREAD &&
-                                   covers(producer->needed, fr_need(from->read, producer->frame, m->needed)));
+                            : !producer || producer->anywhere;
         REQUIRE(p, held, "\"%s\" reads cells of \"%s\" that the group does not hold", m->stage->name,
                 from->read->source->name);
     }
@@ -202,11 +200,13 @@ const char *fr_verify_dispatches(const plan *p)
     const device_limits *limits = &p->profile.limits;
     FOR_EACH (g, p->shaders) {
         const layout *l = g->layout;
-        const int64_t invocations = (int64_t)l->workgroup[0] * l->workgroup[1] * l->workgroup[2];
         REQUIRE(p, p->shaders.items[g->id] == g, "\"%s\" has another's number", g->label);
         REQUIRE(p,
-                invocations <= limits->max_invocations && (uint32_t)l->shared_bytes <= limits->shared_bytes,
+                (uint32_t)fr_invocations(l) <= limits->max_invocations &&
+                    (uint32_t)l->shared_bytes <= limits->shared_bytes,
                 "\"%s\" exceeds the device's limits", g->label);
+        REQUIRE(p, fr_storing_invocations(l, 0) > 0 && fr_storing_invocations(l, 1) > 0,
+                "\"%s\" has a workgroup that is all apron", g->label);
         REQUIRE(p, !p->layered || !l->holds_layers, "\"%s\" cannot be cut into layers", g->label);
     }
     return NULL;

@@ -1,4 +1,4 @@
-/* Gives windows to the members that are in registers: for what they compute, and for what they load. */
+/* Gives a group's members their windows: for what they compute, and for what they load. */
 #include "scheduler/plan/plan.h"
 
 enum {
@@ -29,12 +29,25 @@ static bool meets_border(const input *in, frame f)
     return false;
 }
 
-/* A window takes its readers' border in place, so they must agree on it, except that each reader of a
- * computed window applies its own along a sliding axis. */
-static bool can_share(const window *w, const input *in)
+/* A window takes its readers' border in place, so they must agree on it, except that without branches each
+ * reader of a computed window applies its own along a sliding axis. */
+static bool can_share(const layout *l, const window *w, const input *in)
 {
     return !w->bordered || !meets_border(in, w->frame) ||
-           fr_same_border(w->bordered, in, w->producer && w->slides ? 1 : -1);
+           fr_same_border(w->bordered, in, w->producer && w->slides && !l->edge_branches ? l->axis : -1);
+}
+
+/* A tile serves a read whose cells the neighbouring invocations need too, and one for which they would load
+ * from different rows. */
+static bool suits_tile(const sizer *s, const input *in, frame f)
+{
+    bool gains = false;
+    FOR_AXES (axis, in->source->shape.rank) {
+        const bool moves = f.along[axis] == 0 || f.along[axis] == 1;
+        gains |= (moves && in->hi[axis] > in->lo[axis]) || (axis && f.along[axis] == 0 && f.along[0] == 1);
+    }
+    return gains && s->style->tiles && s->layout->walk == 1 && !s->layout->sweep.active &&
+           !s->layout->exchanges && !s->layout->minimal && !fr_is_uniform(in->source);
 }
 
 /* Whether a read of stored elements is better served by a window than by a load for each tap. */
@@ -47,11 +60,13 @@ static bool suits_window(const sizer *s, const member *m, int index, frame *f)
     FOR_AXES (axis, in->source->shape.rank)
         if (m->extended >> axis & 1 && in->border[axis] != m->border[axis])
             return false;
+    const bool tiled = suits_tile(s, in, *f);
     if (in->aligned)
-        return !fr_is_dynamic(s->plan, m, index, *f);
+        return tiled || !fr_is_dynamic(s->plan, m, index, *f);
     const double taps = m->evaluations * m->stage->kernel->facts->uses[index].taps;
-    return fr_is_map(m->stage) && !m->extended && !fr_is_uniform(in->source) && !fr_dynamic_axes(m, index) &&
-           fr_box_cells(fr_need(in, *f, m->cells)) <= CELLS_PER_TAP * taps;
+    return fr_is_map(m->stage) && !m->extended && !fr_is_uniform(in->source) &&
+           (tiled ||
+            (!fr_dynamic_axes(m, index) && fr_box_cells(fr_need(in, *f, m->cells)) <= CELLS_PER_TAP * taps));
 }
 
 static window *loaded_window(const sizer *s, const member *m, int index, frame f)
@@ -60,7 +75,7 @@ static window *loaded_window(const sizer *s, const member *m, int index, frame f
     const box needed = fr_need(in, f, m->needed);
     FOR_EACH (w, s->layout->windows) {
         const int apart = fr_box_cells(w->needed) + fr_box_cells(needed);
-        if (w->value == in->source && !w->producer && !w->row && can_share(w, in) &&
+        if (w->value == in->source && !w->producer && !w->row && can_share(s->layout, w, in) &&
             fr_same_frame(w->frame, f, in->source->shape.rank) &&
             fr_box_cells(fr_box_union(w->needed, needed)) <= CELLS_PER_TAP * apart)
             return w;
@@ -103,18 +118,17 @@ static const char *route_input(const sizer *s, member *m, int index)
     const input *in = from->read;
     const member *producer = from->producer;
     frame f;
-    if (producer && producer->place == PLACE_THREAD) {
+    if (producer && !producer->anywhere) {
         from->window = producer->windows[fr_output_index(producer->stage, in->source)];
-    } else if (producer && !producer->anywhere) {
-        return NULL;
     } else if (suits_window(s, m, index, &f)) {
         from->window = loaded_window(s, m, index, f);
+        from->window->tiled |= suits_tile(s, in, f);
     } else {
         from->window = mapped_window(s, m, index);
         return NULL;
     }
     window *w = from->window;
-    if (!can_share(w, in))
+    if (!can_share(s->layout, w, in))
         return "its readers have different borders; give them the same one";
     w->needed = fr_box_union(w->needed, fr_need(in, w->frame, m->needed));
     w->kept = fr_box_union(w->kept, fr_need(in, w->frame, m->cells));
@@ -170,12 +184,26 @@ static row *plan_loads(const sizer *s, const window *w)
     return fr_plan_row(s->plan->arena, wanted);
 }
 
+/* Now that all its readers are known, finds the cells that are new in each block, and how they are loaded. */
+static void finish_window(const sizer *s, window *w)
+{
+    if (w->row)
+        return;
+    w->fresh = w->slides ? fr_fresh_cells(s->layout, w->frame, w->kept, w->needed) : w->kept;
+    w->kept = fr_box_union(w->kept, w->fresh);
+    if (w->producer || w->tiled)
+        return;
+    w->row = plan_loads(s, w);
+    if (fr_loads_ends(w))
+        fr_take_ends_from(w->row, w->bordered);
+}
+
 const char *fr_size_windows(const plan *p, const tiling *style, layout *l)
 {
     const sizer s = {p, style, l};
     const char *fault = NULL;
     FOR_EACH (m, l->members) {
-        if (m->place != PLACE_THREAD)
+        if (m->anywhere)
             continue;
         for (int i = 0; i < m->stage->inputs.count; i++)
             if ((fault = route_input(&s, m, i)))
@@ -183,15 +211,10 @@ const char *fr_size_windows(const plan *p, const tiling *style, layout *l)
         add_results(&s, m);
     }
     FOR_EACH (w, l->windows) {
-        if (!w->producer && !w->row) {
-            w->fresh = w->slides ? fr_fresh_cells(w->needed, w->frame, true) : w->kept;
-            w->kept = fr_box_union(w->kept, w->fresh);
-            w->row = plan_loads(&s, w);
-            if (fr_loads_ends(w))
-                fr_take_ends_from(w->row, w->bordered);
-        }
+        finish_window(&s, w);
+        l->tiled |= w->tiled;
         if (w->slides)
-            l->warm_up = MAX(l->warm_up, (fr_box_size(w->needed, 1) - 1) / w->frame.stride[1]);
+            l->warm_up = MAX(l->warm_up, (fr_box_size(w->needed, l->axis) - 1) / w->frame.stride[l->axis]);
     }
     return NULL;
 }

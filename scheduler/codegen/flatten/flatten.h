@@ -20,7 +20,7 @@
 #include "scheduler/plan/facts.h"
 
 /* For keys of the cache: it changes when what flattening writes does. */
-#define FLATTENING "flattening 3"
+#define FLATTENING "flattening 4"
 
 typedef struct {
     const uint32_t *words;

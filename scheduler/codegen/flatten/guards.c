@@ -111,11 +111,11 @@ typedef struct {
     uint32_t otherwise, end; /* labels; the second is 0 unless the branch is open */
 } branch;
 
-static branch open_branch(writer *w, uint32_t condition, bool two_arms)
+static branch open_branch(writer *w, uint32_t condition, bool two_arms, uint32_t control)
 {
     module *m = w->module;
     const uint32_t then = fr_new_id(m), end = fr_new_id(m), otherwise = two_arms ? fr_new_id(m) : end;
-    fr_append_needed(m, SpvOpSelectionMerge, OPERANDS(end, SpvSelectionControlMaskNone));
+    fr_append_needed(m, SpvOpSelectionMerge, OPERANDS(end, control));
     fr_append_needed(m, SpvOpBranchConditional, OPERANDS(condition, then, otherwise));
     put_label(w, then);
     open_region(w);
@@ -157,12 +157,12 @@ static void write_if(writer *w, frame *f, const instruction *opening, uint32_t r
     }
     /* Two `if`s hide from a driver that one of the arms runs, so the form is only for those that need it. */
     const bool apart = w->module->driver->one_armed_branches;
-    branch b = open_branch(w, condition, !apart);
+    branch b = open_branch(w, condition, !apart, opening->control);
     write_sequence(w, f, false);
     if (apart) {
         close_branch(w, &b);
         if ((*w->next)->op != OP_END)
-            b = open_branch(w, compute(w, SpvOpLogicalNot, &condition, 1), false);
+            b = open_branch(w, compute(w, SpvOpLogicalNot, &condition, 1), false, opening->control);
     } else {
         close_region(w);
         jump(w, b.end, b.otherwise);
@@ -205,7 +205,7 @@ static branch skip_idle_turn(writer *w)
     if (!m->driver->idle_turns || !m->zero)
         return (branch){0};
     const uint32_t zero = fr_intern(m, SpvOpConstant, fr_type_id(m, m->zero), OPERANDS(0));
-    return open_branch(w, compute(w, SpvOpIEqual, OPERANDS(fetch(w, m->zero), zero)), false);
+    return open_branch(w, compute(w, SpvOpIEqual, OPERANDS(fetch(w, m->zero), zero)), false, 0);
 }
 
 static void write_loop(writer *w, frame *f, const instruction *opening, uint32_t runs)
@@ -288,7 +288,7 @@ static void write_sequence(writer *w, frame *f, bool guarded)
             close_branch(w, &guard);
             runs = fr_load(m, f->flag);
         } else if (guarded && !guard.end) {
-            guard = open_branch(w, fr_load(m, f->flag), false);
+            guard = open_branch(w, fr_load(m, f->flag), false, 0);
         }
         const int exits = f->exits;
         write_instruction(w, f, code, runs);

@@ -58,6 +58,7 @@ typedef struct instruction {
     origin origin;
     bool needed;                  /* whether or not anything uses it */
     struct instruction *variable; /* of a store: it is needed only if this is */
+    uint32_t control;             /* of OP_IF: the source's hint, a SpvSelectionControlMask */
     section *section;             /* of OP_SECTION, OP_LOOP and OP_EXIT */
     struct instruction *same_hash;
 } instruction;

@@ -94,10 +94,11 @@ static uint32_t write_arm(walker *w, uint32_t from, uint32_t to, uint32_t merge,
 }
 
 /* Returns where the first arm ended. */
-static uint32_t write_if(walker *w, uint32_t condition, uint32_t from, const uint32_t arms[2], uint32_t merge)
+static uint32_t write_if(walker *w, uint32_t condition, uint32_t from, const uint32_t arms[2], uint32_t merge,
+                         uint32_t control)
 {
     change *stores = NULL;
-    fr_append_needed(w->module, OP_IF, &condition, 1);
+    fr_append_needed(w->module, OP_IF, &condition, 1)->control = control;
     const uint32_t reached = write_arm(w, from, arms[0], merge, &stores);
     fr_append_needed(w->module, OP_ELSE, NULL, 0);
     write_arm(w, from, arms[1], merge, &stores);
@@ -151,7 +152,7 @@ static uint32_t follow_switch(walker *w, const uint32_t *branch, uint32_t merge)
         if (left_for || (known && !holds))
             continue;
         const uint32_t reached = known ? fr_follow(w, 0, labels[i])
-                                       : write_if(w, enters, 0, (uint32_t[]){labels[i], merge}, merge);
+                                       : write_if(w, enters, 0, (uint32_t[]){labels[i], merge}, merge, 0);
         const bool falls_out = reached && !w->of[reached].open;
         falls_in = falls_out ? enters : fr_truth(m, false);
         left_for = known && !falls_out ? reached : 0;
@@ -169,7 +170,7 @@ static uint32_t follow_selection(walker *w, uint32_t *label, const uint32_t *mer
     if (fr_is_known(w->module, fr_value_of(w, branch[1]), &holds))
         return branch[holds ? 2 : 3];
     w->of[merge[1]].ends_path = true;
-    write_if(w, fr_value_of(w, branch[1]), *label, branch + 2, merge[1]);
+    write_if(w, fr_value_of(w, branch[1]), *label, branch + 2, merge[1], merge[2]);
     w->of[merge[1]].ends_path = false;
     *label = 0; /* each arm has set the phi */
     return merge[1];

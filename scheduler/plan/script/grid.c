@@ -7,7 +7,7 @@ enum {
     /* The most blocks in one dispatch of a sweep, which is well within lavapipe's cap on iterations. */
     SEGMENT_BLOCKS = 8192,
     LOOPING_SEGMENT_BLOCKS = 16, /* a kernel's own loops count towards the same cap */
-    FEWEST_GROUPS = 16,          /* a walk is shortened to give every core some */
+    FEWEST_GROUPS = 16,          /* in a piece, to give every core some */
     WALK_PER_LOOKBACK = 8,       /* which keeps the steps ahead of a chunk a small part of the work */
     MOST_PIECES = 1 << 16,
 };
@@ -55,8 +55,8 @@ static int64_t count_groups(const layout *l, fr_shape shape, grid *result)
         if (l->sweep.active && !l->sweep.lookback && axis == l->axis)
             along[axis] = l->sweep.chunk ? MAX(along[axis], 1) : 1;
     }
-    result->workgroups[0] = CEIL_DIV(along[0], l->workgroup[0]);
-    result->workgroups[1] = CEIL_DIV(along[1], l->workgroup[1]);
+    result->workgroups[0] = CEIL_DIV(along[0], fr_storing_invocations(l, 0));
+    result->workgroups[1] = CEIL_DIV(along[1], fr_storing_invocations(l, 1));
     result->workgroups[2] = along[2] * along[3];
     return result->workgroups[0] * result->workgroups[1] * result->workgroups[2];
 }
@@ -94,8 +94,9 @@ static void find_span(const script *s, const layout *l, fr_shape shape, const in
         const int64_t lookback = l->sweep.lookback ? fr_number(s, l->sweep.lookback) / block_size : 0;
         int64_t walk = MAX(MAX(l->walk, 1), MIN(WALK_PER_LOOKBACK * lookback, most_blocks));
         result->span = walk * block_size;
-        while (!l->tiled && walk > 4 * (l->warm_up + lookback) + 1 &&
-               count_groups(l, shape, result) < FEWEST_GROUPS)
+        /* A walk is shortened until the device is busy, unless most of it would then be warming up. */
+        const int64_t enough = MAX(FEWEST_GROUPS, s->plan->profile.busy_invocations / fr_invocations(l));
+        while (walk > 4 * (l->warm_up + lookback) + 1 && count_groups(l, shape, result) < enough)
             result->span = (walk = CEIL_DIV(walk, 2)) * block_size;
     }
 }

@@ -56,6 +56,8 @@ static void find_traits(const node *stage, bool nested, unsigned *traits)
 {
     FOR_EACH (in, stage->inputs) {
         *traits |= fr_rearranges(stage, in) ? FOR_MAPS : 0;
+        FOR_AXES (axis, in->source->shape.rank)
+            *traits |= in->hi[axis] > in->lo[axis] ? FOR_STENCILS : 0;
         for (int axis = 1; axis < in->source->shape.rank; axis++)
             *traits |= in->hi[axis] - in->lo[axis] >= TALL_REACH ? (axis == 1 ? FOR_TALL : FOR_DEEP) : 0;
         if (in->source->shape.rank && fr_is_recomputed(in, nested))
@@ -108,11 +110,11 @@ static const char *fit_block(const plan *p, const group *g, const tiling *style,
     /* A row is padded to 16 bytes, so an odd one is moved in wide units too. */
     if (style->whole & FR_X && l->block[0] > 2)
         l->block[0] = CEIL_DIV(l->block[0], 4) * 4;
-    l->axis = l->sweep.active ? l->sweep.axis : l->shape.rank > 1;
-    const bool walks = l->shape.rank > 1 && !loops && !l->sweep.active && !(style->whole & FR_Y);
+    l->axis = l->sweep.active ? l->sweep.axis : style->marches && l->shape.rank > 2 ? 2 : l->shape.rank > 1;
+    const bool walks = l->shape.rank > 1 && !loops && !l->sweep.active && !(style->whole >> l->axis & 1);
     l->walk = l->sweep.lookback || walks ? style->walk : 1;
-    if (!l->sweep.active && size_within(l, 1, SHORT_AXIS))
-        l->walk = MIN(l->walk, CEIL_DIV(size_within(l, 1, SHORT_AXIS), l->block[1]));
+    if (!l->sweep.active && size_within(l, l->axis, SHORT_AXIS))
+        l->walk = MIN(l->walk, CEIL_DIV(size_within(l, l->axis, SHORT_AXIS), l->block[l->axis]));
 
     const extent *chunk = l->sweep.chunk;
     const int lanes = fewest_lanes(l);
@@ -127,7 +129,7 @@ static const char *fit_block(const plan *p, const group *g, const tiling *style,
     l->block[0] = CEIL_DIV(l->block[0], lanes) * lanes;
     if (chunk && fr_known_factor(chunk) % l->block[l->axis])
         return "its reader's chunks would split a word";
-    l->slides = l->axis == 1 && !l->sweep.reverse && (l->walk > 1 || l->sweep.active);
+    l->slides = l->sweep.active ? l->axis == 1 && !l->sweep.reverse : l->walk > 1;
     FOR_AXES (axis, l->shape.rank) {
         l->frame.along[axis] = style->whole >> axis & 1 ? NO_AXIS : axis;
         l->frame.stride[axis] = style->whole >> axis & 1 ? 0 : l->block[axis];
@@ -175,6 +177,20 @@ static void fit_workgroup(const plan *p, const tiling *style, layout *l)
     l->workgroup[2] = 1;
 }
 
+/* The apron is added along x where rows of invocations can be given up for it. What a workgroup stores then
+ * still starts and ends on whole cache lines. */
+static const char *fit_apron(const plan *p, layout *l)
+{
+    const int wider = l->workgroup[0] + l->apron[0][0] + l->apron[0][1], rows = fr_invocations(l) / wider;
+    if (rows > l->apron[1][0] + l->apron[1][1] + 1 && (uint32_t)wider <= p->profile.limits.max_workgroup[0]) {
+        l->workgroup[0] = wider;
+        l->workgroup[1] = rows;
+    }
+    return fr_storing_invocations(l, 0) > 0 && fr_storing_invocations(l, 1) > 0
+               ? NULL
+               : "its readers reach further than a workgroup does";
+}
+
 static const char *take_raw_workgroup(const plan *p, const node *stage, layout *l)
 {
     uint64_t invocations = 1;
@@ -190,7 +206,7 @@ static const char *take_raw_workgroup(const plan *p, const node *stage, layout *
 static const char *try_tiling(const plan *p, const group *g, const tiling *style, layout *l)
 {
     const node *last = g->stages.items[0];
-    *l = (layout){.shape = last->shape};
+    *l = (layout){.shape = last->shape, .edge_branches = style->edge_branches};
     l->minimal = g->stages.count == 1 && !style->windows && !style->whole &&
                  style->block[0] * style->block[1] * style->block[2] == 1;
     const char *why = find_stores_and_sweep(p->arena, g, l);
@@ -200,6 +216,7 @@ static const char *try_tiling(const plan *p, const group *g, const tiling *style
     else
         fit_workgroup(p, style, l);
     why = why ? why : fr_place_members(p, g, style, l);
+    why = why ? why : fit_apron(p, l);
     why = why ? why : fr_size_windows(p, style, l);
     why = why ? why : fr_bind_layout(p, l);
     return why ? why : fr_cost_layout(p, l);
@@ -207,18 +224,21 @@ static const char *try_tiling(const plan *p, const group *g, const tiling *style
 
 static tiling shuffled_tiling(const plan *p, const group *g)
 {
-    static const int lanes[] = {1, 2, 3, 4, 4, 8, 16}, walks[] = {1, 2, 3, 5, 32}, widths[] = {1, 3, 8, 16};
+    static const int lanes[] = {1, 2, 3, 4, 4, 8, 16}, walks[] = {1, 1, 1, 2, 3, 5, 32},
+                     widths[] = {1, 3, 8, 16}, heights[] = {1, 2, 3, 7};
     const int key = g->stages.items[0]->outputs.items[0]->value->id;
     return (tiling){
         .block = {lanes[fr_shuffled(p, key, 10) % COUNT_OF(lanes)], fr_shuffled(p, key, 11) % 3 ? 1 : 2,
                   fr_shuffled(p, key, 12) % 3 ? 1 : 2},
         .walk = walks[fr_shuffled(p, key, 13) % COUNT_OF(walks)],
         .workgroup = {widths[fr_shuffled(p, key, 14) % COUNT_OF(widths)],
-                      1 + (int)(fr_shuffled(p, key, 15) % 3)},
+                      heights[fr_shuffled(p, key, 15) % COUNT_OF(heights)]},
         .windows = fr_shuffled(p, key, 16) % 4 != 0,
         .tiles = fr_shuffled(p, key, 17) % 2 != 0,
-        .few_tiles = fr_shuffled(p, key, 18) % 2 != 0,
+        .exchanges = fr_shuffled(p, key, 18) & (FR_X | FR_Y),
         .whole = fr_shuffled(p, key, 19),
+        .marches = fr_shuffled(p, key, 20) % 2 != 0,
+        .edge_branches = fr_shuffled(p, key, 21) % 2 != 0,
     };
 }
 
@@ -244,11 +264,12 @@ typedef struct {
 } choice;
 
 /* A long shader delays the start. In a loop it runs often enough to repay that. */
-static bool is_clear_gain(const profile *device, const group *g, const layout *trial, const choice *best)
+static bool is_clear_gain(const profile *device, const group *g, const layout *trial, double cost,
+ const choice *best)
 {
     const bool in_loop = g->stages.items[0]->outputs.items[0]->value->scope->parent;
     const bool longer = !in_loop && trial->code > device->long_code && trial->code > best->code;
-    return trial->cost < best->cost * (longer ? device->clear_code_gain : device->clear_gain);
+    return cost < best->cost * (longer ? device->clear_code_gain : device->clear_gain);
 }
 
 /* Returns its cost, or 0 if it is impossible. */
@@ -260,18 +281,20 @@ static double consider(plan *p, const group *g, tiling style, choice *best)
     const char *fault = try_tiling(p, g, &style, &trial);
     fr_arena_rewind(p->arena, mark);
     best->fault = best->fault ? best->fault : fault;
-    if (!fault && (best->cost < 0 || is_clear_gain(&p->profile, g, &trial, best))) {
+    const double cost = fault ? 0 : fr_dispatch_cost(p, &trial) - p->profile.dispatch_cost;
+    if (!fault && (best->cost < 0 || is_clear_gain(&p->profile, g, &trial, cost, best))) {
         best->code = trial.code;
-        best->cost = trial.cost;
+        best->cost = cost;
         best->style = style;
     }
-    return fault ? 0 : trial.cost;
+    return cost;
 }
 
 static bool differ_in_width(const tiling *a, const tiling *b)
 {
     return a->block[0] != b->block[0] && a->block[1] == b->block[1] && a->block[2] == b->block[2] &&
-           a->windows == b->windows && a->tiles == b->tiles && a->few_tiles == b->few_tiles;
+           a->windows == b->windows && a->tiles == b->tiles && a->exchanges == b->exchanges &&
+ a->marches == b->marches && a->workgroup[0] == b->workgroup[0] && a->workgroup[1] == b->workgroup[1];
 }
 
 /* Cost rises on either side of the best width. So if a step towards the width of tiling `next` has already
@@ -299,7 +322,9 @@ static void consider_all(plan *p, const group *g, unsigned whole, choice *best)
     for (int i = 0; i < p->profile.tiling_count; i++) {
         tiling style = p->profile.tilings[i];
         style.whole = whole;
-        if ((!style.only_for || style.only_for & traits) && !is_past_best_width(p->profile.tilings, costs, i))
+        const bool wanted = p->options.tiling ? p->options.tiling == (uint32_t)i + 1
+                                              : !style.only_for || style.only_for & traits;
+        if (wanted && !is_past_best_width(p->profile.tilings, costs, i))
             costs[i] = consider(p, g, style, best);
     }
 }

@@ -1,0 +1,99 @@
+/* Lays out a workgroup's shared memory: the tiles that it loads, and the rims that its invocations exchange.
+ */
+#include "scheduler/plan/plan.h"
+
+/* Far beyond any device's shared memory, and small enough to multiply by the size of an element. */
+enum { MOST_ROOM = 1 << 20 };
+
+tile_shape fr_tile_shape(const layout *l, const window *w)
+{
+    tile_shape tile = {w->kept, .phases = 1};
+    for (int axis = w->value->shape.rank - 1; axis >= 0; axis--) {
+        const int along = w->frame.along[axis];
+        if (along == 0 || along == 1)
+            tile.cells.hi[axis] += (l->workgroup[along] - 1) * w->frame.stride[axis];
+        if (along == 0) {
+            tile.fastest = axis;
+            tile.phases = w->frame.stride[axis];
+        }
+    }
+    tile.columns = CEIL_DIV(fr_box_size(tile.cells, tile.fastest), tile.phases);
+    tile.pitch[tile.fastest] = 1;
+    /* A tile that is filled down its columns has rows of an odd length, so that they meet different banks. */
+    tile.room = tile.phases * tile.columns | (tile.fastest != 0);
+    FOR_AXES (axis, w->value->shape.rank) {
+        if (axis == tile.fastest)
+            continue;
+        tile.pitch[axis] = tile.room;
+        tile.room = (int)MIN((int64_t)tile.room * fr_box_size(tile.cells, axis), MOST_ROOM);
+    }
+    return tile;
+}
+
+int fr_cells_received(const window *w)
+{
+    return w->producer ? fr_box_cells(w->fresh) - fr_box_cells(w->producer->cells) : 0;
+}
+
+int fr_cells_passed(const window *w)
+{
+    if (!fr_cells_received(w))
+        return 0;
+    const box own = w->producer->cells;
+    int inner = 1;
+    FOR_AXES (axis, FR_MAX_RANK)
+        inner *= MAX(2 * fr_box_size(own, axis) - fr_box_size(w->fresh, axis), 0);
+    return fr_box_cells(own) - inner;
+}
+
+int fr_rim_room(const layout *l, fr_type type)
+{
+    int64_t most = 0;
+    FOR_EACH (m, l->members) {
+        int64_t cells = 0;
+        for (int i = 0; i < m->stage->outputs.count; i++)
+            if (m->windows[i] && fr_widened(m->windows[i]->value->type) == fr_widened(type))
+                cells += fr_cells_passed(m->windows[i]);
+        most = MAX(most, cells);
+    }
+    return (int)MIN(most * fr_invocations(l), MOST_ROOM);
+}
+
+int fr_rim_margin(const layout *l)
+{
+    return MAX(l->apron[0][0], l->apron[0][1]) + MAX(l->apron[1][0], l->apron[1][1]) * l->workgroup[0];
+}
+
+/* Three components take the room of four. */
+static int64_t shared_bytes_of(fr_type type)
+{
+    const int words = fr_register_words(type);
+    return (int64_t)sizeof(uint32_t) * (FR_COMPONENTS(type) == 3 ? words / 3 * 4 : words);
+}
+
+static bool is_first_rim_of_its_type(const layout *l, const window *w)
+{
+    for (int i = 0; i < w->id; i++)
+        if (fr_cells_received(l->windows.items[i]) &&
+            fr_widened(l->windows.items[i]->value->type) == fr_widened(w->value->type))
+            return false;
+    return true;
+}
+
+void fr_lay_out_shared(const profile *device, layout *l)
+{
+    int64_t fixed = 0, area = 0;
+    FOR_EACH (w, l->windows) {
+        const int64_t element = shared_bytes_of(w->value->type);
+        /* One element more allows for aligning the array. */
+        if (w->tiled) {
+            fixed += element * (fr_tile_shape(l, w).room + 1);
+        } else if (fr_cells_received(w) && is_first_rim_of_its_type(l, w)) {
+            fixed += element * (2 * fr_rim_margin(l) + 1);
+            area += element * fr_rim_room(l, w->value->type);
+        }
+    }
+    const int64_t roomy = device->invocation_bytes ? device->invocation_bytes * fr_invocations(l) : INT32_MAX;
+    l->rim_areas = fixed + 2 * area <= MIN(device->shared_bytes, roomy) ? 2 : 1;
+    l->shared_bytes = (int)MIN(fixed + l->rim_areas * area, INT32_MAX);
+}
