@@ -152,11 +152,17 @@ static fr_target target_named(const char *name)
 int main(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"list", no_argument, NULL, 'l'},         {"small", no_argument, NULL, 'S'},
-        {"explain", no_argument, NULL, 'e'},      {"dump", required_argument, NULL, 'D'},
-        {"target", required_argument, NULL, 't'}, {"block", required_argument, NULL, 'b'},
-        {"walk", required_argument, NULL, 'w'},   {"workgroup", required_argument, NULL, 'g'},
-        {"steps", required_argument, NULL, 's'},  {0},
+        {"list", no_argument, NULL, 'l'},
+        {"small", no_argument, NULL, 'S'},
+        {"explain", no_argument, NULL, 'e'},
+        {"dump", required_argument, NULL, 'D'},
+        {"target", required_argument, NULL, 't'},
+        {"block", required_argument, NULL, 'b'},
+        {"walk", required_argument, NULL, 'w'},
+        {"workgroup", required_argument, NULL, 'g'},
+        {"steps", required_argument, NULL, 's'},
+        {"tiling", required_argument, NULL, 'T'},
+        {0},
     };
     bool lists = false;
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
@@ -167,6 +173,7 @@ int main(int argc, char **argv)
         case 'e': explain = true; break;
         case 'D': dump = optarg; break;
         case 't': overrides.target = target_named(optarg); break;
+        case 'T': read_numbers(optarg, &overrides.tiling, 1); break;
         case 'b': read_numbers(optarg, overrides.block, 3); break;
         case 'w': read_numbers(optarg, &overrides.walk, 1); break;
         case 'g': read_numbers(optarg, overrides.workgroup, 2); break;

@@ -25,7 +25,7 @@ from . import (
 )
 from .report import Report
 
-OVERRIDES = ("target", "block", "walk", "workgroup", "steps")
+OVERRIDES = ("target", "tiling", "block", "walk", "workgroup", "steps")
 
 
 def complain(message: object) -> None:
@@ -147,6 +147,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--check", action="store_true", help="hold those that have a ceiling to it, at a small size")
     add("--explain", action="store_true", help="print each plan")
     add("--target", choices=("gpu", "integrated", "minimal"), help="the profile to plan with")
+    add("--tiling", type=numbers(1), metavar="N", help="the only one of its tilings to try, counted from 1")
     add(
         "--block", type=numbers(3), metavar="X[,Y[,Z]]", help="elements that an invocation computes at a time"
     )
