@@ -46,7 +46,7 @@ test(
 glslang = find_program('glslangValidator', required: false)
 if glslang.found()
   test_shaders = []
-  foreach name : ['counts', 'floats', 'integers', 'memory', 'subgroups', 'tiles', 'widths']
+  foreach name : ['counts', 'floats', 'integers', 'memory', 'subgroups', 'tiles', 'unwritten', 'widths']
     test_shaders += custom_target(
       name + '.spv',
       input: 'tests' / name + '.comp',

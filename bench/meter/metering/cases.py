@@ -5,6 +5,7 @@ import subprocess
 from dataclasses import dataclass
 
 from .report import Report, ratio, spills
+from .text import undefined_text
 from .tools import Parts
 
 COUNTS = ("vector", "dram_bytes", "vector_over_float")  # whose targets are ceilings; the others are shares
@@ -48,4 +49,5 @@ def faults(report: Report) -> list[str]:
         if not target["met"]
     ]
     found += [f"{each['name']} spills" for each in report["shaders"] if spills(each)]
+    found += undefined_text(report)
     return found if report["words_checked"] else [*found, "no stored word could be checked"]

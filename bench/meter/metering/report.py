@@ -64,6 +64,7 @@ def describe_shader(sample: Sample, shader: Measurement, elements: int, runs: in
         **efficiencies(shader.per_group),
         "words_checked": shader.verdict.checked,
         "words_wrong": shader.verdict.wrong,
+        "words_undefined": shader.verdict.undefined,
         "disagreement": shader.verdict.example,
         "estimates": estimates,
     }
@@ -116,6 +117,7 @@ def build(
         "words_checked": sum(shader["words_checked"] for shader in shaders),
         "unchecked_shaders": [shader["name"] for shader in shaders if not shader["words_checked"]],
         "words_wrong": sum(shader["words_wrong"] for shader in shaders),
+        "words_undefined": sum(shader["words_undefined"] for shader in shaders),
         "estimates": {gpu.name: estimate(gpu, shaders, work, least_bytes) for gpu in model.GPUS},
         "shaders": shaders,
     }

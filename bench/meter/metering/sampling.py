@@ -10,7 +10,7 @@ import numpy as np
 from . import execute, radv
 from .capture import Sample
 from .memory import SECTOR, Memory, Region, Verdict
-from .tables import LANE, WAVE
+from .tables import F32, LANE, WAVE
 from .wave import EXEC_MASK, Wave, Workgroup, to_bits
 
 MOST_GROUPS = 24
@@ -72,27 +72,53 @@ def common_arguments(sample: Sample, wanted: radv.Arguments, memory: Memory) -> 
     ]
 
 
+class Dispatch:
+    """A sample that is being run on its own copy of the buffers."""
+
+    def __init__(self, sample: Sample, shader: radv.Shader, unwritten: np.ndarray) -> None:
+        self.grid, self.shader = sample.groups, shader
+        self.unwritten = unwritten  # what each workgroup finds in shared memory
+        self.steps = execute.decode(shader.listing)
+        self.turns = [0] * len(self.steps)
+        self.memory = Memory(sample, shader.code)
+        self.arguments = common_arguments(sample, shader.arguments, self.memory)
+
+    def run_group(self, number: int) -> tuple[Workgroup, list[Wave]]:
+        position = np.unravel_index(number, self.grid, order="F")
+        group = Workgroup(self.memory, Region(self.unwritten.copy()))
+        own = [int(position[axis]) for axis in self.shader.arguments.group_axes]
+        waves = start_waves(self.shader, group, self.arguments + own)
+        while running := [wave for wave in waves if not wave.ended]:
+            for wave in running:
+                execute.run(wave, self.steps, self.turns)
+        return group, waves
+
+
+def judge(sample: Sample, dispatch: Dispatch, sampled: int, has_floats: bool) -> Verdict:
+    """A shader may copy unwritten shared memory where nothing reads it, such as into a row's padding. So if
+    words disagree, the workgroups run again with other contents there, and words that change are set aside."""
+    every_group = sampled == math.prod(sample.groups)
+    verdict = dispatch.memory.check(every_group, has_floats)
+    if not verdict.wrong or not len(dispatch.unwritten):
+        return verdict
+    noise = np.random.default_rng(2).uniform(1, 2, len(dispatch.unwritten) // 4).astype(F32)
+    again = Dispatch(sample, dispatch.shader, noise.view(np.uint8))
+    for number in choose_groups(sample.groups)[:sampled]:
+        again.run_group(number)
+    return dispatch.memory.check(every_group, has_floats, again.memory)
+
+
 @np.errstate(all="ignore")  # inactive lanes compute with whatever they hold
 def measure(sample: Sample, shader: radv.Shader) -> Measurement:
-    steps = execute.decode(shader.listing)
-    memory = Memory(sample, shader.code)
-    arguments = common_arguments(sample, shader.arguments, memory)
+    dispatch = Dispatch(sample, shader, np.zeros(shader.statistics["LDS size"], np.uint8))
+    memory = dispatch.memory
 
     totals: Counter[str] = Counter()
     longest: Counter[str] = Counter()
     sectors: Counter[tuple[str, Region]] = Counter()
-    turns = [0] * len(steps)
     sampled = 0
     for number in choose_groups(sample.groups):
-        position = np.unravel_index(number, sample.groups, order="F")
-        group = Workgroup(memory, Region(np.zeros(shader.statistics["LDS size"], np.uint8)))
-        waves = start_waves(
-            shader, group, arguments + [int(position[a]) for a in shader.arguments.group_axes]
-        )
-        while running := [wave for wave in waves if not wave.ended]:
-            for wave in running:
-                execute.run(wave, steps, turns)
-
+        group, waves = dispatch.run_group(number)
         sampled += 1
         for wave in waves:
             totals.update(wave.counts)
@@ -114,8 +140,8 @@ def measure(sample: Sample, shader: radv.Shader) -> Measurement:
         per_group=scaled(totals, 1 / sampled),
         longest=longest,
         dram_bytes=dram_bytes(sectors, groups / sampled),
-        turns=[each / (sampled * len(waves)) for each in turns],
-        verdict=memory.check(every_group=sampled == groups, has_floats=totals["float_lanes"] > 0),
+        turns=[each / (sampled * len(waves)) for each in dispatch.turns],
+        verdict=judge(sample, dispatch, sampled, has_floats=totals["float_lanes"] > 0),
     )
 
 

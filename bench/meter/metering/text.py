@@ -33,6 +33,11 @@ def efficiency_text(report: Report) -> str:
     return f"coalescing: loads {loads}, stores {stores}; bank conflicts: {banks}"
 
 
+def undefined_text(report: Report) -> list[str]:
+    count = report["words_undefined"]
+    return [f"{count} stored words come from unwritten shared memory"] if count else []
+
+
 def summary(report: Report, verbose: bool) -> str:
     lines = [
         ("an element: " if report["elements"] > 1 else "in all: ") + COUNTS.format(**report["per_element"]),
@@ -40,6 +45,7 @@ def summary(report: Report, verbose: bool) -> str:
         COMMANDS.format(**report),
         f"{report['words_checked']} stored words checked against lavapipe, {report['words_wrong']} wrong",
     ]
+    lines += undefined_text(report)
     if report["unchecked_shaders"]:
         lines.append("nothing could be checked in: " + ", ".join(report["unchecked_shaders"]))
     for name, each in report["estimates"].items():
@@ -114,6 +120,7 @@ def row(name: str, report: Report, verbose: bool) -> str:
         ]
     notes = [target_text(target) for target in report["targets"]]
     notes += ["SPILLS"] * any(map(spills, shaders)) + ["WRONG WORDS"] * bool(report["words_wrong"])
+    notes += undefined_text(report)
     line = f"{ROW.format(*cells)} {', '.join(notes)}".rstrip()
     return "\n".join([line, *shaders_text(report), ""]) if verbose else line
 

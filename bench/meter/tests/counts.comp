@@ -1,4 +1,4 @@
-/* Counts that can be worked out by hand. Each invocation loads one word in four, writes and reads shared
+/* Counts that are known beforehand. Each invocation loads one word in four, writes and reads shared
  * memory two to a bank, multiplies once, and stores beside its neighbours. */
 #version 450
 #extension GL_GOOGLE_include_directive : require

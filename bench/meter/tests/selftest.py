@@ -62,13 +62,16 @@ class MeterTest(unittest.TestCase):
         self.assertIn(message, done.stderr)
 
     def test_shaders_agree_with_lavapipe(self) -> None:
-        for name in SHADERS.keys() - {"tiles", "counts"}:
+        for name in SHADERS.keys() - {"counts", "unwritten"}:
             with self.subTest(name):
                 done = meter("--", DISPATCH, SHADERS[name])
                 self.assert_ends(done, 0)
                 report = json.loads(done.stdout)
-                counted = [report[key] for key in ("dispatches", "empty_dispatches", "submissions")]
-                self.assertEqual(counted, [6, 2, 2])
+                counted = [
+                    report[key]
+                    for key in ("dispatches", "empty_dispatches", "submissions", "words_undefined")
+                ]
+                self.assertEqual(counted, [6, 2, 2, 0])
                 self.assertGreater(report["words_checked"], 0)
 
     def test_tiles_agree_and_run_their_instructions(self) -> None:
@@ -77,7 +80,7 @@ class MeterTest(unittest.TestCase):
             lines = re.findall(r"^ *([\d.]+)  (\w+)", Path(directory, "sample0.s").read_text(), re.MULTILINE)
         self.assertEqual(TILE_INSTRUCTIONS - {name for turns, name in lines if float(turns)}, set())
 
-    def test_counts_are_those_worked_out_by_hand(self) -> None:
+    def test_counts_are_the_known_ones(self) -> None:
         done = meter("--elements", "256", "--runs", "4", "--", DISPATCH, SHADERS["counts"])
         self.assert_ends(done, 0)
         report = json.loads(done.stdout)
@@ -86,6 +89,14 @@ class MeterTest(unittest.TestCase):
         each = report["per_element"]
         self.assertEqual([each[key] for key in ("float", "shared", "memory")], [1, 2, 2])
         self.assertEqual(each["dram_bytes"], 16 + 4 + 32 / 256)  # and a sector of descriptors
+
+    def test_words_from_unwritten_shared_memory_are_set_aside(self) -> None:
+        """lavapipe's shared memory starts with anything, so the emulator's is given what it cannot be."""
+        blank = 'np.zeros(shader.statistics["LDS size"], np.uint8)'
+        done = self.changed("sampling.py", blank, f"{blank} + 0x55", "--", DISPATCH, SHADERS["unwritten"])
+        self.assert_ends(done, 0)
+        report = json.loads(done.stdout)
+        self.assertEqual([report["words_checked"], report["words_undefined"]], [256, 128])
 
     def test_texels_are_refused(self) -> None:
         self.assert_ends(meter("--", DISPATCH, SHADERS["floats"], "texels"), FAILED, "texel buffer")

@@ -10,9 +10,16 @@ layout(push_constant) uniform Push { uint pushed[32]; };
 
 const uint WIDTH = 34, COUNT = WIDTH * 15, PLANE = 512;
 
-shared uvec4 shared_quads[PLANE];
-shared uvec2 near_pairs[3 * PLANE], far_pairs[2 * PLANE];
-shared uint near_words[3 * PLANE];
+/* The compiler pairs two accesses only if their offsets are multiples of 64 elements, or below 256. So the
+ * near cells are in the array that is used first, which has no offset of its own. */
+struct Cell {
+    uvec2 first_pair, between, second_pair;
+    uint first_word, unused[2], second_word;
+};
+shared Cell cells[PLANE];
+shared uvec4 shared_quads[128];
+shared uvec2 far_pairs[2 * 128];
+shared uint far_words[2 * PLANE];
 
 void main()
 {
@@ -22,22 +29,22 @@ void main()
     uvec2 pair = pairs[3 * id + 1];
     for (uint turn = 0; turn < pushed[2]; turn++) {
         uint other = (7 * local + turn) % COUNT;
-        shared_quads[local] = quad;
-        near_pairs[3 * local] = quad.xy, near_pairs[3 * local + 2] = pair;
-        far_pairs[local] = quad.zw, far_pairs[local + PLANE] = pair;
-        near_words[3 * local] = quad.y, near_words[3 * local + 2] = pair.x;
+        cells[local].first_pair = quad.xy, cells[local].second_pair = pair;
+        cells[local].first_word = quad.y, cells[local].second_word = pair.x;
+        if (local < 128)
+            shared_quads[local] = quad, far_pairs[local] = quad.zw, far_pairs[local + 128] = pair;
         barrier();
         if ((quad.x & 4) != 0) {
-            quad += shared_quads[other].yzwx;
-            pair ^= near_pairs[3 * other] + near_pairs[3 * other + 2].yx;
+            quad += shared_quads[other % 128].yzwx;
+            pair ^= cells[other].first_pair + cells[other].second_pair.yx;
         } else if (gl_LocalInvocationID.y > 2) {
-            pair += far_pairs[other] ^ far_pairs[other + PLANE].yx;
-            quad.x += near_words[3 * other] - near_words[3 * other + 2];
+            pair += far_pairs[other % 128] ^ far_pairs[other % 128 + 128].yx;
+            quad.x += cells[other].first_word - cells[other].second_word;
         }
         barrier();
-        near_words[local] = quad.w, near_words[local + PLANE] = pair.y;
+        far_words[local] = quad.w, far_words[local + PLANE] = pair.y;
         barrier();
-        quad.z ^= near_words[other] - near_words[other + PLANE];
+        quad.z ^= far_words[other] - far_words[other + PLANE];
         barrier();
     }
     result_quads[id] = quad;
