@@ -115,6 +115,7 @@ library_sources += files(
   'plan/window.c',
   'run/bind.c',
   'run/compile.c',
+  'run/control.c',
   'run/executable.c',
   'run/inspect.c',
   'run/pace.c',

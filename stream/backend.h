@@ -31,6 +31,9 @@ typedef enum {
     MEMORY_UPLOAD,   /* mapped and coherent; the host writes it, and may read a few words */
     MEMORY_READBACK, /* mapped, and cached if possible; the host reads it after fr_buffer_refresh */
     MEMORY_HOST,     /* work beyond the budget: the host's, mapped and coherent */
+    /* Small, and near enough for every wave to read. It is like MEMORY_UPLOAD, except on a device that has no
+     * local memory for the host to map, where it is local and not mapped. */
+    MEMORY_CONTROL,
     MEMORY_KINDS,
 } memory_kind;
 

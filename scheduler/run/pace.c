@@ -95,15 +95,15 @@ void fr_review_paces(const player *p)
     }
 }
 
-void fr_learn_paces(const player *p, const task *submission, double seconds)
+void fr_learn_paces(player *p, const task *submission, double seconds)
 {
     const double factor = seconds / expected_total(p, submission);
     /* Dispatches after a stop take no time, so a short submission says nothing of how long its passes take.
      */
-    const bool has_stop = p->script->plan->stopped_word >= 0 && p->table[p->script->plan->stopped_word];
+    const bool stopped = factor < 1 && p->loop && fr_read_control(p)[p->loop + LOOP_STOPPED];
     bool *corrected = NEW_ARRAY(&p->program->scratch, bool, p->script->plan->shaders.count);
     FOR_EACH (act, submission->actions) {
-        if (!act->group || corrected[act->group->id] || (factor < 1 && has_stop && act->group->gated))
+        if (!act->group || corrected[act->group->id] || (stopped && act->group->gated))
             continue;
         corrected[act->group->id] = true;
         *pace_of(p, act) = (pace){.slowness = factor * expected_seconds(p, act) / act->seconds};
@@ -134,6 +134,7 @@ static double run_batch(player *p, task *batch)
     fr_program *program = p->program;
     arena *a = &program->scratch;
     fr_report_progress(p);
+    fr_send_control(p);
     PUSH(a, batch->actions, NEW(a, action, .kind = ACTION_HOST_BARRIER));
     const command_list commands = fr_submission_commands(program, p->run, batch);
     double elapsed = 0, *seconds = NEW_ARRAY(a, double, commands.count);
@@ -196,13 +197,13 @@ static void resize(cutter *c, int64_t count, double seconds, double allowed, dou
 }
 
 /* All earlier actions are done, so the count of an indirect dispatch can be read. */
-static cutter start_cutting(const player *p, const action *act)
+static cutter start_cutting(player *p, const action *act)
 {
     const int *workgroup = act->group->layout->workgroup;
+    const uint32_t *counts = act->indirect ? fr_read_control(p) + act->indirect : act->workgroups;
     cutter c = {act, .total = 1};
     FOR_AXES (axis, 3)
-        c.total *= c.workgroups[axis] =
-            act->indirect ? p->control[act->indirect + axis] : act->workgroups[axis];
+        c.total *= c.workgroups[axis] = counts[axis];
     c.left = c.total;
     c.size = c.least = CEIL_DIV(FEWEST_INVOCATIONS, workgroup[0] * workgroup[1] * workgroup[2]);
     const pace *known = pace_of(p, act);

@@ -1,8 +1,6 @@
 /* Hands a recorded run to the device, as its script directs. */
 #include "scheduler/run/player.h"
 
-#include <string.h>
-
 /* Waits for the marker before this one, so the device stays busy and a cancellation is still prompt. */
 static void mark(player *p)
 {
@@ -16,7 +14,7 @@ static void mark(player *p)
     p->unmarked = 0;
 }
 
-static void finish(player *p)
+void fr_finish_submitted(player *p)
 {
     if (!p->unmarked)
         return;
@@ -28,7 +26,7 @@ void fr_catch_up(player *p)
 {
     p->unmarked += !p->caught_up;
     p->caught_up = true;
-    finish(p);
+    fr_finish_submitted(p);
 }
 
 void fr_account(player *p, const task *submission, const double *seconds)
@@ -69,17 +67,18 @@ static void queue(player *p, const task *submission)
         mark(p);
     fr_report_progress(p);
     recording *list = p->run->recordings[submission->id];
+    fr_send_control(p);
     const double start = fr_seconds_now();
     MUST(program, fr_recording_queue, list);
     p->unmarked++;
     if (watched) {
-        finish(p);
+        fr_finish_submitted(p);
         fr_learn_paces(p, submission, fr_seconds_now() - start);
     }
     double *seconds = NULL;
     if (program->options.flags & FR_TIMED) {
         seconds = NEW_ARRAY(&program->scratch, double, submission->actions.count);
-        finish(p);
+        fr_finish_submitted(p);
         MUST(program, fr_recording_times, list, seconds);
     }
     fr_account(p, submission, seconds);
@@ -89,6 +88,7 @@ static void submit(player *p, const task *submission)
 {
     const arena_mark before = fr_arena_mark(&p->program->scratch);
     if (p->target) {
+        fr_send_control(p);
         fr_recording_copy(p->run->recordings[submission->id],
                           fr_submission_commands(p->program, p->run, submission).items, p->target);
         fr_account(p, submission, NULL);
@@ -111,13 +111,6 @@ static void start_transfer(player *p, const task *transfer)
         p->program->stats.bytes_staged += act->bytes;
 }
 
-static void reset_indirect_counts(const player *p, int first, int end)
-{
-    FOR_EACH (act, p->script->indirect_dispatches)
-        if (act->indirect >= first && act->indirect < end)
-            memcpy(p->control + act->indirect, act->workgroups, sizeof act->workgroups);
-}
-
 static bool play(player *p, const task *s);
 
 /* Returns false when a test finds its loop stopped. */
@@ -132,29 +125,28 @@ static bool play_tasks(player *p, const task *parent, int64_t count)
 
 static bool play(player *p, const task *s)
 {
-    uint32_t *loop = p->control + s->loop;
     if (s->kind == TASK_SUBMIT || s->kind == TASK_TRANSFER) {
         (s->kind == TASK_SUBMIT ? submit : start_transfer)(p, s);
         return true;
     }
     if (s->kind == TASK_REPEAT)
         return play_tasks(p, s, s->count);
-    finish(p);
     if (s->kind == TASK_EXCHANGE || s->kind == TASK_BROADCAST) {
+        fr_finish_submitted(p);
         const device_buffer *message_buffer = p->run->session->scratch[p->script->message_buffer->id];
         fr_play_messages(p->program, s, message_buffer ? fr_buffer_data(message_buffer) : NULL);
         return true;
     }
     if (s->kind == TASK_TEST)
-        return !loop[LOOP_STOPPED];
+        return !fr_read_control(p)[s->loop + LOOP_STOPPED];
     if (s->kind == TASK_IF_ODD)
-        return play_tasks(p, s, loop[LOOP_STEPS] % 2);
-    loop[LOOP_STOPPED] = loop[LOOP_STEPS] = 0;
-    p->table[p->script->plan->stopped_word] = 0;
-    loop[LOOP_END] = (uint32_t)s->loop_end;
-    reset_indirect_counts(p, s->loop, s->loop_end);
+        return play_tasks(p, s, fr_read_control(p)[s->loop + LOOP_STEPS] % 2);
+    fr_start_loop(p, s);
     const double after = p->done + s->seconds;
+    const int outer = p->loop;
+    p->loop = s->loop;
     play_tasks(p, s, 1);
+    p->loop = outer;
     p->done = after;
     return true;
 }
@@ -193,23 +185,18 @@ static void play_edge(player *p, bool entry)
 void fr_play(fr_program *program, const int64_t *numbers, int stride, struct VkCommandBuffer_T *target)
 {
     recorded_run *r = program->starting;
-    player p = {
-        program,         r, r->session->script, fr_buffer_data(r->control), fr_buffer_data(r->table), target,
-        .stride = stride};
+    player p = {program, r, r->session->script, target, .stride = stride};
     if (target && needs_host(&p.script->root))
         fr_raise(&program->scratch, FR_ERROR_UNSUPPORTED,
                  "program \"%s\" has a loop with a stop condition or slabs to copy, which the host steers; "
                  "use fr_submit",
                  program->code->plan.ir.name);
-    FOR_EACH (e, program->code->plan.ir.extents)
-        p.table[e->id] = (uint32_t)numbers[e->id];
-    fr_write_parameters(program, p.table);
-    p.control[CONTROL_FAULT] = 0;
-    reset_indirect_counts(&p, 0, p.script->control_words);
+    fr_start_control(&p, numbers);
     start_stats(program, p.script);
     fr_review_paces(&p);
 
     play_edge(&p, true);
     play(&p, &p.script->root);
+    fr_send_control(&p);
     play_edge(&p, false);
 }

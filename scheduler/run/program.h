@@ -42,9 +42,20 @@ typedef struct {
     session *session; /* the latest, or NULL */
 } executable;
 
+/* The table or the control buffer. */
+typedef struct {
+    device_buffer *bound;  /* for shaders and indirect dispatches */
+    device_buffer *mapped; /* for the host: the same buffer if the host can map it, and otherwise a copy */
+    uint64_t bytes;
+    recording *upload; /* from that copy, or NULL */
+    bool unsent;       /* the host has written it since the last upload */
+} control_buffer;
+
 typedef struct {
     session *session;
-    device_buffer *table, *control;
+    control_buffer table, control;
+    cache_key table_key; /* of the extents and parameters in the host's copy of the table */
+    recording *download; /* into the host's copy of the control buffer, or NULL */
     /* Copies from the caller's buffers, or NULL; the script's submissions; and what ends the run. */
     recording *entry, **recordings, *exit;
     uint64_t *serials;   /* of its streams' buffers, by port */
@@ -247,6 +258,14 @@ typedef struct {
 /* The commands that the run's recordings are made from, in the scratch arena. */
 command_list fr_submission_commands(fr_program *program, const recorded_run *r, const task *submission);
 command_list fr_edge_commands(fr_program *program, const recorded_run *r, bool entry);
+
+/* ---- control.c ---- */
+
+/* Makes the run's table and control buffer. If that fails part of the way, they can still be destroyed. */
+void fr_create_control(fr_program *program, recorded_run *r);
+void fr_destroy_control(const recorded_run *r);
+/* The copy that brings the control buffer to the host. It has no bytes if the host needs none. */
+command fr_control_download(const recorded_run *r);
 
 /* ---- play.c ---- */
 

@@ -17,7 +17,7 @@ static device_buffer *buffer_for(const recorded_run *r, const buffer *b)
 {
     const executable *code = r->session->code;
     if (b->role == BUFFER_TABLE || b->role == BUFFER_CONTROL)
-        return b->role == BUFFER_TABLE ? r->table : r->control;
+        return b->role == BUFFER_TABLE ? r->table.bound : r->control.bound;
     if (b->role == BUFFER_CONSTANT)
         return fr_stream_buffer(code->constants[b->value->id]);
     for (int i = 0; b->role == BUFFER_PORT && i < port_count(r); i++)
@@ -62,7 +62,7 @@ static command translate(arena *a, const recorded_run *r, const action *act)
     command dispatch = {.kind = COMMAND_DISPATCH,
                         .pipe = fr_pipeline_of(r->session->code, act),
                         .buffers = act->pages ? bind_regions(a, r, act, buffers) : buffers,
-                        .indirect = act->indirect ? r->control : NULL,
+                        .indirect = act->indirect ? r->control.bound : NULL,
                         .indirect_offset = (uint64_t)act->indirect * sizeof(uint32_t)};
     memcpy(dispatch.push, act->push, sizeof act->push);
     const dispatch_code *source = &fr_shader_of(r->session->code, act)->source;
@@ -80,11 +80,12 @@ command_list fr_submission_commands(fr_program *program, const recorded_run *r, 
     return list;
 }
 
-/* The entry and the exit copy from and to those buffers of the caller's that shaders cannot use. Each
- * submission of a script starts with a barrier, so only the exit needs to end with one. */
+/* The entry and the exit copy from and to those buffers of the caller's that shaders cannot use, and the
+ * exit brings any fault to the host. Each submission of a script starts with a barrier, so only the exit
+ * needs to end with one. */
 command_list fr_edge_commands(fr_program *program, const recorded_run *r, bool entry)
 {
-    command_list list = {NEW_ARRAY(&program->scratch, command, program->slot_count + 3), 1};
+    command_list list = {NEW_ARRAY(&program->scratch, command, program->slot_count + 4), 1};
     list.items[0].kind = COMMAND_BARRIER;
     for (int i = 0; i < program->slot_count; i++) {
         if (program->slots[i].kind != (entry ? SLOT_INPUT : SLOT_OUTPUT))
@@ -94,6 +95,8 @@ command_list fr_edge_commands(fr_program *program, const recorded_run *r, bool e
     }
     if (entry)
         return list.count > 1 ? list : (command_list){0};
+    list.items[list.count] = fr_control_download(r);
+    list.count += list.items[list.count].bytes > 0;
     if (list.count > 1)
         list.items[list.count++] = (command){.kind = COMMAND_BARRIER};
     list.items[list.count++] = (command){.kind = COMMAND_HOST_BARRIER};
@@ -110,9 +113,7 @@ static void record_list(fr_program *program, command_list list, recording_kind k
 static void record(fr_program *program, recorded_run *r)
 {
     const script *written = r->session->script;
-    MUST(program, fr_buffer_create, program->device, MEMORY_UPLOAD, written->table->bytes, &r->table);
-    MUST(program, fr_buffer_create, program->device, MEMORY_UPLOAD, written->control->bytes, &r->control);
-    memcpy(fr_buffer_data(r->table), program->code->table, written->table->bytes);
+    fr_create_control(program, r);
     const arena_mark mark = fr_arena_mark(&program->scratch);
     record_list(program, fr_edge_commands(program, r, true), RECORD_PLAIN, &r->entry);
     record_list(program, fr_edge_commands(program, r, false), RECORD_PLAIN, &r->exit);
@@ -193,7 +194,6 @@ void fr_destroy_run(recorded_run *r)
     fr_recording_destroy(r->entry);
     for (int i = 0; i < r->session->script->submissions.count; i++)
         fr_recording_destroy(r->recordings[i]);
-    fr_buffer_destroy(r->table);
-    fr_buffer_destroy(r->control);
+    fr_destroy_control(r);
     free(r);
 }

@@ -43,7 +43,8 @@ static fr_status collect(fr_program *program, recorded_run *r, fr_status status,
 {
     /* A wait on a lost device may succeed, and its memory then holds anything. */
     status = status == FR_OK ? fr_device_status(program->device, error) : status;
-    const uint32_t code = status == FR_OK ? ((const uint32_t *)fr_buffer_data(r->control))[CONTROL_FAULT] : 0;
+    const uint32_t *control = fr_buffer_data(r->control.mapped);
+    const uint32_t code = status == FR_OK ? control[CONTROL_FAULT] : 0;
     /* Later runs may have moved on to another plan, which numbers its faults differently. */
     const fault_list faults = r->session->code->faults;
     if (code > (uint32_t)faults.count)

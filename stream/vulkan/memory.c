@@ -40,6 +40,8 @@ static VkDeviceSize round_up(VkDeviceSize bytes, VkDeviceSize unit)
 /* Work buffers are mapped only if the host can read them at full speed. */
 static bool is_mapped(VkMemoryPropertyFlags flags, memory_kind kind, bool unified)
 {
+    if (kind == MEMORY_CONTROL)
+        return has(flags, MAPPABLE);
     return kind != MEMORY_DEVICE || (unified && has(flags, LOCAL | MAPPABLE | CACHED));
 }
 
@@ -47,6 +49,11 @@ static int suitability(VkMemoryPropertyFlags flags, memory_kind kind, bool unifi
 {
     if (!has(ORDINARY, flags))
         return UNSUITABLE;
+    /* A discrete GPU's window on its own memory is large enough for these, and spares them all copies. */
+    if (kind == MEMORY_CONTROL && !unified && has(flags, LOCAL))
+        return has(flags, MAPPABLE) ? BEST : GOOD;
+    if (kind == MEMORY_CONTROL && !unified)
+        return has(flags, MAPPABLE) ? POOR : UNSUITABLE;
     /* Invalidating a cache costs far less than reading without one. */
     if (kind == MEMORY_READBACK && has(flags, VISIBLE | CACHED))
         return has(flags, MAPPABLE) && !has(flags, LOCAL) ? BEST : GOOD;
@@ -55,7 +62,7 @@ static int suitability(VkMemoryPropertyFlags flags, memory_kind kind, bool unifi
     if (kind == MEMORY_HOST)
         return POOR + has(flags, CACHED) + 2 * !has(flags, LOCAL);
     /* Memory that is both local and mappable may be a small window, so it comes after the plain kinds. */
-    if (kind == MEMORY_UPLOAD)
+    if (kind == MEMORY_UPLOAD || kind == MEMORY_CONTROL)
         return has(flags, LOCAL) ? FAIR : GOOD;
     if (kind == MEMORY_READBACK)
         return has(flags, LOCAL) ? POOR : FAIR;

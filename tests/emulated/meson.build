@@ -24,3 +24,17 @@ foreach kind, env : gpu_models
   endif
 endforeach
 test('pi-control', test_programs['control'], env: gpu_models['pi'] + quick_compiles, depends: emulator, suite: 'emulated', timeout: 300)
+
+# Where sizes, parameters and counts lie: on this device, and on discrete GPUs with and without a window on
+# their own memory.
+bus = executable(
+  'bus',
+  'test_bus.c',
+  'traffic.c',
+  dependencies: [reference_dep, vulkan_host, cc.find_library('dl', required: false)],
+)
+test('bus', bus, env: quick_compiles, suite: 'emulated', timeout: 300)
+foreach kind : ['discrete', 'window']
+  env = emulated['discrete'] + quick_compiles + {'FRESHET_TEST_EMULATE': kind}
+  test(kind + '-bus', bus, env: env, depends: emulator, suite: 'emulated', timeout: 300)
+endforeach

@@ -24,7 +24,7 @@ static void assert_order(const VkPhysicalDeviceMemoryProperties *memory, uint32_
     assert_string_equal(digits, expected);
 }
 
-static void a_discrete_gpu_avoids_its_window(void **state)
+static void a_discrete_gpu_keeps_its_window_for_tables(void **state)
 {
     (void)state;
     const VkPhysicalDeviceMemoryProperties memory = {.memoryTypeCount = 5,
@@ -36,6 +36,7 @@ static void a_discrete_gpu_avoids_its_window(void **state)
     assert_order(&memory, UINT32_MAX, MEMORY_DEVICE, false, "2034");
     assert_order(&memory, UINT32_MAX, MEMORY_UPLOAD, false, "340");
     assert_order(&memory, UINT32_MAX, MEMORY_READBACK, false, "430");
+    assert_order(&memory, UINT32_MAX, MEMORY_CONTROL, false, "0234");
     assert_order(&memory, 1 << 0 | 1 << 3, MEMORY_DEVICE, false, "03");
 }
 
@@ -50,6 +51,7 @@ static void shared_memory_is_preferred_only_when_cached(void **state)
     assert_order(&memory, UINT32_MAX, MEMORY_DEVICE, true, "3012");
     assert_order(&memory, UINT32_MAX, MEMORY_DEVICE, false, "0123");
     assert_order(&memory, UINT32_MAX, MEMORY_READBACK, true, "231");
+    assert_order(&memory, UINT32_MAX, MEMORY_CONTROL, true, "13");
 }
 
 static void small_buffers_share_allocations(void **state)
@@ -93,7 +95,7 @@ static void staging_is_bounded_and_reused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_discrete_gpu_avoids_its_window),
+        cmocka_unit_test(a_discrete_gpu_keeps_its_window_for_tables),
         cmocka_unit_test(shared_memory_is_preferred_only_when_cached),
         cmocka_unit_test(small_buffers_share_allocations),
         cmocka_unit_test(staging_is_bounded_and_reused),

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t binding_bytes; /* and the largest allocation */
     uint64_t buffer_bytes, heap_bytes;
     double watchdog_seconds;
-    bool minimal, discrete, runs_empty_dispatches, spoils_halves;
+    bool minimal, discrete, maps_local_memory, runs_empty_dispatches, spoils_halves;
 } device_model;
 
 /* ---- emulator_models.c ---- */

@@ -6,7 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LOCAL_TYPE, COHERENT_TYPE, CACHED_TYPE, TYPES, POISON = 0xFB /* a huge number in every type */ };
+enum { LOCAL_TYPE, COHERENT_TYPE, CACHED_TYPE, WINDOW_TYPE /* which only some models have */ };
+enum { POISON = 0xFB /* a huge number in every type */ };
+
+static uint32_t type_count(void)
+{
+    return WINDOW_TYPE + model->maps_local_memory;
+}
 
 typedef struct mapping {
     struct mapping *next;
@@ -39,11 +45,13 @@ static VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceMemoryProperties(VkPhysicalDe
 {
     (void)physical;
     const VkMemoryPropertyFlags visible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
+    const VkMemoryPropertyFlags coherent = visible | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
     *memory = (VkPhysicalDeviceMemoryProperties){
-        .memoryTypeCount = TYPES,
+        .memoryTypeCount = type_count(),
         .memoryTypes = {[LOCAL_TYPE] = {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0},
-                        [COHERENT_TYPE] = {visible | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, 1},
-                        [CACHED_TYPE] = {visible | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, 1}},
+                        [COHERENT_TYPE] = {coherent, 1},
+                        [CACHED_TYPE] = {visible | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, 1},
+                        [WINDOW_TYPE] = {coherent | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0}},
         .memoryHeapCount = 2,
         .memoryHeaps = {{1 << 30, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT}, {1 << 30, 0}},
     };
@@ -53,7 +61,7 @@ static VKAPI_ATTR void VKAPI_CALL GetBufferMemoryRequirements(VkDevice device, V
                                                               VkMemoryRequirements *needs)
 {
     OF_DEVICE(device, GetBufferMemoryRequirements)(device, buffer, needs);
-    needs->memoryTypeBits = (1 << TYPES) - 1;
+    needs->memoryTypeBits = (1U << type_count()) - 1;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,

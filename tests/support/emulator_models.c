@@ -12,6 +12,8 @@ static const device_model models[] = {
     {"minimal", .minimal = true},
     /* With a copy engine, and emulator_memory.c. */
     {"discrete", .discrete = true},
+    /* The same, with a window through which the host can map some of the device's own memory. */
+    {"window", .discrete = true, .maps_local_memory = true},
     {"pi", .minimal = true, .heap_bytes = 64 * MEGABYTE, .runs_empty_dispatches = true},
     {"radeon", .heap_bytes = UINT64_C(8) << 30, .binding_bytes = UINT32_MAX - 3},
     {"intel", .buffer_bytes = 8 * MEGABYTE},
