@@ -67,6 +67,7 @@ CASES
 /* The kinds of contestant that a run may leave out. */
 typedef enum {
     YARDSTICK,
+    EXPERT,
     COPY,
     VARIANT, /* Freshet on another size or setting that a target names */
     PLAIN_C,
@@ -89,6 +90,9 @@ typedef enum {
     BARE_START,
 } rival;
 
+/* What a run may record beyond its races. */
+enum { SHADER_TIMES = 1 << 0, EACH_STEP_COUNT = 1 << 1, EACH_TILING = 1 << 2 };
+
 typedef struct {
     fr_device *device;
     const char *case_name;
@@ -97,6 +101,7 @@ typedef struct {
     const char *python, *yardsticks, *dump;
     double scale;
     uint32_t rounds; /* 0 leaves it to race() */
+    unsigned details;
     bool wanted[RIVALS], explain, on_gpu;
 } bench_settings;
 
@@ -109,7 +114,12 @@ _Noreturn void die(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* ---- fixtures.c ---- All that these return lasts until release_fixtures, which follows each case. */
 
+typedef struct fixture fixture;
+
 void release_fixtures(void);
+/* Releases only those that are newer than one that latest_fixture gave. */
+void release_fixtures_after(const fixture *kept);
+const fixture *latest_fixture(void);
 void release_later(void (*release)(void *subject), void *subject);
 void *new_memory(size_t count, size_t size);
 char *new_text(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -117,7 +127,8 @@ char *new_text(const char *format, ...) PRINTF_LIKE(1, 2);
 float *random_floats(size_t count, uint64_t seed);
 /* Zeros if `data` is NULL. */
 fr_stream *new_stream(fr_type type, const void *data, fr_shape shape);
-/* `kinds` has a letter for each binding: t for texels and s for storage. `macros` is as in build_shader. */
+/* `kinds` has a letter for each binding: t for texels, u for uniforms and s for storage. `macros` is as in
+ * build_shader. */
 pipeline *new_pipeline(const char *glsl, const char *const *macros, const char *kinds);
 recording *new_recording(const command *commands, int count);
 /* A barrier and one dispatch over the streams, which end with NULL. */
@@ -166,6 +177,9 @@ typedef struct {
 double now_ms(void);
 double run_program(void *program);
 double run_recording(void *list);
+/* Runs the commands so many times. Returns the least milliseconds that their dispatches took by the device's
+ * timestamps, or by the host's clock if it has none. */
+double time_commands(const command *commands, int count, int rounds);
 
 /* Adds a contestant that has run once, so that nothing is left to compile. */
 contestant *enter(contestant who);
@@ -177,8 +191,8 @@ void at_least(const contestant *a, const contestant *b, double limit);
 /* Times all who entered, in turn, and reports them and their ratios. */
 void race(void);
 
-/* ---- rivals.c, copy.c and peer.c ---- These check a result and enter its maker. They return NULL for a kind
- * that the run leaves out. */
+/* ---- rivals.c, experts.c, copy.c and peer.c ---- These check a result and enter its maker. They return NULL
+ * for a kind that the run leaves out. */
 
 contestant *enter_program(const char *name, const problem *p, const fr_compile_desc *schedule);
 contestant *enter_alone(const problem *p);
@@ -190,6 +204,9 @@ contestant *enter_naive(const problem *p);
 /* `record` binds a file of settings.yardsticks, runs it and checks the result. */
 contestant *enter_yardstick(const problem *p, const char *file, const char *kinds,
                             recording *(*record)(const problem *p, const pipeline *pipe));
+contestant *enter_harris_expert(const problem *p);
+contestant *enter_pmlseg_expert(const problem *p);
+contestant *enter_sum_expert(const problem *p);
 /* The fastest shader that reads so many bytes and writes as many. */
 contestant *enter_copy(rival kind, size_t bytes);
 /* Another program on the same inputs. `judge` is like mismatch, for the peer's first result. */
@@ -219,14 +236,46 @@ void solve_by_plain_loop(problem *p, void (*run)(void *job), void *job);
  * that loop. */
 contestant *enter_against_plain_loop(const problem *p, double limit);
 
+/* ---- details.c ---- */
+
+/* Checks, times and reports the schedules of a posed problem that settings.details asks for. */
+void record_details(const problem *p);
+/* Of the target that the run plans for. */
+uint32_t count_tilings(void);
+
+/* ---- schedule.c ---- Costs are in the scheduler's arithmetic operations. */
+
+typedef struct {
+    fr_timing timing;
+    const char *tiling; /* NULL for the control shader, which has none of what follows */
+    int registers, shared_bytes;
+    double cost, elements; /* of one element, and how many a pass has */
+    double passes;         /* in a run that no stop condition ends; 0 if the data is cut into slabs */
+    double predicted_cost; /* of all those */
+} shader_record;
+
+typedef struct {
+    shader_record *shaders;
+    int shader_count;
+    double predicted_cost;
+} schedule_record;
+
+/* As of the program's latest run. */
+schedule_record schedule_of(const fr_program *program);
+
 /* ---- report.c ---- */
 
 typedef enum { NO_TARGET, AT_MOST, AT_LEAST } bound;
 
+/* Also appends each record to this file as it is made, so that a run that is cut short loses none. */
+void report_lines_to(const char *path);
 void report_case(const problem *p);
 void report_times(const contestant *who, const double *sorted_ms, int count);
 void report_absence(const contestant *who);
 /* A target that is not for this kind of device is left out. */
 void report_figure(const char *quantity, double value, bound sense, double limit);
+void report_measure(const char *quantity, double value, const char *unit);
+void report_property(const char *name, const char *value);
+void report_schedule(const char *name, const char *plan, const schedule_record *timed, double host_ms);
 /* Prints the totals, and writes all that was reported to `json_path` unless it is NULL. */
 void finish_report(const char *json_path);

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct fixture {
+struct fixture {
     struct fixture *older;
     void (*release)(void *subject);
     void *subject;
-} fixture;
+};
 
 static fixture *newest;
 
@@ -28,9 +28,19 @@ void release_later(void (*release)(void *subject), void *subject)
     newest = made;
 }
 
+const fixture *latest_fixture(void)
+{
+    return newest;
+}
+
 void release_fixtures(void)
 {
-    while (newest) {
+    release_fixtures_after(NULL);
+}
+
+void release_fixtures_after(const fixture *kept)
+{
+    while (newest != kept) {
         fixture *last = newest;
         newest = last->older;
         last->release(last->subject);
@@ -91,7 +101,9 @@ pipeline *new_pipeline(const char *glsl, const char *const *macros, const char *
     binding_kind *bindings = new_memory(strlen(kinds), sizeof *bindings);
     pipeline_desc desc = {.label = settings.case_name, .bindings = bindings};
     for (; *kinds; kinds++)
-        bindings[desc.binding_count++] = *kinds == 't' ? BIND_TEXELS_4 : BIND_STORAGE;
+        bindings[desc.binding_count++] = *kinds == 't'   ? BIND_TEXELS_4
+                                         : *kinds == 'u' ? BIND_UNIFORM
+                                                         : BIND_STORAGE;
     pipeline *pipe;
     MUST(build_shader(settings.device, glsl, macros, desc, &pipe, &error));
     release_later(release_pipeline, pipe);

@@ -17,9 +17,9 @@ static const struct {
 } cases[] = {CASES};
 
 static const char *const rival_names[RIVALS] = {
-    "yardstick", "copy",   "variant", "plain-c",    "naive",         "unfused",
-    "ceiling",   "opencv", "openmp",  "plain-cuda", "tiled-cuda",    "huge",
-    "tuned",     "large",  "halide",  "taichi",     "native-halide",
+    "yardstick", "expert",  "copy",   "variant", "plain-c",    "naive",
+    "unfused",   "ceiling", "opencv", "openmp",  "plain-cuda", "tiled-cuda",
+    "huge",      "tuned",   "large",  "halide",  "taichi",     "native-halide",
 };
 
 static const char usage[] =
@@ -28,13 +28,17 @@ static const char usage[] =
     "reported; a wrong result is a failure.\n\n"
     "  --device N|NAME    the device, by default the best\n"
     "  --json FILE        save every time and target\n"
+    "  --lines FILE       append the same records, each on a line as soon as it is made\n"
+    "  --details A,B...   also save plans with their times by shader: `shaders` for the case's own\n"
+    "                     schedule, `steps` for 1, 2, 4 and 8 steps a pass, and `tilings` for each\n"
+    "                     of the target's tilings\n"
     "  --rounds N         time each contestant N times, up to 101; by default as its speed allows\n"
     "  --scale S          multiply the number of elements by S\n"
     "  --explain          print each plan with its time by shader, and the schedules that peers tried\n"
     "  --dump DIR         write each plan and its shaders into DIR/CASE-N/\n"
     "  --compile-only     build each case's pipelines and run nothing\n\n"
     "Freshet's rivals. The default is those of the first two lines:\n"
-    "  --quick            yardstick, copy, variant, plain-c\n"
+    "  --quick            yardstick, copy, variant, plain-c, and on a GPU expert\n"
     "                     naive, unfused, ceiling, opencv, openmp, plain-cuda, tiled-cuda, huge\n"
     "  --full             those, and tuned, large, halide, taichi, native-halide\n"
     "  --with A,B...      only these; --with none times Freshet alone\n"
@@ -42,12 +46,15 @@ static const char usage[] =
     "  --python FILE      an interpreter that has OpenCV, Halide and Taichi\n\n"
     "Overrides of the scheduler's choices:\n"
     "  --target cpu|gpu|integrated|minimal\n"
-    "  --block X[,Y[,Z]]   --walk N   --workgroup X[,Y]   --steps N\n\n"
+    "  --block X[,Y[,Z]]   --walk N   --workgroup X[,Y]   --steps N\n"
+    "  --tiling N         only the target's Nth tiling, counted from 1\n\n"
     "Cases, by default all that suit the device:\n";
 
 static const struct option options[] = {
     {"device", required_argument, NULL, 'd'},
     {"json", required_argument, NULL, 'j'},
+    {"lines", required_argument, NULL, 'l'},
+    {"details", required_argument, NULL, 'a'},
     {"rounds", required_argument, NULL, 'r'},
     {"scale", required_argument, NULL, 'S'},
     {"explain", no_argument, NULL, 'e'},
@@ -63,12 +70,13 @@ static const struct option options[] = {
     {"walk", required_argument, NULL, 'w'},
     {"workgroup", required_argument, NULL, 'g'},
     {"steps", required_argument, NULL, 's'},
+    {"tiling", required_argument, NULL, 'T'},
     {"help", no_argument, NULL, 'h'},
     {0},
 };
 
-static const char *device_name, *json_path;
-static bool compile_only;
+static const char *device_name, *json_path, *lines_path;
+static bool compile_only, rivals_named;
 
 void die(const char *format, ...)
 {
@@ -118,6 +126,7 @@ static void want_before(int end)
 {
     for (int kind = 0; kind < RIVALS; kind++)
         settings.wanted[kind] = kind < end;
+    rivals_named = !end;
 }
 
 static void want_named(char *list)
@@ -125,6 +134,13 @@ static void want_named(char *list)
     want_before(0);
     for (char *name = strtok(list, ","); name && strcmp(name, "none") != 0; name = strtok(NULL, ","))
         settings.wanted[parse_name(name, rival_names, RIVALS, "the name of a rival")] = true;
+}
+
+static void want_details(char *list)
+{
+    static const char *const names[] = {"shaders", "steps", "tilings"};
+    for (char *name = strtok(list, ","); name; name = strtok(NULL, ","))
+        settings.details |= 1U << parse_name(name, names, COUNT_OF(names), "the name of a detail");
 }
 
 static void take_option(int option)
@@ -142,6 +158,8 @@ static void take_option(int option)
     switch (option) {
     case 'd': device_name = optarg; break;
     case 'j': json_path = optarg; break;
+    case 'l': lines_path = optarg; break;
+    case 'a': want_details(optarg); break;
     case 'r': parse_numbers(optarg, &settings.rounds, 1); break;
     case 'e': settings.explain = true; break;
     case 'D': settings.dump = optarg; break;
@@ -156,6 +174,7 @@ static void take_option(int option)
     case 'w': parse_numbers(optarg, &schedule->walk, 1); break;
     case 'g': parse_numbers(optarg, schedule->workgroup, 2); break;
     case 's': parse_numbers(optarg, &schedule->steps_per_dispatch, 1); break;
+    case 'T': parse_numbers(optarg, &schedule->tiling, 1); break;
     /* clang-format on */
     case 'S':
         settings.scale = strtod(optarg, &end);
@@ -190,8 +209,10 @@ static void run_case(const problem *body)
     const problem p = scaled(*body, settings.scale);
     report_case(&p);
     if (!compile_only) {
-        p.compete(posed(p));
+        const problem *ready = posed(p);
+        p.compete(ready);
         race();
+        record_details(ready);
     } else if (p.graph) {
         name_shaders(new_program(&p, &settings.schedule));
     }
@@ -218,6 +239,12 @@ int main(int argc, char **argv)
                           &error));
     const fr_device_info *info = fr_device_get_info(settings.device);
     settings.on_gpu = info->kind != FR_DEVICE_CPU;
+    if (settings.schedule.tiling > count_tilings())
+        bad_usage(new_text("a tiling from 1 to %u", count_tilings()),
+                  new_text("%u", settings.schedule.tiling));
+    settings.wanted[EXPERT] &= settings.on_gpu || rivals_named;
+    if (lines_path)
+        report_lines_to(lines_path);
     setenv("BENCH_DEVICE", info->name, 1); /* for the peers */
     printf("Freshet %s on %s, %s\n", fr_version(), info->name, info->driver);
     for (int i = 0; i < COUNT_OF(cases); i++) {

@@ -5,7 +5,7 @@ cases = [
   'gemm', 'gemm_x', 'laplacian', 'lbm', 'lbm_volume', 'median',
   'until', 'memory', 'small', 'streaming', 'endless', 'start', 'planning',
   'huge_harris', 'huge_pmlseg', 'budget',
-  'gpu_harris', 'gpu_pmlseg',
+  'gpu_harris', 'gpu_pmlseg', 'device', 'calibrate',
 ]
 
 subdir('meter')
@@ -14,9 +14,11 @@ bench = executable(
   'bench',
   'cases/answers.c',
   'cases/blur.c',
+  'cases/calibrate.c',
   'cases/collectives.c',
   'cases/corners.c',
   'cases/denoise.c',
+  'cases/device.c',
   'cases/gemm.c',
   'cases/harris.c',
   'cases/laplacian.c',
@@ -24,12 +26,15 @@ bench = executable(
   'cases/median.c',
   'cases/planning.c',
   'cases/pmlseg.c',
+  'cases/probes.c',
   'cases/scale.c',
   'cases/stereo.c',
   'cases/untuned.c',
   'cases/varconv.c',
   'check.c',
   'copy.c',
+  'details.c',
+  'experts.c',
   'fixtures.c',
   'main.c',
   'peer.c',
@@ -38,7 +43,9 @@ bench = executable(
   'race.c',
   'report.c',
   'rivals.c',
+  'schedule.c',
   embed.process('cases/lbm.glsl', 'cases/lbm_step.glsl', 'cases/median.glsl', 'cases/varconv.glsl', 'copy.glsl'),
+  embed.process('cases/probes.glsl', 'experts/harris.comp', 'experts/pmlseg.comp', 'experts/sum.comp'),
   c_args: [
     '-DCASES=CASE(@0@)'.format(')CASE('.join(cases)),
     '-Wno-missing-field-initializers', # a case names only the fields that it needs
@@ -63,5 +70,14 @@ foreach name, args : {
     timeout: 300,
   )
 endforeach
+test(
+  'experts',
+  bench,
+  args: ['--with', 'expert', '--rounds', '1', '--scale', '0.01', 'harris', 'pmlseg', 'sum', 'device', 'calibrate'],
+  env: quick_compiles,
+  suite: 'bench',
+  timeout: 300,
+)
+test('schedules', find_program('check_schedules.py'), args: bench, env: quick_compiles, suite: 'bench', timeout: 300)
 test('report', find_program('check_report.sh'), args: bench, suite: 'bench', timeout: 120)
 test('occupancy', find_program('occupancy.sh'), args: bench, suite: 'bench', timeout: 300)

@@ -1,6 +1,7 @@
 /* Timing contestants in turn, so that a machine whose speed drifts treats them alike. */
 #include "bench.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -44,6 +45,23 @@ double run_recording(void *list)
     MUST(fr_recording_submit(list, &error));
     MUST(fr_recording_wait(list, &error));
     return now_ms() - start;
+}
+
+double time_commands(const command *commands, int count, int rounds)
+{
+    double least = INFINITY, *seconds = new_memory((size_t)count, sizeof *seconds);
+    recording *list;
+    MUST(fr_recording_create(settings.device, commands, count, RECORD_TIMED, &list, &error));
+    for (int round = 0; round < rounds; round++) {
+        const double on_host = run_recording(list);
+        double on_device = 0;
+        MUST(fr_recording_times(list, seconds, &error));
+        for (int i = 0; i < count; i++)
+            on_device += seconds[i] * 1e3;
+        least = fmin(least, on_device > 0 ? on_device : on_host);
+    }
+    fr_recording_destroy(list);
+    return least;
 }
 
 contestant *enter(contestant who)

@@ -2,6 +2,7 @@
 
 It runs from the top of the source tree, and the archive keeps that tree's paths."""
 
+import itertools
 import json
 import os
 import re
@@ -17,6 +18,22 @@ BUNDLE = BUILD / "freshet-bundle"
 LAYER = Path("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json")
 # A driver needs the machine's own copies of these, which may be newer.
 SYSTEM_LIBRARIES = re.compile(r"lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
+
+# The suites that use the device, in the order in which a failure on a new one matters.
+SUITES = (
+    "stream",
+    "run",
+    "emulated",
+    "collectives",
+    "ops",
+    "random",
+    "streaming",
+    "codegen",
+    "scale",
+    "examples",
+    "graph",
+    "cache",
+)
 
 
 def output_of(*command: str | Path) -> str:
@@ -61,10 +78,12 @@ def add(word: str) -> str:
 def add_tests() -> None:
     """Takes the tests that are compiled programs: the scripts need a compiler or other tools, and the
     emulated devices need lavapipe."""
+    tests = json.loads(output_of("meson", "introspect", "--tests", BUILD))
     lines = []
-    for test in json.loads(output_of("meson", "introspect", "--tests", BUILD)):
-        if Path(test["cmd"][0]).is_relative_to(BUILD) and "FRESHET_TEST_EMULATE" not in test["env"]:
-            name = f"{test['suite'][0].removeprefix('freshet:')}/{test['name']}"
+    for suite, test in itertools.product(SUITES, tests):
+        compiled = Path(test["cmd"][0]).is_relative_to(BUILD)
+        if test["suite"][0] == f"freshet:{suite}" and compiled and "FRESHET_TEST_EMULATE" not in test["env"]:
+            name = f"{suite}/{test['name']}"
             settings = [
                 f"{key}={add(value)}" for key, value in test["env"].items() if key != "LD_LIBRARY_PATH"
             ]
@@ -86,9 +105,9 @@ def main() -> None:
     (BUNDLE / "lib").mkdir(parents=True)
     add_tests()
     add_validation_layer()
-    for file in BUILD / "bench/peers/start", SOURCE / "LICENSE":
+    for file in BUILD / "bench/bench", BUILD / "bench/peers/start", SOURCE / "LICENSE":
         add(str(file))
-    for name in "peers/with_cuda.cu", "peers/peer.h", "bundle/run":
+    for name in "peers/with_cuda.cu", "peers/peer.h", "bundle/run", "bundle/README.md":
         shutil.copy(SOURCE / "bench" / name, BUNDLE)
 
     archive = BUILD / "freshet-bundle.tar.xz"

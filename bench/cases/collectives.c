@@ -58,6 +58,7 @@ static void compete_sum(const problem *p)
 {
     const contestant *freshet = enter_collective(p);
     at_most(freshet, enter_copy(COPY, plane_bytes(p, p->inputs)), 1);
+    compare(freshet, enter_sum_expert(p));
     enter_compilers(p, freshet, 1, NULL);
 }
 

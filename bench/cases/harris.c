@@ -49,6 +49,7 @@ static void compete(const problem *p)
 {
     const contestant *freshet = enter_freshet(p);
     at_most(freshet, enter_yardstick(p, "harris.comp", "ttts", yardstick), 1.15);
+    compare(freshet, enter_harris_expert(p));
     at_least(enter_naive(p), freshet, 5);
     at_least(enter_peer(OPENCV, p, judge_inside), freshet, 4);
     enter_compilers(p, freshet, 2, judge_inside);
@@ -58,6 +59,7 @@ static void compete(const problem *p)
 static void compete_on_gpu(const problem *p)
 {
     const contestant *freshet = enter_alone(p);
+    compare(freshet, enter_harris_expert(p));
     at_least(enter_copy(COPY, 8 * elements_in(p->shape)), freshet, 0.8);
     at_least(enter_peer(PLAIN_CUDA, p, judge_inside), freshet, 1);
     at_least(enter_peer(TILED_CUDA, p, judge_inside), freshet, 1);

@@ -89,6 +89,7 @@ static void compete(const problem *p)
 {
     const contestant *freshet = enter_freshet(p);
     at_most(freshet, enter_yardstick(p, "pmlseg.comp", "tts", yardstick), 1.15);
+    compare(freshet, enter_pmlseg_expert(p));
     at_least(enter_naive(p), freshet, 5);
     at_least(enter_peer(OPENMP, p, NULL), freshet, 1);
     enter_compilers(p, freshet, 2, NULL);
@@ -99,6 +100,7 @@ static void compete(const problem *p)
 static void compete_on_gpu(const problem *p)
 {
     const contestant *freshet = enter_alone(p);
+    compare(freshet, enter_pmlseg_expert(p));
     contestant *pass = enter_copy(COPY, 6 * elements_in(p->shape));
     if (pass)
         pass->work = (double)elements_in(p->shape);
