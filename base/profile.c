@@ -91,6 +91,10 @@ static const profile cpu = {
     .code = 24000,
     .unroll = 6000,
     .shared_bytes = 16 << 10,
+    .fma_cost = 2,
+    .sign_cost = 1,
+    .division_cost = 4,
+    .transcendental_cost = 12,
     /* Each new row misses the cache, and misses overlap only if each lane has a line of its own. Lanes
      * that are many lines apart measure slower again. */
     .burst_bytes = 64,
@@ -130,12 +134,16 @@ static const profile discrete = {
     .most_steps = 8,
     /* A quarter of a Radeon's waves fit within 128 registers and 128 shared bytes an invocation. Addresses
      * and a kernel's own temporaries take the spare registers. */
-    .registers = 96,
-    .spare_registers = 32,
+    .registers = 104,
+    .spare_registers = 40,
     .invocation_bytes = 128,
     .shared_bytes = 32 << 10,
     .code = 6000, /* about what the instruction cache holds */
     .unroll = 1000,
+    /* A sign is a modifier of the next instruction. A special function's unit has a quarter of the rate. */
+    .fma_cost = 1,
+    .division_cost = 4,
+    .transcendental_cost = 4,
     .load_cost = 1,
     .address_cost = 3,
     .store_cost = 1,
@@ -161,7 +169,7 @@ static const profile discrete = {
     /* A slow one of its kind. The slowest are caught by measuring. */
     .op_seconds = 2e-12,
     .serial_op_seconds = 2e-9, /* a few cycles, with the wait for memory spread over them */
-    .doubt = 5,                /* a GeForce GT 710 has a third of that speed */
+    .doubt = 3,                /* a GeForce GT 710 has a third of that speed */
     .watchdog_seconds = 2,     /* Windows and amdgpu */
     .dispatch_seconds = 1e-5,
     .copy_seconds = 1e-10, /* PCIe 3 */

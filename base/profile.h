@@ -56,6 +56,9 @@ typedef struct {
     int invocation_bytes; /* and of those for each invocation, so that enough run at once; 0 is any number */
 
     /* Costs, in arithmetic operations. */
+    double fma_cost, sign_cost; /* a multiply-add; a float's negation or absolute value */
+    double division_cost;       /* and a square root */
+    double transcendental_cost;
     int burst_bytes;     /* an invocation best takes once or twice so many from a row; or 0 */
     double second_burst; /* the share by which twice is worse than once */
     double load_cost;    /* an instruction, of up to four words */

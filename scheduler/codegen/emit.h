@@ -130,8 +130,9 @@ void fr_emit_for_cells(emitter *e, cell_range cells, const char *statement);
 /* The read by which a loaded window's elements are fetched. */
 input fr_window_read(const window *w);
 void fr_emit_window_start(emitter *e, const window *w);
+/* Loads the invocation's own cells. */
 void fr_emit_window_load(emitter *e, const window *w);
-/* Makes the fresh cells that lie outside the value follow its readers' border. */
+/* Makes the fresh cells that lie outside the value follow its readers' border, unless loading has done so. */
 void fr_emit_window_border(emitter *e, const window *w);
 void fr_emit_reader_border(emitter *e, const member *m, int index);
 void fr_emit_window_slide(emitter *e, const window *w);
@@ -143,8 +144,8 @@ void fr_declare_tile(emitter *e, const window *w);
 const char *fr_tile_code(emitter *e, const window *w, const char *const coordinates[FR_MAX_RANK]);
 /* All invocations of a workgroup must reach the code of these three. */
 void fr_emit_tiles(emitter *e);
-/* Completes a member's windows with the cells that the neighbouring invocations have computed. */
-void fr_emit_exchange(emitter *e, const member *m);
+/* Completes a window, and those that are exchanged together with it, with the neighbouring invocations' cells. */
+void fr_emit_exchange(emitter *e, const window *one);
 /* Keeps the next turn of a walk from overwriting rims that are still being read. */
 void fr_emit_turn_end(emitter *e);
 

@@ -143,15 +143,28 @@ static bool joins_run(member *const *first, member *const *next)
     return joins;
 }
 
+static bool is_loaded(const window *w)
+{
+    return w && !w->producer && !w->tiled;
+}
+
+static void write_load(emitter *e, const window *w)
+{
+    fr_line(&e->main, "// Load %s.", w->value->name);
+    fr_emit_window_load(e, w);
+}
+
 static void write_inputs(emitter *e, const member *m)
 {
     for (int i = 0; i < m->stage->inputs.count; i++) {
         const window *w = m->routes[i].window;
-        if (w && !w->producer && !w->tiled &&
-            fr_first_use(e, FORMAT("%s, block %d", fr_window_array(e, w).name, e->blocks))) {
-            fr_line(&e->main, "// Load %s.", w->value->name);
-            fr_emit_window_load(e, w);
-        }
+        if (!is_loaded(w) || !fr_first_use(e, FORMAT("%s, block %d", fr_window_array(e, w).name, e->blocks)))
+            continue;
+        if (e->layout->exchanges)
+            fr_emit_exchange(e, w);
+        else
+            write_load(e, w);
+        fr_emit_window_border(e, w);
     }
     fr_line(&e->main, "// Compute %s.", m->stage->name);
     for (int i = 0; i < m->stage->inputs.count; i++)
@@ -173,12 +186,26 @@ static member *const *write_run(emitter *e, member *const *first)
         fr_line(&e->main, "%s;", fr_stage_call(e, *m, "Run", fr_loop_cell(e, rank, true)));
     fr_line(&e->main, "}");
     for (member *const *m = first; m < end; m++) {
-        fr_emit_exchange(e, *m);
-        for (int i = 0; i < (*m)->stage->outputs.count; i++)
-            if ((*m)->windows[i])
-                fr_emit_window_border(e, (*m)->windows[i]);
+        bool exchanged = false;
+        FOR_EACH (w, e->layout->windows) {
+            if (w->producer != *m)
+                continue;
+            if (!exchanged)
+                fr_emit_exchange(e, w);
+            exchanged = true;
+            fr_emit_window_border(e, w);
+        }
     }
     return end - 1;
+}
+
+/* The block's number along x. */
+static const char *column_code(const emitter *e)
+{
+    const layout *l = e->layout;
+    if (l->apron[0][0] && slab_axis(e) != 'x')
+        return "index.x";
+    return FORMAT(l->sweep.lookback || l->apron[0][0] ? "fr_at.x / %d" : "int(uint(fr_at.x) / %du)", l->block[0]);
 }
 
 static void write_block(emitter *e, const char *at)
@@ -186,10 +213,11 @@ static void write_block(emitter *e, const char *at)
     const layout *l = e->layout;
     e->blocks++;
     fr_line(&e->main, "fr_at = %s;", at);
-    const bool negative = l->sweep.lookback || l->apron[0][0];
-    fr_line(&e->main,
-            negative ? "int fr_column = fr_at.x / %d;" : "int fr_column = int(uint(fr_at.x) / %du);",
-            l->block[0]);
+    fr_line(&e->main, "int fr_column = %s;", column_code(e));
+    /* A driver moves no load across a barrier, so all are asked for first, and are waited for once. */
+    FOR_EACH (w, l->windows)
+        if (l->exchanges && is_loaded(w))
+            write_load(e, w);
     for (member *const *m = l->members.items; *m; m++)
         if (!(*m)->anywhere)
             m = write_run(e, m);

@@ -112,15 +112,15 @@ static const char *rim_code(emitter *e, fr_type type, const char *slot, const ch
                   margin + e->exchanges % l->rim_areas * room, slot, fr_invocations(l), offset);
 }
 
-/* An array that says in which slot each of the producer's own cells is. */
+/* An array that says in which slot each of the invocation's own cells is. */
 static cell_array slots_of(const emitter *e, const window *w)
 {
-    return (cell_array){FORMAT("slots%d", w->id), FR_I32, {w->producer->cells, w->value->shape.rank}};
+    return (cell_array){FORMAT("slots%d", w->id), FR_I32, {w->own, w->value->shape.rank}};
 }
 
-static void pass_rim(emitter *e, const window *w, int first_slot)
+static void pass_rim(emitter *e, const window *w)
 {
-    const box own = w->producer->cells;
+    const box own = w->own;
     text is_rim = {.arena = e->arena};
     FOR_AXES (axis, w->value->shape.rank) {
         const int size = fr_box_size(own, axis);
@@ -132,7 +132,7 @@ static void pass_rim(emitter *e, const window *w, int first_slot)
     const cell_array slots = slots_of(e, w);
     text *t = &e->main;
     fr_declare_array(e, t, slots);
-    fr_line(t, "slot = %d;", first_slot);
+    fr_line(t, "slot = %d;", fr_rim_start(e->layout, w));
     fr_open_cells(e, slots.cells, -1);
     fr_line(t, "if (%s) {", is_rim.chars);
     fr_line(t, "%s = %s;", rim_code(e, w->value->type, "slot", ""),
@@ -144,7 +144,7 @@ static void pass_rim(emitter *e, const window *w, int first_slot)
 
 static void receive_rim(emitter *e, const window *w)
 {
-    const box own = w->producer->cells;
+    const box own = w->own;
     const char *theirs[] = {"x", "y", "z", "w"};
     text *t = &e->main, is_theirs = {.arena = e->arena}, offset = {.arena = e->arena};
     fr_open_cells(e, (cell_range){w->fresh, w->value->shape.rank}, -1);
@@ -163,44 +163,33 @@ static void receive_rim(emitter *e, const window *w)
     fr_line(t, "}");
 }
 
-static bool has_rim(const member *m, int index)
+static bool passes_with(const window *w, const window *other)
 {
-    return m->windows[index] && fr_cells_received(m->windows[index]);
+    return fr_exchanged_together(w, other) && fr_cells_received(w);
 }
 
-/* The windows of one type take the slots of its area one after another. */
-static int first_slot_of(const member *m, int index)
+void fr_emit_exchange(emitter *e, const window *one)
 {
-    int slot = 0;
-    for (int i = 0; i < index; i++)
-        if (has_rim(m, i) &&
-            fr_widened(m->windows[i]->value->type) == fr_widened(m->windows[index]->value->type))
-            slot += fr_cells_passed(m->windows[i]);
-    return slot;
-}
-
-void fr_emit_exchange(emitter *e, const member *m)
-{
-    const int outputs = m->stage->outputs.count;
+    const layout *l = e->layout;
     bool any = false;
-    for (int i = 0; i < outputs; i++)
-        any |= has_rim(m, i);
+    FOR_EACH (w, l->windows)
+        any |= passes_with(w, one);
     if (!any)
         return;
     text *t = &e->main;
-    fr_line(t, "// Exchange the rim of %s with the neighbours.", m->stage->name);
+    fr_line(t, "// Exchange the rim of %s with the neighbours.", one->producer ? one->producer->stage->name : one->value->name);
     /* With two areas, the barrier of the exchange before shows that this area has been read. */
-    if (e->exchanges && e->layout->rim_areas == 1)
+    if (e->exchanges && l->rim_areas == 1)
         fr_line(t, "barrier();");
     fr_line(t, "{");
     fr_line(t, "int slot;");
-    for (int i = 0; i < outputs; i++)
-        if (has_rim(m, i))
-            pass_rim(e, m->windows[i], first_slot_of(m, i));
+    FOR_EACH (w, l->windows)
+        if (passes_with(w, one))
+            pass_rim(e, w);
     fr_line(t, "barrier();");
-    for (int i = 0; i < outputs; i++)
-        if (has_rim(m, i))
-            receive_rim(e, m->windows[i]);
+    FOR_EACH (w, l->windows)
+        if (passes_with(w, one))
+            receive_rim(e, w);
     fr_line(t, "}");
     e->exchanges++;
 }

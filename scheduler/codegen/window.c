@@ -55,9 +55,10 @@ static void mend_side(emitter *e, const mending *job, int axis, int first, int t
         return;
     const char *origin = fr_origin_code(e, job->window->frame, axis, "fr_at");
     const char *size = FORMAT("%s.%c", fr_size_code(e, job->read->source->shape), "xyzw"[axis]);
+    /* The bound is the same for all invocations, so the test is one vector instruction. */
     if (e->layout->edge_branches)
-        fr_line(&e->main, "[[dont_flatten]] if (%s + %d %s) {", origin, last,
-                toward > 0 ? FORMAT(">= %s", size) : "< 0");
+        fr_line(&e->main, "[[dont_flatten]] if (%s %s) {", origin,
+                toward > 0 ? FORMAT(">= %s - %d", size, last) : FORMAT("< %d", -last));
     fr_open_cells(e, (cell_range){job->cells, job->array.cells.rank}, axis);
     write_selects(e, job, axis, first, toward);
     fr_line(&e->main, "}");
@@ -84,6 +85,8 @@ void fr_emit_window_border(emitter *e, const window *w)
 {
     const layout *l = e->layout;
     const mending job = {w, fr_window_array(e, w), w->fresh, w->bordered};
+    if (!w->producer && (!w->row || fr_loads_ends(w)))
+        return;
     /* fr_need has seen to it that the first and the last cell will do. Cell 0 is nearer, where it is known
      * to. */
     FOR_AXES (axis, !w->bordered ? 0 : w->producer ? w->value->shape.rank : 1) {
@@ -133,12 +136,12 @@ static void load_wrapped_row(emitter *e, const window *w, bool inside)
     fr_line(t, "%s own[%d];", type, r->hi - r->lo + 1);
     fr_emit_row(e, r, "line", inside, "own");
     fr_line(t, "FR_EACH(x, %d, %d) %s = own[x - %d];", r->lo, r->hi, cell, r->lo);
-    if (w->fresh.lo[0] < 0)
-        fr_line(t, "FR_EACH(x, %d, -1) %s = %s;", w->fresh.lo[0], cell, wrapped_element(e, w, "line.x + x"));
-    if (w->fresh.hi[0] == r->hi)
+    if (w->own.lo[0] < 0)
+        fr_line(t, "FR_EACH(x, %d, -1) %s = %s;", w->own.lo[0], cell, wrapped_element(e, w, "line.x + x"));
+    if (w->own.hi[0] == r->hi)
         return;
     fr_line(t, "int end = min(%s.x - line.x, %d);", fr_size_code(e, w->value->shape), r->stride);
-    fr_line(t, "FR_EACH(after, 0, %d) {", w->fresh.hi[0] - r->stride);
+    fr_line(t, "FR_EACH(after, 0, %d) {", w->own.hi[0] - r->stride);
     fr_line(t, "%s next = %s;", type, wrapped_element(e, w, "line.x + end + after"));
     fr_line(t, "FR_EACH(x, max(after + 1, %d), after + %d) %s = %s;", r->lo, r->stride - 1, cell,
             fr_glsl_select(e->arena, array.type, "end == x - after", "next", cell));
@@ -173,7 +176,7 @@ static void load_row(emitter *e, const window *w, input read)
     if (outside) {
         const char *cell = fr_element_at(e, array, 0, NULL),
                    *fill = fr_glsl_number(e->arena, array.type, read.fill);
-        fr_line(&e->main, "FR_EACH(x, %d, %d) %s = %s;", w->fresh.lo[0], w->fresh.hi[0], cell,
+        fr_line(&e->main, "FR_EACH(x, %d, %d) %s = %s;", w->own.lo[0], w->own.hi[0], cell,
                 fr_glsl_select(e->arena, array.type, outside, fill, cell));
     }
 }
@@ -193,7 +196,7 @@ void fr_emit_window_load(emitter *e, const window *w)
     const cell_array array = fr_window_array(e, w);
     const int rank = array.cells.rank;
     const input read = fr_window_read(w);
-    fr_open_cells(e, (cell_range){w->fresh, rank}, w->row ? 0 : -1);
+    fr_open_cells(e, (cell_range){w->own, rank}, w->row ? 0 : -1);
     fr_line(&e->main, "ivec4 p = %s + %s;", fr_origins_code(e, w->frame, rank, "fr_at"),
             fr_loop_cell(e, rank, !w->row));
     if (w->row)
@@ -202,8 +205,6 @@ void fr_emit_window_load(emitter *e, const window *w)
         fr_line(&e->main, "%s = %s;", fr_element_at(e, array, 0, NULL),
                 fr_read_code(e, w->recomputed, &read, "p"));
     fr_line(&e->main, "}");
-    if (w->row && !fr_loads_ends(w))
-        fr_emit_window_border(e, w);
 }
 
 /* The rows that a block inherits, and whether there are any. */

@@ -82,7 +82,7 @@ static double ends_cost(const profile *device, const window *w)
     const double element = fetch_cost(device, w->recomputed, w->value);
     if (w->bordered->border[0] != FR_WRAP)
         return w->bordered->border[0] == FR_CLAMP && !w->row->holds_ends ? element : 0;
-    const int before = w->row->lo - w->fresh.lo[0], beyond = w->fresh.hi[0] - w->row->hi;
+    const int before = w->row->lo - w->own.lo[0], beyond = w->own.hi[0] - w->row->hi;
     return (before + beyond) * element +
            beyond * (w->row->hi - w->row->lo) * fr_register_words(w->value->type);
 }
@@ -127,12 +127,13 @@ static double window_cost(const profile *device, const layout *l, const window *
                tile_turns(l, w) * (fetch_cost(device, w->recomputed, w->value) + 2 * device->address_cost);
     cost += device->carry_cost * fr_register_words(w->value->type) * (fr_box_cells(w->kept) - cells);
     cost += border_cost(l, w) * (l->edge_branches ? device->edge_share : 1);
+    cost += fr_cells_received(w) ? device->barrier_cost : 0;
     if (w->producer)
-        return cost + (fr_cells_received(w) ? device->barrier_cost : 0);
+        return cost;
     if (!w->row)
-        return cost + cells * fetch_cost(device, w->recomputed, w->value);
+        return cost + fr_box_cells(w->own) * fetch_cost(device, w->recomputed, w->value);
     const double each_row = row_cost(device, w->row) + ends_cost(device, w);
-    return cost + each_row * cells / fr_box_size(w->fresh, 0);
+    return cost + each_row * fr_box_cells(w->own) / fr_box_size(w->own, 0);
 }
 
 /* The elements of a window's value that come from memory for each element of the group. Neighbouring rows are
@@ -227,11 +228,11 @@ static double cache_cost(const profile *device, const layout *l)
 {
     double lines = 0;
     FOR_EACH (w, l->windows) {
-        const double rows = (double)fr_box_cells(w->fresh) / fr_box_size(w->fresh, 0);
-        const double row_bytes = (double)fr_box_size(w->fresh, 0) * (double)fr_type_size(w->value->type);
+        const double rows = (double)fr_box_cells(w->own) / fr_box_size(w->own, 0);
+        const double row_bytes = (double)fr_box_size(w->own, 0) * (double)fr_type_size(w->value->type);
         const bool stored = w->producer && CONTAINS(l->stores, w->value);
         int first,
-            accesses = w->row || stored ? (int)ceil(row_bytes / ROW_ALIGNMENT) : fr_box_size(w->fresh, 0);
+            accesses = w->row || stored ? (int)ceil(row_bytes / ROW_ALIGNMENT) : fr_box_size(w->own, 0);
         if (w->row && !w->row->source && !w->row->producer)
             fr_row_units(w->row, &first, &accesses);
         lines += shared_words(l, w);
@@ -250,18 +251,6 @@ static double cache_cost(const profile *device, const layout *l)
         }
     }
     return lines * device->line_cost;
-}
-
-/* The times that a block waits for memory. Loads are asked for together, but not across a barrier. */
-static int count_waits(const layout *l)
-{
-    int waits = 0;
-    bool waited = false;
-    FOR_EACH (w, l->windows) {
-        waits += !w->producer && !waited;
-        waited = (waited || !w->producer) && !fr_cells_received(w);
-    }
-    return MAX(waits, 1);
 }
 
 /* What an element costs in time during which the device has no invocation ready to run. An invocation takes
@@ -329,7 +318,7 @@ const char *fr_cost_layout(const plan *p, layout *l)
                       traffic_cost(device, l), 0, 0};
     if (device->lanes) {
         const double serial =
-            invocation * device->serial_cycles + blocks * count_waits(l) * device->miss_cycles;
+            invocation * device->serial_cycles + blocks * device->miss_cycles;
         costs[2] = cache_cost(device, l) * blocks / elements * covered;
         costs[3] = waiting_cost(device, l, serial, elements) * covered;
         l->latency = serial * device->lanes;

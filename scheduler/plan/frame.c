@@ -134,6 +134,17 @@ box fr_fresh_cells(const layout *l, frame f, box cells, box needed)
     return cells;
 }
 
+bool fr_has_rim(frame f, int rank, box cells, int axis, unsigned group_axes)
+{
+    const int along = f.along[axis], stride = f.stride[axis];
+    bool has = along >= 0 && group_axes >> along & 1 && cells.lo[axis] <= 0 && cells.hi[axis] >= stride - 1 &&
+               fr_box_size(cells, axis) > stride;
+    /* On a diagonal, two axes move together, and a neighbour is not in the same row of either. */
+    FOR_AXES (other, rank)
+        has &= other == axis || f.along[other] != along;
+    return has;
+}
+
 bool fr_starts_inside(const layout *l, frame f, domain shape, int axis)
 {
     const int along = f.along[axis];

@@ -192,14 +192,7 @@ static void leave_rim_to_neighbours(const placer *pl, member *m)
     layout *l = pl->layout;
     FOR_AXES (axis, m->stage->shape.rank) {
         const int along = m->frame.along[axis], stride = m->frame.stride[axis];
-        if (along < 0 || !(pl->may_exchange >> along & 1) || m->cells.lo[axis] > 0 ||
-            m->cells.hi[axis] < stride - 1 || fr_box_size(m->cells, axis) == stride)
-            continue;
-        /* On a diagonal, two axes move together, and a neighbour is not in the same row of either. */
-        bool diagonal = false;
-        FOR_AXES (other, m->stage->shape.rank)
-            diagonal |= other != axis && m->frame.along[other] == along;
-        if (diagonal)
+        if (!fr_has_rim(m->frame, m->stage->shape.rank, m->cells, axis, pl->may_exchange))
             continue;
         m->cells.lo[axis] = 0;
         m->cells.hi[axis] = stride - 1;

@@ -79,7 +79,8 @@ typedef struct {
     bool tiled;            /* it is loaded by the whole workgroup, into shared memory */
     box needed;            /* the cells that one block's results depend on */
     box fresh;             /* those that each block computes, loads or gets from its neighbours */
-    box kept;              /* those, and the rows that earlier blocks left */
+    box own;               /* of those, the ones that it does not get from its neighbours */
+    box kept;              /* the fresh ones, and the rows that earlier blocks left */
     row *row;              /* if it is loaded: how, or NULL for an element at a time */
 } window;
 
@@ -287,6 +288,8 @@ box fr_need(const input *in, frame source, box reader);
 bool fr_frame_slides(const layout *l, frame f, int rank);
 /* What is left of `cells` for each block to compute, if the other rows that are `needed` slide. */
 box fr_fresh_cells(const layout *l, frame f, box cells, box needed);
+/* Whether `cells` hold an invocation's own block and more along an axis of a frame, and a neighbour along one of `group_axes` has the rest. */
+bool fr_has_rim(frame f, int rank, box cells, int axis, unsigned group_axes);
 /* Whether cell 0 lies within the value along an axis, in every block whose results count. */
 bool fr_starts_inside(const layout *l, frame f, domain shape, int axis);
 /* Whether a read's map does more than shift its source or drop an axis of it. */
@@ -362,6 +365,10 @@ tile_shape fr_tile_shape(const layout *l, const window *w);
 /* The cells that an invocation passes to its neighbours, and that it gets from them. */
 int fr_cells_passed(const window *w);
 int fr_cells_received(const window *w);
+/* Whether two windows' rims pass at the same barrier, as the results of one member do. */
+bool fr_exchanged_together(const window *a, const window *b);
+/* The first of a rim's slots. Those of one type that pass together follow each other in that type's area. */
+int fr_rim_start(const layout *l, const window *w);
 /* The elements of one type that an area for rims must hold. */
 int fr_rim_room(const layout *l, fr_type type);
 /* The room on either side of those areas, which an apron's outermost invocations read in place of a

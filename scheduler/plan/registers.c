@@ -1,7 +1,12 @@
 /* Estimates the registers that an invocation needs for its windows. */
 #include "scheduler/plan/plan.h"
 
-enum { MOST_WORDS = INT32_MAX / 4 };
+#include <string.h>
+
+enum {
+    MOST_WORDS = INT32_MAX / 4,
+    HOPELESS = 4, /* times the budget, in one window: its cells need not be counted */
+};
 
 static int words_in(const window *w, box cells)
 {
@@ -18,56 +23,105 @@ static int guess_fresh_words(const profile *device, const layout *l)
     return (int)((l->sweep.active ? 1 : device->fresh_copies) * widest);
 }
 
-/* Fresh cells live from the member that loads or computes them to their last reader, or to the end of the
- * block if they are stored. */
-typedef struct {
-    int born, dies;
-} lifetime;
-
-static void find_lifetimes(const layout *l, lifetime *lives)
+/* A block passes two moments for each member: when its inputs are ready, and when it has run. */
+static int before(const member *m)
 {
-    FOR_EACH (w, l->windows) {
-        const bool outlasts = w->producer && CONTAINS(l->stores, w->value);
-        lives[w->id] =
-            (lifetime){w->producer ? w->producer->id : l->members.count, outlasts ? l->members.count : 0};
-    }
+    return 2 * m->id;
+}
+
+/* Whether a read seems to take only taps that lie along one axis from its centre. */
+static bool is_cross(const member *m, int index)
+{
+    const input *in = m->routes[index].read;
+    int taps = 1;
+    FOR_AXES (axis, in->source->shape.rank)
+        taps += in->hi[axis] - in->lo[axis];
+    return in->aligned && m->stage->kernel->facts->uses[index].taps <= taps;
+}
+
+static int axes_outside(box cells, const int cell[FR_MAX_RANK])
+{
+    int count = 0;
+    FOR_AXES (axis, FR_MAX_RANK)
+        count += cell[axis] < cells.lo[axis] || cell[axis] > cells.hi[axis];
+    return count;
+}
+
+/* Steps through a box with x fastest. */
+static void next_cell(box cells, int cell[FR_MAX_RANK])
+{
+    for (int axis = 0; axis < FR_MAX_RANK && ++cell[axis] > cells.hi[axis]; axis++)
+        cell[axis] = cells.lo[axis];
+}
+
+/* Notes the moment after which each of a window's cells is dead, or 0 if nothing reads it. Returns the moment
+ * at which the fresh ones are made. */
+static int find_deaths(const layout *l, const window *w, int *deaths)
+{
+    int birth = w->producer ? before(w->producer) + 1 : INT32_MAX, cell[FR_MAX_RANK];
+    memcpy(cell, w->kept.lo, sizeof cell);
     FOR_EACH (m, l->members) {
         for (int i = 0; i < m->stage->inputs.count; i++) {
-            const window *w = m->routes[i].window;
-            if (w)
-                lives[w->id] = (lifetime){MIN(lives[w->id].born, m->id), MAX(lives[w->id].dies, m->id)};
+            if (m->routes[i].window != w)
+                continue;
+            const box read = fr_is_mapped(w) ? w->kept : fr_need(m->routes[i].read, w->frame, m->cells);
+            const bool cross = is_cross(m, i);
+            birth = MIN(birth, before(m));
+            for (int n = 0; n < fr_box_cells(w->kept); n++, next_cell(w->kept, cell))
+                if (!axes_outside(read, cell) && (!cross || axes_outside(m->cells, cell) < 2))
+                    deaths[n] = before(m) + 1;
+        }
+    }
+    for (int n = 0; w->producer && CONTAINS(l->stores, w->value) && n < fr_box_cells(w->kept);
+         n++, next_cell(w->kept, cell))
+        deaths[n] = axes_outside(fr_block_cells(l), cell) ? deaths[n] : 2 * l->members.count;
+    return birth;
+}
+
+/* Adds a window's words to `changes` at the moments when they come to life, and takes them off when they die.
+ */
+static void add_lives(arena *a, const layout *l, const window *w, int *changes)
+{
+    const int count = fr_box_cells(w->kept), words = fr_register_words(w->value->type);
+    int *deaths = NEW_ARRAY(a, int, count), cell[FR_MAX_RANK];
+    const int birth = find_deaths(l, w, deaths);
+    /* A cell that slides to a place that is read lives to the end of the block. */
+    int slid = w->slides ? w->frame.stride[l->axis] : count;
+    FOR_AXES (axis, w->slides ? l->axis : 0)
+        slid *= fr_box_size(w->kept, axis);
+    memcpy(cell, w->kept.lo, sizeof cell);
+    for (int n = 0; n < count; n++, next_cell(w->kept, cell)) {
+        if (w->slides && cell[l->axis] - w->frame.stride[l->axis] >= w->kept.lo[l->axis] && deaths[n - slid])
+            deaths[n] = 2 * l->members.count;
+        if (deaths[n]) {
+            const bool early = l->exchanges && !w->producer && !axes_outside(w->own, cell);
+            changes[early || axes_outside(w->fresh, cell) ? 0 : birth] += words;
+            changes[deaths[n]] -= words;
         }
     }
 }
 
-/* The most that are alive at once, with the rows that slide. While a member runs, its results take the place
- * of the inputs that it is the last to read. */
-static int count_live_words(arena *a, const layout *l)
+/* The most words that are alive at once. */
+static int count_live_words(const plan *p, const layout *l)
 {
-    lifetime *lives = NEW_ARRAY(a, lifetime, l->windows.count);
-    find_lifetimes(l, lives);
-    int64_t most = 0;
-    FOR_EACH (m, l->members) {
-        int64_t passing = 0, dying = 0, made = 0;
-        FOR_EACH (w, l->windows) {
-            const lifetime life = lives[w->id];
-            const int fresh = words_in(w, w->fresh), old = words_in(w, w->kept) - fresh;
-            /* After its last reader, a sliding window holds as many rows as it started with. */
-            passing += old;
-            if (w->producer == m)
-                made += fresh;
-            else if (life.born <= m->id && m->id <= life.dies)
-                *(life.dies == m->id ? &dying : &passing) += fresh;
-        }
-        most = MAX(most, passing + MAX(dying, made));
+    int *changes = NEW_ARRAY(p->arena, int, 2 * l->members.count + 1), live = 0, most = 0;
+    FOR_EACH (w, l->windows) {
+        if (words_in(w, w->kept) > HOPELESS * p->profile.registers)
+            return words_in(w, w->kept);
+        if (!w->tiled)
+            add_lives(p->arena, l, w, changes);
     }
-    return (int)MIN(most, MOST_WORDS);
+    for (int moment = 0; moment < 2 * l->members.count; moment++) {
+        live += changes[moment];
+        most = MAX(most, live);
+    }
+    return most;
 }
 
 int fr_count_registers(const plan *p, const layout *l)
 {
-    if (!p->profile.fresh_copies)
-        return count_live_words(p->arena, l);
+    if (!p->profile.fresh_copies && !l->sweep.active)
+        return count_live_words(p, l);
     int words = guess_fresh_words(&p->profile, l);
     FOR_EACH (w, l->windows)
         words = MIN(words + words_in(w, w->kept) - words_in(w, w->fresh), MOST_WORDS);

@@ -32,30 +32,37 @@ tile_shape fr_tile_shape(const layout *l, const window *w)
 
 int fr_cells_received(const window *w)
 {
-    return w->producer ? fr_box_cells(w->fresh) - fr_box_cells(w->producer->cells) : 0;
+    return fr_box_cells(w->fresh) - fr_box_cells(w->own);
 }
 
 int fr_cells_passed(const window *w)
 {
-    if (!fr_cells_received(w))
-        return 0;
-    const box own = w->producer->cells;
     int inner = 1;
     FOR_AXES (axis, FR_MAX_RANK)
-        inner *= MAX(2 * fr_box_size(own, axis) - fr_box_size(w->fresh, axis), 0);
-    return fr_box_cells(own) - inner;
+        inner *= MAX(2 * fr_box_size(w->own, axis) - fr_box_size(w->fresh, axis), 0);
+    return fr_box_cells(w->own) - inner;
+}
+
+bool fr_exchanged_together(const window *a, const window *b)
+{
+    return a == b || (a->producer && a->producer == b->producer);
+}
+
+int fr_rim_start(const layout *l, const window *w)
+{
+    int slots = 0;
+    for (window *const *earlier = l->windows.items; *earlier != w; earlier++)
+        if (fr_exchanged_together(*earlier, w) && fr_widened((*earlier)->value->type) == fr_widened(w->value->type))
+            slots += fr_cells_passed(*earlier);
+    return slots;
 }
 
 int fr_rim_room(const layout *l, fr_type type)
 {
     int64_t most = 0;
-    FOR_EACH (m, l->members) {
-        int64_t cells = 0;
-        for (int i = 0; i < m->stage->outputs.count; i++)
-            if (m->windows[i] && fr_widened(m->windows[i]->value->type) == fr_widened(type))
-                cells += fr_cells_passed(m->windows[i]);
-        most = MAX(most, cells);
-    }
+    FOR_EACH (w, l->windows)
+        if (fr_cells_received(w) && fr_widened(w->value->type) == fr_widened(type))
+            most = MAX(most, fr_rim_start(l, w) + fr_cells_passed(w));
     return (int)MIN(most * fr_invocations(l), MOST_ROOM);
 }
 

@@ -265,7 +265,7 @@ typedef struct {
 
 /* A long shader delays the start. In a loop it runs often enough to repay that. */
 static bool is_clear_gain(const profile *device, const group *g, const layout *trial, double cost,
- const choice *best)
+                          const choice *best)
 {
     const bool in_loop = g->stages.items[0]->outputs.items[0]->value->scope->parent;
     const bool longer = !in_loop && trial->code > device->long_code && trial->code > best->code;
@@ -294,7 +294,8 @@ static bool differ_in_width(const tiling *a, const tiling *b)
 {
     return a->block[0] != b->block[0] && a->block[1] == b->block[1] && a->block[2] == b->block[2] &&
            a->windows == b->windows && a->tiles == b->tiles && a->exchanges == b->exchanges &&
- a->marches == b->marches && a->workgroup[0] == b->workgroup[0] && a->workgroup[1] == b->workgroup[1];
+           a->marches == b->marches && a->workgroup[0] == b->workgroup[0] &&
+           a->workgroup[1] == b->workgroup[1];
 }
 
 /* Cost rises on either side of the best width. So if a step towards the width of tiling `next` has already

@@ -89,8 +89,7 @@ static window *loaded_window(const sizer *s, const member *m, int index, frame f
 static row first_row(const window *w)
 {
     return (row){w->value,
-                 w->fresh.lo[0],
-                 w->fresh.hi[0],
+                 w->own.lo[0], w->own.hi[0],
                  .aligned = true,
                  .along = w->frame.along[0],
                  .stride = w->frame.stride[0]};
@@ -100,14 +99,14 @@ static row first_row(const window *w)
 static window *mapped_window(const sizer *s, const member *m, int index)
 {
     const input *in = m->routes[index].read;
-    const window cells = {.value = in->source, .frame = m->frame, .fresh = m->cells};
+    const window cells = {.value = in->source, .frame = m->frame, .own = m->cells};
     row *seen =
         m->extended || in->aligned ? NULL : fr_plan_mapped_row(s->plan->arena, first_row(&cells), m, index);
     if (!seen)
         return NULL;
     window *w = new_window(s, in->source, m->frame, m->cells);
     w->slides = false;
-    w->fresh = w->kept = m->cells;
+    w->own = w->fresh = w->kept = m->cells;
     w->row = seen;
     return w;
 }
@@ -175,13 +174,28 @@ static row *plan_loads(const sizer *s, const window *w)
             wanted.lo = MAX(wanted.lo, 0);
             wanted.hi = MIN(wanted.hi, wanted.stride - 1);
             if (!fr_starts_inside(s->layout, w->frame, w->value->shape, 0) || wanted.lo > wanted.hi ||
-                w->fresh.hi[0] - wanted.hi > LONGEST_WRAPPED)
+                w->own.hi[0] - wanted.hi > LONGEST_WRAPPED)
                 return NULL;
         } else if (in->border[0] > FR_CONSTANT && !fr_is_bounded(in, 0)) {
             return NULL;
         }
     }
     return fr_plan_row(s->plan->arena, wanted);
+}
+
+/* Where the apron is wide enough already, neighbours also pass each other the rim of a loaded window. Each element is then loaded once, by a wide and coalesced load. */
+static box cells_to_load(const layout *l, const window *w)
+{
+    box own = w->fresh;
+    FOR_AXES (axis, w->value->shape.rank) {
+        const int along = w->frame.along[axis], stride = w->frame.stride[axis];
+        if (fr_has_rim(w->frame, w->value->shape.rank, w->fresh, axis, l->exchanges) &&
+            CEIL_DIV(-w->needed.lo[axis], stride) <= l->apron[along][0] && w->needed.hi[axis] / stride <= l->apron[along][1]) {
+            own.lo[axis] = 0;
+            own.hi[axis] = stride - 1;
+        }
+    }
+    return own;
 }
 
 /* Now that all its readers are known, finds the cells that are new in each block, and how they are loaded. */
@@ -191,6 +205,7 @@ static void finish_window(const sizer *s, window *w)
         return;
     w->fresh = w->slides ? fr_fresh_cells(s->layout, w->frame, w->kept, w->needed) : w->kept;
     w->kept = fr_box_union(w->kept, w->fresh);
+    w->own = w->producer ? w->producer->cells : cells_to_load(s->layout, w);
     if (w->producer || w->tiled)
         return;
     w->row = plan_loads(s, w);

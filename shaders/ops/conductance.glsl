@@ -3,8 +3,8 @@
 #define FAR 1e37
 #define WEIGHT(s) (rate / (1.0 + s))
 #else
-#define FAR 80.0
-#define WEIGHT(s) (rate * exp2(-1.44269504 * s))
+#define FAR 115.0
+#define WEIGHT(s) (rate * exp2(-s))
 #endif
 
 float edge(float d)

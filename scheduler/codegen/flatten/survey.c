@@ -6,8 +6,6 @@
 
 /* In operations. */
 enum {
-    TRANSCENDENTAL_OPS = 12,
-    DIVISION_OPS = 4,
     BRANCH_OPS = 4,
     SHORT_BRANCH = 8,
     LOOKUP_OPS = 16,
@@ -96,18 +94,21 @@ static double weigh(const module *m, const instruction *code, survey *found)
 {
     const uint32_t operation = fr_operation(code->op, code->operands);
     if (operation >= EXT + GLSLstd450Sin && operation <= EXT + GLSLstd450Log2)
-        return TRANSCENDENTAL_OPS;
+        return found->device->transcendental_cost;
     if (operation >= SpvOpUDiv && operation <= SpvOpFMod)
-        return DIVISION_OPS;
+        return found->device->division_cost;
     switch (operation) {
     case EXT + GLSLstd450Sqrt:
     case EXT + GLSLstd450InverseSqrt:
     case EXT + GLSLstd450Length:
     case EXT + GLSLstd450Distance:
     case EXT + GLSLstd450Normalize:
-        return DIVISION_OPS;
+        return found->device->division_cost;
     case EXT + GLSLstd450Fma:
-        return 2;
+        return found->device->fma_cost;
+    case SpvOpFNegate:
+    case EXT + GLSLstd450FAbs:
+        return found->device->sign_cost;
     case OP_EXIT:
     case OP_REPEAT:
         return BRANCH_OPS;
@@ -198,12 +199,13 @@ static void list_loops(const module *m, const uint32_t *end, const loop_verdict 
     }
 }
 
-survey fr_survey(arena *a, const uint32_t *words, size_t count, const dialect *driver, int longest_unroll)
+survey fr_survey(arena *a, const uint32_t *words, size_t count, const profile *device)
 {
-    const surveyor surveying = {longest_unroll, NEW_ARRAY(a, loop_verdict, words[HEADER_BOUND])};
-    const walker *w = fr_walk(a, words, count, driver, (table_list){0}, &surveying);
+    const surveyor surveying = {device->unroll, NEW_ARRAY(a, loop_verdict, words[HEADER_BOUND])};
+    const walker *w = fr_walk(a, words, count, &device->limits.dialect, (table_list){0}, &surveying);
     module *m = w->module;
     survey found = w->found;
+    found.device = device;
     if ((found.refusal = m->refusal))
         return found;
     const uint8_t *varies = trace_variation(m);

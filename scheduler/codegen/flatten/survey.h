@@ -6,6 +6,7 @@
  * block, and gets its values from the variable fr_given_values. */
 #pragma once
 
+#include "base/profile.h"
 #include "scheduler/codegen/flatten/flatten.h"
 
 /* What an OP_TAP reads, apart from an input with an index from 0. */
@@ -26,6 +27,7 @@ typedef struct {
 
 typedef struct {
     const char *refusal;
+    const profile *device; /* whose costs `ops` adds up */
     double ops;
     int branches; /* in the code, however often they run */
     bool has_loops, open_ended;
@@ -35,5 +37,5 @@ typedef struct {
     table_list tables;
 } survey;
 
-/* A loop is unrolled only if that comes to at most `longest_unroll` operations. */
-survey fr_survey(arena *a, const uint32_t *words, size_t count, const dialect *driver, int longest_unroll);
+/* A loop is unrolled only if that comes to at most the profile's `unroll` operations. */
+survey fr_survey(arena *a, const uint32_t *words, size_t count, const profile *device);

@@ -87,7 +87,7 @@ void fr_check_kernel(plan *p, const node *stage)
     const device_limits *limits = &p->profile.limits;
     check_device_needs(scratch, limits, stage, alone);
     const survey found =
-        fr_survey(scratch, alone.bytes, alone.size / sizeof(uint32_t), &limits->dialect, p->profile.unroll);
+        fr_survey(scratch, alone.bytes, alone.size / sizeof(uint32_t), &p->profile);
     if (found.refusal)
         fr_raise(a, FR_ERROR_LIMIT, "%s: kernel \"%s\" cannot run here: %s", stage->where, stage->name,
                  found.refusal);
