@@ -36,7 +36,7 @@ static const tiling cpu_tilings[] = {
  * shared memory. Each kind of GPU takes the list from its own largest workgroup on. */
 #define SLIDING .windows = true, .edge_branches = true
 #define PATCHES SLIDING, .exchanges = FR_X | FR_Y, .only_for = FOR_STENCILS
-#define MARCHING SLIDING, .exchanges = FR_X | FR_Y, .marches = true, .only_for = FOR_VOLUMES
+#define MARCHING SLIDING, .exchanges = FR_X | FR_Y, .marches = true, .paired = true, .only_for = FOR_VOLUMES
 #define TILES SLIDING, .walk = 1, .tiles = true
 static const tiling gpu_tilings[] = {
     {.block = {2, 2, 1}, .walk = 64, .workgroup = {32, 16}, MARCHING},

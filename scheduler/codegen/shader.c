@@ -160,9 +160,7 @@ static void write_inputs(emitter *e, const member *m)
         const window *w = m->routes[i].window;
         if (!is_loaded(w) || !fr_first_use(e, FORMAT("%s, block %d", fr_window_array(e, w).name, e->blocks)))
             continue;
-        if (e->layout->exchanges)
-            fr_emit_exchange(e, w);
-        else
+        if (!e->layout->exchanges)
             write_load(e, w);
         fr_emit_window_border(e, w);
     }
@@ -199,6 +197,17 @@ static member *const *write_run(emitter *e, member *const *first)
     return end - 1;
 }
 
+/* A driver moves no load ahead of a barrier. So all are asked for before the first, and are waited for once. */
+static void write_early_loads(emitter *e)
+{
+    FOR_EACH (w, e->layout->windows)
+        if (is_loaded(w))
+            write_load(e, w);
+    FOR_EACH (w, e->layout->windows)
+        if (is_loaded(w))
+            fr_emit_exchange(e, w);
+}
+
 /* The block's number along x. */
 static const char *column_code(const emitter *e)
 {
@@ -214,10 +223,8 @@ static void write_block(emitter *e, const char *at)
     e->blocks++;
     fr_line(&e->main, "fr_at = %s;", at);
     fr_line(&e->main, "int fr_column = %s;", column_code(e));
-    /* A driver moves no load across a barrier, so all are asked for first, and are waited for once. */
-    FOR_EACH (w, l->windows)
-        if (l->exchanges && is_loaded(w))
-            write_load(e, w);
+    if (l->exchanges)
+        write_early_loads(e);
     for (member *const *m = l->members.items; *m; m++)
         if (!(*m)->anywhere)
             m = write_run(e, m);
@@ -273,6 +280,12 @@ static void write_walk(emitter *e)
                 l->warm_up * size, lookback, size);
     }
     write_block(e, along_walk(e, "fr_first", "walked"));
+    if (l->paired) {
+        fr_line(t, "if ((walked += %d) >= fr_end) break;", size);
+        fr_line(t, "{");
+        write_block(e, along_walk(e, "fr_first", "walked"));
+        fr_line(t, "}");
+    }
     fr_emit_turn_end(e);
     fr_line(t, "}");
     fr_line(t, "}");

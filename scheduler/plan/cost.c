@@ -125,7 +125,7 @@ static double window_cost(const profile *device, const layout *l, const window *
     if (w->tiled)
         return cost +
                tile_turns(l, w) * (fetch_cost(device, w->recomputed, w->value) + 2 * device->address_cost);
-    cost += device->carry_cost * fr_register_words(w->value->type) * (fr_box_cells(w->kept) - cells);
+    cost += device->carry_cost * fr_register_words(w->value->type) * (fr_box_cells(w->kept) - cells) / (1 + l->paired);
     cost += border_cost(l, w) * (l->edge_branches ? device->edge_share : 1);
     cost += fr_cells_received(w) ? device->barrier_cost : 0;
     if (w->producer)
@@ -302,6 +302,7 @@ const char *fr_cost_layout(const plan *p, layout *l)
     FOR_EACH (w, l->windows)
         loads += window_cost(device, l, w);
     l->code += arithmetic + loads * device->load_code;
+    l->code *= 1 + l->paired;
     l->registers = fr_count_registers(p, l);
     fr_lay_out_shared(device, l);
 

@@ -135,6 +135,7 @@ typedef struct {
     int axis;           /* along which an invocation walks from block to block */
     int walk;           /* blocks, unless a sweep decides */
     bool slides;        /* windows keep their rows from block to block */
+    bool paired;        /* each turn of the walk has the code of two blocks */
     int warm_up;        /* blocks before the first, to fill them */
     unsigned exchanges; /* the axes along which invocations pass the rims of their windows to each other */
     /* The invocations at the start and at the end of a workgroup's x and y that store nothing. They compute

@@ -94,7 +94,7 @@ static void add_lives(arena *a, const layout *l, const window *w, int *changes)
         if (w->slides && cell[l->axis] - w->frame.stride[l->axis] >= w->kept.lo[l->axis] && deaths[n - slid])
             deaths[n] = 2 * l->members.count;
         if (deaths[n]) {
-            const bool early = l->exchanges && !w->producer && !axes_outside(w->own, cell);
+            const bool early = l->exchanges && !w->producer;
             changes[early || axes_outside(w->fresh, cell) ? 0 : birth] += words;
             changes[deaths[n]] -= words;
         }

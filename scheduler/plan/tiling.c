@@ -130,6 +130,7 @@ static const char *fit_block(const plan *p, const group *g, const tiling *style,
     if (chunk && fr_known_factor(chunk) % l->block[l->axis])
         return "its reader's chunks would split a word";
     l->slides = l->sweep.active ? l->axis == 1 && !l->sweep.reverse : l->walk > 1;
+    l->paired = style->paired && l->slides && !l->sweep.active;
     FOR_AXES (axis, l->shape.rank) {
         l->frame.along[axis] = style->whole >> axis & 1 ? NO_AXIS : axis;
         l->frame.stride[axis] = style->whole >> axis & 1 ? 0 : l->block[axis];
@@ -239,6 +240,7 @@ static tiling shuffled_tiling(const plan *p, const group *g)
         .whole = fr_shuffled(p, key, 19),
         .marches = fr_shuffled(p, key, 20) % 2 != 0,
         .edge_branches = fr_shuffled(p, key, 21) % 2 != 0,
+        .paired = fr_shuffled(p, key, 22) % 4 == 0,
     };
 }
 
@@ -314,18 +316,25 @@ static bool is_past_best_width(const tiling *tilings, const double *costs, int n
     return false;
 }
 
+static bool is_for(const tiling *style, unsigned traits)
+{
+    return !style->only_for || style->only_for & traits;
+}
+
 static void consider_all(plan *p, const group *g, unsigned whole, choice *best)
 {
     unsigned traits = whole & FR_X ? FOR_TALL : 0;
     FOR_EACH (stage, g->stages)
         find_traits(stage, false, &traits);
+    const tiling *tilings = p->profile.tilings;
+    const uint32_t asked = p->options.tiling;
+    const bool forced = asked && asked <= (uint32_t)p->profile.tiling_count && is_for(&tilings[asked - 1], traits);
     double costs[MOST_TILINGS] = {0};
     for (int i = 0; i < p->profile.tiling_count; i++) {
-        tiling style = p->profile.tilings[i];
+        tiling style = tilings[i];
         style.whole = whole;
-        const bool wanted = p->options.tiling ? p->options.tiling == (uint32_t)i + 1
-                                              : !style.only_for || style.only_for & traits;
-        if (wanted && !is_past_best_width(p->profile.tilings, costs, i))
+        const bool wanted = forced ? asked == (uint32_t)i + 1 : is_for(&style, traits);
+        if (wanted && !is_past_best_width(tilings, costs, i))
             costs[i] = consider(p, g, style, best);
     }
 }

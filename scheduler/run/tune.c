@@ -62,7 +62,7 @@ typedef struct {
     const ir *graph;
     double deadline;
     executable *rival; /* the one that is not in the program */
-    cache_key tried[32];
+    cache_key tried[2 * MOST_TILINGS];
     int tried_count;
 } tuner;
 
@@ -148,14 +148,10 @@ static fr_compile_desc leader(const tuner *t)
 
 static fr_status try_tilings(tuner *t, fr_error *error)
 {
-    const profile device = t->program->code->plan.profile;
-    for (const tiling *style = device.tilings; style < device.tilings + device.tiling_count; style++) {
+    const int count = t->program->code->plan.profile.tiling_count;
+    for (int i = 0; i < count; i++) {
         fr_compile_desc options = leader(t);
-        FOR_AXES (axis, 3)
-            options.block[axis] = (uint32_t)style->block[axis];
-        FOR_AXES (axis, 2)
-            options.workgroup[axis] = (uint32_t)style->workgroup[axis];
-        options.walk = (uint32_t)style->walk;
+        options.tiling = (uint32_t)i + 1;
         TRY(challenge(t, options, error));
     }
     return FR_OK;

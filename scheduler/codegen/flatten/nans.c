@@ -7,7 +7,7 @@
 
 /* What a value or a variable may hold. */
 enum { COMPUTED_NAN = 1, MOVED_NAN = 2, MUST_BE_EXACT = 4 };
-enum { INFINITY_BITS = 0x7F800000 };
+static const uint32_t infinity_bits = 0x7F800000, sign_bit = 0x80000000;
 
 typedef struct {
     module *module;
@@ -78,17 +78,31 @@ static bool is_constant_within(const module *m, uint32_t id, uint32_t least, uin
     return v->op == SpvOpConstant && v->operands[0] >= least && v->operands[0] <= most;
 }
 
-/* The usual tests for NaN by bits compare them with infinity's or less, perhaps without the sign. All NaNs
- * pass those alike. */
+/* The usual tests for NaN by bits compare them with infinity's or less, perhaps without the sign, or as signed integers with a negative float's. All NaNs pass those alike. */
+static bool is_blind(const tracer *t, const instruction *code)
+{
+    switch (code->op) {
+    case SpvOpULessThan:
+    case SpvOpULessThanEqual:
+    case SpvOpUGreaterThan:
+    case SpvOpUGreaterThanEqual:
+        return is_constant_within(t->module, code->operands[1], 0, infinity_bits);
+    case SpvOpSLessThan:
+    case SpvOpSLessThanEqual:
+    case SpvOpSGreaterThan:
+    case SpvOpSGreaterThanEqual:
+        return is_constant_within(t->module, code->operands[1], sign_bit, sign_bit | infinity_bits);
+    case SpvOpBitwiseAnd:
+        return !t->shown[code->id] && is_constant_within(t->module, code->operands[1], INT32_MAX, INT32_MAX);
+    default:
+        return false;
+    }
+}
+
 static void find_shown_bits(tracer *t)
 {
-    const module *m = t->module;
-    FOR_EACH_BACK (code, m->code) {
-        const bool compares = code->op == SpvOpULessThan || code->op == SpvOpULessThanEqual ||
-                              code->op == SpvOpUGreaterThan || code->op == SpvOpUGreaterThanEqual;
-        const bool blind = compares ? is_constant_within(m, code->operands[1], 0, INFINITY_BITS)
-                                    : code->op == SpvOpBitwiseAnd && !t->shown[code->id] &&
-                                          is_constant_within(m, code->operands[1], INT32_MAX, INT32_MAX);
+    FOR_EACH_BACK (code, t->module->code) {
+        const bool blind = is_blind(t, code);
         for (int i = 0; i < code->count && !blind; i++)
             t->shown[fr_is_number(code->op, i) ? 0 : code->operands[i]] = true;
     }
