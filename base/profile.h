@@ -20,13 +20,13 @@ enum { MOST_TILINGS = 32 };
 
 /* One way to spread a group of stages over invocations. */
 typedef struct {
-    int block[3];       /* elements that an invocation computes at a time */
-    int walk;           /* blocks that it computes one after another */
-    int workgroup[2];   /* invocations along x and y */
-    bool windows;       /* stencils read registers; otherwise memory */
-    bool marches;       /* in a volume, it walks along z and not down the rows */
-    bool paired;        /* each turn of its walk has two blocks, so that sliding moves half as many registers */
-    bool tiles;         /* loaded stencils and transposed reads go through shared memory */
+    int block[3];     /* elements that an invocation computes at a time */
+    int walk;         /* blocks that it computes one after another */
+    int workgroup[2]; /* invocations along x and y */
+    bool windows;     /* stencils read registers; otherwise memory */
+    bool marches;     /* in a volume, it walks along z and not down the rows */
+    bool paired;      /* each turn of its walk has two blocks, so that sliding moves half as many registers */
+    bool tiles;       /* loaded stencils and transposed reads go through shared memory */
     bool edge_branches; /* borders are mended under a branch; otherwise by selects that every block runs */
     unsigned exchanges; /* the axes along which invocations take cells from each other, and do not recompute
                            them */

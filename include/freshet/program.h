@@ -39,7 +39,9 @@ typedef struct fr_compile_desc {
     uint32_t workgroup[2];
     uint32_t steps_per_dispatch;
     uint32_t submit_microseconds; /* the estimated work in one submission */
-    /* The only one of the target's tilings to try for the kinds of dispatch that it is meant for, counted from 1. It decides all that the overrides above leave open, such as the use of shared memory. A number beyond the last has no effect. */
+    /* The only one of the target's tilings to try for the kinds of dispatch that it is meant for, counted
+     * from 1. It decides all that the overrides above leave open, such as the use of shared memory. A number
+     * beyond the last has no effect. */
     uint32_t tiling;
 } fr_compile_desc;
 #define fr_compile_desc(...) FR_DESC(fr_compile_desc, __VA_ARGS__)

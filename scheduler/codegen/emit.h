@@ -144,7 +144,8 @@ void fr_declare_tile(emitter *e, const window *w);
 const char *fr_tile_code(emitter *e, const window *w, const char *const coordinates[FR_MAX_RANK]);
 /* All invocations of a workgroup must reach the code of these three. */
 void fr_emit_tiles(emitter *e);
-/* Completes a window, and those that are exchanged together with it, with the neighbouring invocations' cells. */
+/* Completes a window, and those that are exchanged together with it, with the neighbouring invocations'
+ * cells. */
 void fr_emit_exchange(emitter *e, const window *one);
 /* Keeps the next turn of a walk from overwriting rims that are still being read. */
 void fr_emit_turn_end(emitter *e);

@@ -60,7 +60,7 @@ static void write_slab_start(emitter *e)
 {
     const char axis = slab_axis(e);
     if (has_barriers(e->layout))
-        fr_line(&e->main, "fr_group.%c += fr_launch.first;", axis);
+        fr_line(&e->main, "fr_workgroup.%c += fr_launch.first;", axis);
     fr_line(&e->main, "fr_first.%c += fr_launch.first;", axis);
     /* A sweep's variables go to its chunk along the sweep, and to its position along any other axis. */
     if (e->layout->sweep.chunk)
@@ -89,7 +89,7 @@ static void write_origins(emitter *e)
     fr_line(t, "ivec4 stride = ivec4(%s, %s, %s, %s);", strides[0], strides[1], strides[2], strides[3]);
     fr_line(t, "ivec4 index = %s + %s;", position_code(e, index), position_code(e, local));
     if (has_barriers(l))
-        fr_line(t, "fr_group = %s * stride;", position_code(e, index));
+        fr_line(t, "fr_workgroup = %s * stride;", position_code(e, index));
     fr_line(t, "fr_first = index * stride;");
     if (slab_axis(e))
         write_slab_start(e);
@@ -197,7 +197,8 @@ static member *const *write_run(emitter *e, member *const *first)
     return end - 1;
 }
 
-/* A driver moves no load ahead of a barrier. So all are asked for before the first, and are waited for once. */
+/* A driver moves no load ahead of a barrier. So all are asked for before the first, and are waited for once.
+ */
 static void write_early_loads(emitter *e)
 {
     FOR_EACH (w, e->layout->windows)
@@ -214,7 +215,8 @@ static const char *column_code(const emitter *e)
     const layout *l = e->layout;
     if (l->apron[0][0] && slab_axis(e) != 'x')
         return "index.x";
-    return FORMAT(l->sweep.lookback || l->apron[0][0] ? "fr_at.x / %d" : "int(uint(fr_at.x) / %du)", l->block[0]);
+    return FORMAT(l->sweep.lookback || l->apron[0][0] ? "fr_at.x / %d" : "int(uint(fr_at.x) / %du)",
+                  l->block[0]);
 }
 
 static void write_block(emitter *e, const char *at)
@@ -315,7 +317,7 @@ static void write_start(emitter *e)
     const char *size = fr_size_code(e, l->shape);
     text *t = &e->main;
     if (has_barriers(l))
-        fr_line(t, "if (!fr_inside(fr_group, %s)) return;", size);
+        fr_line(t, "if (!fr_inside(fr_workgroup, %s)) return;", size);
     fr_emit_tiles(e);
     if (l->exchanges) {
         fr_line(t, "bool fr_stores = %s;", stores_code(e));
@@ -372,7 +374,7 @@ const char *fr_emit_shader(arena *a, const plan *p, const group *g, const int *p
         fr_append(&e.memory, "%s", raw_glsl);
 
     fr_line(&e.stages,
-            "\nivec4 fr_group, fr_first, fr_at; // of the workgroup, the invocation and the block");
+            "\nivec4 fr_workgroup, fr_first, fr_at; // of the workgroup, the invocation and the block");
     fr_line(&e.stages, "ivec4 fr_chunk; // where a sweep's variables go");
     fr_line(&e.stages, "int fr_start, fr_end; // of the invocation's walk");
     if (fr_peels_last_block(l))

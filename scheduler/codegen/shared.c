@@ -72,8 +72,9 @@ static void fill_tile(emitter *e, const window *w)
     fr_line(t, "// Load %s into its tile.", w->value->name);
     fr_line(t, "{");
     fr_line(t, "%s loaded[%d];", fr_glsl_type(w->value->type), turns);
-    fr_line(t, "ivec4 corner = %s + ivec4(%d, %d, %d, %d);", fr_origins_code(e, w->frame, rank, "fr_group"),
-            cells.lo[0], cells.lo[1], cells.lo[2], cells.lo[3]);
+    fr_line(t, "ivec4 corner = %s + ivec4(%d, %d, %d, %d);",
+            fr_origins_code(e, w->frame, rank, "fr_workgroup"), cells.lo[0], cells.lo[1], cells.lo[2],
+            cells.lo[3]);
     fr_line(t, "FR_EACH(turn, 0, %d) {", turns - 1);
     fr_line(t, "%s", start);
     fr_line(t, "ivec4 p = corner + %s;", nth_cell(e, cells, rank));
@@ -177,7 +178,8 @@ void fr_emit_exchange(emitter *e, const window *one)
     if (!any)
         return;
     text *t = &e->main;
-    fr_line(t, "// Exchange the rim of %s with the neighbours.", one->producer ? one->producer->stage->name : one->value->name);
+    fr_line(t, "// Exchange the rim of %s with the neighbours.",
+            one->producer ? one->producer->stage->name : one->value->name);
     /* With two areas, the barrier of the exchange before shows that this area has been read. */
     if (e->exchanges && l->rim_areas == 1)
         fr_line(t, "barrier();");

@@ -125,17 +125,14 @@ static const char *wrapped_element(emitter *e, const window *w, const char *x)
     return fr_element_code(e, w->recomputed, w->value, p);
 }
 
-/* The block's own cells come from wide loads, and those on either side from where they wrap to. If the value
- * ends within the block, the cells that follow the block's last element move up behind it. */
-static void load_wrapped_row(emitter *e, const window *w, bool inside)
+/* Loads the cells on either side of a row from where they wrap to. If the value ends within the block, the
+ * cells that follow the block's last element move up behind it. */
+static void load_wrapped_ends(emitter *e, const window *w)
 {
     const cell_array array = fr_window_array(e, w);
     const row *r = w->row;
     const char *cell = fr_element_at(e, array, 0, NULL), *type = fr_glsl_type(array.type);
     text *t = &e->main;
-    fr_line(t, "%s own[%d];", type, r->hi - r->lo + 1);
-    fr_emit_row(e, r, "line", inside, "own");
-    fr_line(t, "FR_EACH(x, %d, %d) %s = own[x - %d];", r->lo, r->hi, cell, r->lo);
     if (w->own.lo[0] < 0)
         fr_line(t, "FR_EACH(x, %d, -1) %s = %s;", w->own.lo[0], cell, wrapped_element(e, w, "line.x + x"));
     if (w->own.hi[0] == r->hi)
@@ -153,32 +150,34 @@ static void load_row(emitter *e, const window *w, input read)
 {
     const layout *l = e->layout;
     const cell_array array = fr_window_array(e, w);
-    const domain shape = fr_is_mapped(w) ? w->row->reader->stage->shape : w->value->shape;
+    const row *r = w->row;
+    const domain shape = fr_is_mapped(w) ? r->reader->stage->shape : w->value->shape;
     const bool inside =
         fr_starts_inside(l, w->frame, shape, 0) && !(l->sweep.lookback && l->axis == w->frame.along[0]);
     if (fr_is_mapped(w)) {
-        fr_emit_row(e, w->row, "p", inside, fr_row_code(e, array));
+        fr_emit_row(e, r, "p", inside, fr_row_code(e, array));
         return;
     }
     /* The borders of the other axes choose the row. */
-    const char *outside;
+    const char *outside, *cell = fr_element_at(e, array, 0, NULL);
+    const bool wraps = fr_loads_ends(w) && w->bordered->border[0] == FR_WRAP,
+               brings_border = fr_loads_ends(w) && !wraps;
+    text *t = &e->main;
     read.border[0] = FR_CLAMP;
-    fr_line(&e->main, "ivec4 line = ivec4(p.x, %s.yzw);", fr_bordered_code(e, &read, "p", &outside));
-    if (w->bordered && w->bordered->border[0] == FR_WRAP && fr_loads_ends(w)) {
-        load_wrapped_row(e, w, inside);
-    } else if (fr_loads_ends(w)) {
-        fr_emit_bordered_row(e, w->row, w->bordered, "line", FORMAT("line.x + %d", w->row->lo), inside,
-                             outside, fr_row_code(e, array));
-        return;
-    } else {
-        fr_emit_row(e, w->row, "line", inside, fr_row_code(e, array));
-    }
-    if (outside) {
-        const char *cell = fr_element_at(e, array, 0, NULL),
-                   *fill = fr_glsl_number(e->arena, array.type, read.fill);
-        fr_line(&e->main, "FR_EACH(x, %d, %d) %s = %s;", w->own.lo[0], w->own.hi[0], cell,
-                fr_glsl_select(e->arena, array.type, outside, fill, cell));
-    }
+    fr_line(t, "ivec4 line = ivec4(p.x, %s.yzw);", fr_bordered_code(e, &read, "p", &outside));
+    fr_line(t, "%s cells[%d];", fr_glsl_type(array.type), r->hi - r->lo + 1);
+    if (brings_border)
+        fr_emit_bordered_row(e, r, w->bordered, "line", FORMAT("line.x + %d", r->lo), inside, outside,
+                             "cells");
+    else
+        fr_emit_row(e, r, "line", inside, "cells");
+    fr_line(t, "FR_EACH(x, %d, %d) %s = cells[x - %d];", r->lo, r->hi, cell, r->lo);
+    if (wraps)
+        load_wrapped_ends(e, w);
+    if (outside && !brings_border)
+        fr_line(t, "FR_EACH(x, %d, %d) %s = %s;", w->own.lo[0], w->own.hi[0], cell,
+                fr_glsl_select(e->arena, array.type, outside, fr_glsl_number(e->arena, array.type, read.fill),
+                               cell));
 }
 
 input fr_window_read(const window *w)

@@ -125,7 +125,8 @@ static double window_cost(const profile *device, const layout *l, const window *
     if (w->tiled)
         return cost +
                tile_turns(l, w) * (fetch_cost(device, w->recomputed, w->value) + 2 * device->address_cost);
-    cost += device->carry_cost * fr_register_words(w->value->type) * (fr_box_cells(w->kept) - cells) / (1 + l->paired);
+    cost += device->carry_cost * fr_register_words(w->value->type) * (fr_box_cells(w->kept) - cells) /
+            (1 + l->paired);
     cost += border_cost(l, w) * (l->edge_branches ? device->edge_share : 1);
     cost += fr_cells_received(w) ? device->barrier_cost : 0;
     if (w->producer)
@@ -318,8 +319,7 @@ const char *fr_cost_layout(const plan *p, layout *l)
     double costs[] = {invocation / elements * (covered + crowding + l->code * device->code_cost),
                       traffic_cost(device, l), 0, 0};
     if (device->lanes) {
-        const double serial =
-            invocation * device->serial_cycles + blocks * device->miss_cycles;
+        const double serial = invocation * device->serial_cycles + blocks * device->miss_cycles;
         costs[2] = cache_cost(device, l) * blocks / elements * covered;
         costs[3] = waiting_cost(device, l, serial, elements) * covered;
         l->latency = serial * device->lanes;

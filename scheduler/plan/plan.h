@@ -289,7 +289,8 @@ box fr_need(const input *in, frame source, box reader);
 bool fr_frame_slides(const layout *l, frame f, int rank);
 /* What is left of `cells` for each block to compute, if the other rows that are `needed` slide. */
 box fr_fresh_cells(const layout *l, frame f, box cells, box needed);
-/* Whether `cells` hold an invocation's own block and more along an axis of a frame, and a neighbour along one of `group_axes` has the rest. */
+/* Whether `cells` hold an invocation's own block and more along an axis of a frame, and a neighbour along one
+ * of `group_axes` has the rest. */
 bool fr_has_rim(frame f, int rank, box cells, int axis, unsigned group_axes);
 /* Whether cell 0 lies within the value along an axis, in every block whose results count. */
 bool fr_starts_inside(const layout *l, frame f, domain shape, int axis);

@@ -52,7 +52,8 @@ int fr_rim_start(const layout *l, const window *w)
 {
     int slots = 0;
     for (window *const *earlier = l->windows.items; *earlier != w; earlier++)
-        if (fr_exchanged_together(*earlier, w) && fr_widened((*earlier)->value->type) == fr_widened(w->value->type))
+        if (fr_exchanged_together(*earlier, w) &&
+            fr_widened((*earlier)->value->type) == fr_widened(w->value->type))
             slots += fr_cells_passed(*earlier);
     return slots;
 }

@@ -3,8 +3,6 @@
 #include "scheduler/plan/plan.h"
 
 #include <assert.h>
-#include <stdio.h> //DBG
-#include <stdlib.h> //DBG
 
 enum {
     MOST_STAGES = 192,
@@ -90,7 +88,6 @@ static void block_loop(plan *p, node *loop)
         for (recompute choice = 0; choice < RECOMPUTE_CHOICES; choice++) {
             subgraph *body = repeat_body(p, loop, steps, choice);
             double cost = fr_fuse_subgraph(p, body) / steps;
-            if (getenv("DBG")) { fprintf(stderr,"DBG steps %d choice %d cost %.0f:", steps, choice, cost/1e6); FOR_EACH(gg, body->notes->groups) fprintf(stderr," [%d st %dx%d c%.0f r%d ops %.0f]", gg->stages.count, gg->layout->block[0], gg->layout->block[1], gg->layout->cost, gg->layout->registers, gg->stages.items[gg->stages.count-1]->kernel->facts->ops); fprintf(stderr,"\n"); } if (getenv("CHOICE") && choice != (recompute)atoi(getenv("CHOICE"))) continue; //DBG
             if (p->options.shuffle)
                 cost = fr_shuffled(p, p->ir.values.count, 4);
             if (!best || cost < least * p->profile.clear_step_gain) {

@@ -328,7 +328,8 @@ static void consider_all(plan *p, const group *g, unsigned whole, choice *best)
         find_traits(stage, false, &traits);
     const tiling *tilings = p->profile.tilings;
     const uint32_t asked = p->options.tiling;
-    const bool forced = asked && asked <= (uint32_t)p->profile.tiling_count && is_for(&tilings[asked - 1], traits);
+    const bool forced =
+        asked && asked <= (uint32_t)p->profile.tiling_count && is_for(&tilings[asked - 1], traits);
     double costs[MOST_TILINGS] = {0};
     for (int i = 0; i < p->profile.tiling_count; i++) {
         tiling style = tilings[i];

@@ -89,7 +89,8 @@ static window *loaded_window(const sizer *s, const member *m, int index, frame f
 static row first_row(const window *w)
 {
     return (row){w->value,
-                 w->own.lo[0], w->own.hi[0],
+                 w->own.lo[0],
+                 w->own.hi[0],
                  .aligned = true,
                  .along = w->frame.along[0],
                  .stride = w->frame.stride[0]};
@@ -183,14 +184,16 @@ static row *plan_loads(const sizer *s, const window *w)
     return fr_plan_row(s->plan->arena, wanted);
 }
 
-/* Where the apron is wide enough already, neighbours also pass each other the rim of a loaded window. Each element is then loaded once, by a wide and coalesced load. */
+/* Where the apron is wide enough already, neighbours also pass each other the rim of a loaded window. Each
+ * element is then loaded once, by a wide and coalesced load. */
 static box cells_to_load(const layout *l, const window *w)
 {
     box own = w->fresh;
     FOR_AXES (axis, w->value->shape.rank) {
         const int along = w->frame.along[axis], stride = w->frame.stride[axis];
         if (fr_has_rim(w->frame, w->value->shape.rank, w->fresh, axis, l->exchanges) &&
-            CEIL_DIV(-w->needed.lo[axis], stride) <= l->apron[along][0] && w->needed.hi[axis] / stride <= l->apron[along][1]) {
+            CEIL_DIV(-w->needed.lo[axis], stride) <= l->apron[along][0] &&
+            w->needed.hi[axis] / stride <= l->apron[along][1]) {
             own.lo[axis] = 0;
             own.hi[axis] = stride - 1;
         }

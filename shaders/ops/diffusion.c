@@ -20,7 +20,8 @@ typedef struct {
     fr_graph *graph;
     fr_diffusion_desc desc; /* with its defaults filled in, in FR_F32 */
     int rank;
-    fr_value sharpness; /* what a difference is multiplied by before it is squared, so that no element needs a division */
+    fr_value sharpness; /* what a difference is multiplied by before it is squared, so that no element needs a
+                           division */
     fr_loop loop;
     fr_value settled; /* with `until`, a state: whether the step before changed little */
 } diffusion;
@@ -50,11 +51,11 @@ static bool prepare(diffusion *d, const char *op, fr_value image, const fr_diffu
     d->desc.kappa = setting(d, "kappa", d->desc.kappa, INFINITY);
     d->desc.rate = setting(d, "rate", d->desc.rate, d->rank < 3 ? 0.2 : 0.15);
     /* Never 0, since a compiler takes 0 times a NaN as 0. The root of log2(e) turns exp into exp2. */
-    const char *glsl = d->desc.conductance == FR_QUADRATIC ? "o = 1.0 / clamp(kappa, 1e-37, 1e37);" : "o = 1.20112241 / clamp(kappa, 1e-37, 1e37);";
+    const char *glsl = d->desc.conductance == FR_QUADRATIC ? "o = 1.0 / clamp(kappa, 1e-37, 1e37);"
+                                                           : "o = 1.20112241 / clamp(kappa, 1e-37, 1e37);";
     d->sharpness = fr_map_at(d->where, d->graph,
                              fr_kernel_desc(.name = "sharpness", FR_INPUTS(fr_point("kappa", d->desc.kappa)),
-                                            FR_OUTPUTS(fr_out("o", FR_F32)),
-                                            .glsl = glsl));
+                                            FR_OUTPUTS(fr_out("o", FR_F32)), .glsl = glsl));
     return fr_graph_status(d->graph, NULL) == FR_OK;
 }
 

@@ -78,7 +78,8 @@ static bool is_constant_within(const module *m, uint32_t id, uint32_t least, uin
     return v->op == SpvOpConstant && v->operands[0] >= least && v->operands[0] <= most;
 }
 
-/* The usual tests for NaN by bits compare them with infinity's or less, perhaps without the sign, or as signed integers with a negative float's. All NaNs pass those alike. */
+/* The usual tests for NaN by bits compare them with infinity's or less, perhaps without the sign, or as
+ * signed integers with a negative float's. All NaNs pass those alike. */
 static bool is_blind(const tracer *t, const instruction *code)
 {
     switch (code->op) {

@@ -86,8 +86,7 @@ void fr_check_kernel(plan *p, const node *stage)
         fr_raise(a, scratch->error.status, "%s", scratch->error.message);
     const device_limits *limits = &p->profile.limits;
     check_device_needs(scratch, limits, stage, alone);
-    const survey found =
-        fr_survey(scratch, alone.bytes, alone.size / sizeof(uint32_t), &p->profile);
+    const survey found = fr_survey(scratch, alone.bytes, alone.size / sizeof(uint32_t), &p->profile);
     if (found.refusal)
         fr_raise(a, FR_ERROR_LIMIT, "%s: kernel \"%s\" cannot run here: %s", stage->where, stage->name,
                  found.refusal);
