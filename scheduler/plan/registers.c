@@ -13,8 +13,8 @@ static int words_in(const window *w, box cells)
     return w->tiled ? 0 : fr_register_words(w->value->type) * fr_box_cells(cells);
 }
 
-/* Without a precise count, the widest window stands for all, some of which are alive at once. A sweep takes
- * each cell as soon as it is made. */
+/* Where registers are plentiful, the widest window stands for all, some of which are alive at once. A sweep
+ * takes each cell as soon as it is made. */
 static int guess_fresh_words(const profile *device, const layout *l)
 {
     int widest = 0;
@@ -85,6 +85,8 @@ static void add_lives(arena *a, const layout *l, const window *w, int *changes)
     const int count = fr_box_cells(w->kept), words = fr_register_words(w->value->type);
     int *deaths = NEW_ARRAY(a, int, count), cell[FR_MAX_RANK];
     const int birth = find_deaths(l, w, deaths);
+    /* Loads come before a block's first barrier. Sweeps that share a source also share its loads. */
+    const bool early = (l->exchanges || l->sweep.active) && !w->producer;
     /* A cell that slides to a place that is read lives to the end of the block. */
     int slid = w->slides ? w->frame.stride[l->axis] : count;
     FOR_AXES (axis, w->slides ? l->axis : 0)
@@ -94,7 +96,6 @@ static void add_lives(arena *a, const layout *l, const window *w, int *changes)
         if (w->slides && cell[l->axis] - w->frame.stride[l->axis] >= w->kept.lo[l->axis] && deaths[n - slid])
             deaths[n] = 2 * l->members.count;
         if (deaths[n]) {
-            const bool early = l->exchanges && !w->producer;
             changes[early || axes_outside(w->fresh, cell) ? 0 : birth] += words;
             changes[deaths[n]] -= words;
         }
@@ -118,10 +119,20 @@ static int count_live_words(const plan *p, const layout *l)
     return most;
 }
 
+/* The variables of the sweeps, which have one for each of their lines. */
+static int count_carried_words(const layout *l)
+{
+    int words = 0;
+    FOR_EACH (w, l->windows)
+        if (w->producer && w->producer->stage->sweep.active)
+            words += words_in(w, w->fresh) / fr_box_size(w->fresh, l->axis);
+    return words;
+}
+
 int fr_count_registers(const plan *p, const layout *l)
 {
-    if (!p->profile.fresh_copies && !l->sweep.active)
-        return count_live_words(p, l);
+    if (!p->profile.fresh_copies)
+        return count_live_words(p, l) + count_carried_words(l);
     int words = guess_fresh_words(&p->profile, l);
     FOR_EACH (w, l->windows)
         words = MIN(words + words_in(w, w->kept) - words_in(w, w->fresh), MOST_WORDS);

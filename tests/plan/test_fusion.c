@@ -179,7 +179,8 @@ TEST(no_schedule_indexes_a_wide_register_window_at_run_time)
     for (uint32_t seed = 0; seed < 50; seed++)
         FOR_EACH (shader, plan_with(.shuffle = seed)->shaders)
             FOR_EACH (w, shader->layout->windows)
-                assert_int_equal(fr_box_cells(w->needed), fr_box_cells(fr_block_cells(shader->layout)));
+                assert_true(w->tiled ||
+                            fr_box_cells(w->needed) == fr_box_cells(fr_block_cells(shader->layout)));
 }
 
 TEST(a_group_ends_where_bindings_run_out)

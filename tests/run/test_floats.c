@@ -81,6 +81,20 @@ TEST(a_computed_nan_is_always_the_same_and_a_moved_one_keeps_its_bits)
     assert_output("o", grid_list(FR_U32, 0xFFC01234, 0x7FFFFFFF, 0x7FC00000, 0x3F800000));
 }
 
+/* No NaN's bits are below those of -2, so that test needs no replacement. The test of the sign does. */
+TEST(signed_comparisons_see_the_same_computed_nan)
+{
+    fr_output(
+        g, "o",
+        map(FR_I32,
+            "int bits = floatBitsToInt(a + 1.0); o = int(bits < floatBitsToInt(-2.0)) + 2 * int(bits < 0);",
+            fr_point("a", fr_input(g, "x", FR_F32, 1))));
+    compile_all();
+    put("x", grid_list(FR_F32, NAN, -NAN, -2, -5));
+    run();
+    assert_output("o", grid_list(FR_I32, 0, 0, 3, 2));
+}
+
 TEST(minimum_maximum_and_clamp_skip_a_nan)
 {
     const fr_value a = fr_input(g, "a", FR_F32, 1), b = fr_input(g, "b", FR_F32, 1);
@@ -184,6 +198,7 @@ int main(void)
         RIG_TEST(no_schedule_shows_the_driver_more_than_another),
         RIG_TEST(a_constant_zero_does_not_hide_a_nan),
         RIG_TEST(a_computed_nan_is_always_the_same_and_a_moved_one_keeps_its_bits),
+        RIG_TEST(signed_comparisons_see_the_same_computed_nan),
         RIG_TEST(minimum_maximum_and_clamp_skip_a_nan),
         RIG_TEST(every_half_is_read_and_written_exactly),
         RIG_TEST(a_kernel_packs_halves_as_ieee_says),
