@@ -31,7 +31,7 @@ typedef struct fr_compile_desc {
     uint32_t struct_size;
     fr_compile_flags flags;
     fr_target target;
-    /* If not 0, the seed of random placements and tiles in place of the scheduler's choices, for tests. */
+    /* If not 0, the seed of random placements and tilings in place of the scheduler's choices, for tests. */
     uint32_t shuffle;
     /* Overrides for measurements, followed as far as the graph and the device allow. 0 leaves the choice. */
     uint32_t block[3]; /* elements along x, y and z that an invocation computes at a time */
