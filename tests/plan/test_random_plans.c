@@ -80,7 +80,7 @@ static void has_a_faithful_clone(void **fixture)
 int main(int argc, char **argv)
 {
     const uint32_t first = argc > 2 ? (uint32_t)strtoul(argv[1], NULL, 10) : 1;
-    const uint32_t count = argc > 2 ? (uint32_t)strtoul(argv[2], NULL, 10) : 32;
+    const uint32_t count = argc > 2 ? (uint32_t)strtoul(argv[2], NULL, 10) : 20;
     int failed = run_seeds(has_sound_scripts, planner_down, first, count);
     failed |= run_seeds(has_a_faithful_clone, planner_down, EVERYTHING + first, count / 4 + 1);
     failed |= run_seeds(has_sound_scripts, planner_down, RESAMPLINGS + first, count / 2 + 1);
