@@ -1,7 +1,7 @@
 /* The benchmark's command line, and its walk over the cases. */
 #include "bench.h"
+#include "options.h"
 
-#include <getopt.h>
 #include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -65,12 +65,7 @@ static const struct option options[] = {
     {"with", required_argument, NULL, 'W'},
     {"yardsticks", required_argument, NULL, 'y'},
     {"python", required_argument, NULL, 'p'},
-    {"target", required_argument, NULL, 't'},
-    {"block", required_argument, NULL, 'b'},
-    {"walk", required_argument, NULL, 'w'},
-    {"workgroup", required_argument, NULL, 'g'},
-    {"steps", required_argument, NULL, 's'},
-    {"tiling", required_argument, NULL, 'T'},
+    OVERRIDE_OPTIONS,
     {"help", no_argument, NULL, 'h'},
     {0},
 };
@@ -90,36 +85,10 @@ void die(const char *format, ...)
     exit(1);
 }
 
-static _Noreturn void bad_usage(const char *expected, const char *given)
+void bad_usage(const char *expected, const char *given)
 {
     fprintf(stderr, "bench: expected %s, not \"%s\"; see --help\n", expected, given);
     exit(2);
-}
-
-static void parse_numbers(const char *text, uint32_t *numbers, int most)
-{
-    const char *rest = text;
-    for (int i = 0; i < most; i++) {
-        char *end;
-        const long number = strtol(rest, &end, 10);
-        if (number < 1 || number > UINT16_MAX)
-            break;
-        numbers[i] = (uint32_t)number;
-        if (!*end)
-            return;
-        if (*end != ',')
-            break;
-        rest = end + 1;
-    }
-    bad_usage(most == 1 ? "a number from 1 to 65535" : "a number from 1 to 65535 for each axis", text);
-}
-
-static int parse_name(const char *text, const char *const *names, int count, const char *expected)
-{
-    for (int i = 0; i < count; i++)
-        if (!strcmp(names[i], text))
-            return i;
-    bad_usage(expected, text);
 }
 
 static void want_before(int end)
@@ -145,14 +114,6 @@ static void want_details(char *list)
 
 static void take_option(int option)
 {
-    static const char *const targets[] = {
-        [FR_TARGET_DEVICE] = "device",
-        [FR_TARGET_CPU] = "cpu",
-        [FR_TARGET_GPU] = "gpu",
-        [FR_TARGET_INTEGRATED_GPU] = "integrated",
-        [FR_TARGET_MINIMAL_GPU] = "minimal",
-    };
-    fr_compile_desc *schedule = &settings.schedule;
     char *end;
     /* clang-format off */
     switch (option) {
@@ -169,12 +130,6 @@ static void take_option(int option)
     case 'W': want_named(optarg); break;
     case 'y': settings.yardsticks = optarg; break;
     case 'p': settings.python = optarg; break;
-    case 't': schedule->target = parse_name(optarg, targets, COUNT_OF(targets), "a target"); break;
-    case 'b': parse_numbers(optarg, schedule->block, 3); break;
-    case 'w': parse_numbers(optarg, &schedule->walk, 1); break;
-    case 'g': parse_numbers(optarg, schedule->workgroup, 2); break;
-    case 's': parse_numbers(optarg, &schedule->steps_per_dispatch, 1); break;
-    case 'T': parse_numbers(optarg, &schedule->tiling, 1); break;
     /* clang-format on */
     case 'S':
         settings.scale = strtod(optarg, &end);
@@ -187,7 +142,8 @@ static void take_option(int option)
             printf("  %-11s %s\n", cases[i].name, cases[i].body->summary);
         exit(0);
     default:
-        exit(2);
+        if (!take_override(option, optarg, &settings.schedule))
+            exit(2);
     }
 }
 

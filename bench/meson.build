@@ -37,6 +37,7 @@ bench = executable(
   'experts.c',
   'fixtures.c',
   'main.c',
+  'options.c',
   'peer.c',
   'plain.c',
   'problem.c',

@@ -17,6 +17,7 @@ meter_parts = [
   executable('compile', 'compile.c', dependencies: vulkan),
   executable(
     'run-case',
+    '../options.c',
     'cases/cases.c',
     'cases/main.c',
     'cases/unpaced.c',

@@ -1,11 +1,12 @@
-/* Runs one case once for the meter, or lists them all as JSON. metering/cli.py checks the options' values.
+/* Runs one case once for the meter, or lists them all as JSON.
  *
  *     run-case [--small] --list
  *     run-case [--small] [--explain] [--dump DIR] [OVERRIDE...] NAME
  */
 #include "cases.h"
 
-#include <getopt.h>
+#include "bench/options.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -136,17 +137,10 @@ static void describe(const workload *w)
            t.vector, t.dram_bytes, t.vector_over_float, t.coalescing, t.coalescing, t.radeon, t.h100);
 }
 
-static void read_numbers(char *list, uint32_t *numbers, int most)
+void bad_usage(const char *expected, const char *given)
 {
-    for (int i = 0; i < most && *list; i++, list += *list == ',')
-        numbers[i] = (uint32_t)strtoul(list, &list, 10);
-}
-
-static fr_target target_named(const char *name)
-{
-    return !strcmp(name, "integrated") ? FR_TARGET_INTEGRATED_GPU
-           : !strcmp(name, "minimal")  ? FR_TARGET_MINIMAL_GPU
-                                       : FR_TARGET_GPU;
+    fprintf(stderr, "run-case: expected %s, not \"%s\"\n", expected, given);
+    exit(2);
 }
 
 int main(int argc, char **argv)
@@ -156,12 +150,7 @@ int main(int argc, char **argv)
         {"small", no_argument, NULL, 'S'},
         {"explain", no_argument, NULL, 'e'},
         {"dump", required_argument, NULL, 'D'},
-        {"target", required_argument, NULL, 't'},
-        {"block", required_argument, NULL, 'b'},
-        {"walk", required_argument, NULL, 'w'},
-        {"workgroup", required_argument, NULL, 'g'},
-        {"steps", required_argument, NULL, 's'},
-        {"tiling", required_argument, NULL, 'T'},
+        OVERRIDE_OPTIONS,
         {0},
     };
     bool lists = false;
@@ -172,13 +161,7 @@ int main(int argc, char **argv)
         case 'S': small = true; break;
         case 'e': explain = true; break;
         case 'D': dump = optarg; break;
-        case 't': overrides.target = target_named(optarg); break;
-        case 'T': read_numbers(optarg, &overrides.tiling, 1); break;
-        case 'b': read_numbers(optarg, overrides.block, 3); break;
-        case 'w': read_numbers(optarg, &overrides.walk, 1); break;
-        case 'g': read_numbers(optarg, overrides.workgroup, 2); break;
-        case 's': read_numbers(optarg, &overrides.steps_per_dispatch, 1); break;
-        default: return 2;
+        default: if (!take_override(option, optarg, &overrides)) return 2;
         }
         /* clang-format on */
     }
