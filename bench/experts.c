@@ -1,4 +1,5 @@
 /* The shaders of experts/, each written for one job on a GPU, as contestants. */
+#include "base/arena.h"
 #include "bench.h"
 
 #include "harris.comp.h"
@@ -26,7 +27,7 @@ static fr_stream *new_table(const void *words, size_t bytes)
 
 static uint32_t groups_for(int64_t size, int each)
 {
-    return (uint32_t)((size + each - 1) / each);
+    return (uint32_t)CEIL_DIV(size, each);
 }
 
 /* The streams end with NULL. */

@@ -42,7 +42,7 @@ static void lay_out_table(plan *p)
         if (v->kind != VALUE_PARAM)
             continue;
         v->notes->table_word = p->table_words;
-        p->table_words += (int)(fr_type_size(fr_widened(v->type)) / sizeof(uint32_t));
+        p->table_words += fr_register_words(v->type);
     }
     if (p->table_words > capacity)
         fr_raise(p->arena, FR_ERROR_LIMIT,

@@ -92,7 +92,7 @@ static bool table_changes(const player *p, const int64_t *numbers)
             key = fr_key_with(key, s->number, sizeof s->number);
     const cache_key before = p->run->table_key;
     p->run->table_key = key;
-    return key.low != before.low || key.high != before.high;
+    return memcmp(&key, &before, sizeof key) != 0;
 }
 
 void fr_start_control(player *p, const int64_t *numbers)

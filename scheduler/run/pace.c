@@ -199,13 +199,12 @@ static void resize(cutter *c, int64_t count, double seconds, double allowed, dou
 /* All earlier actions are done, so the count of an indirect dispatch can be read. */
 static cutter start_cutting(player *p, const action *act)
 {
-    const int *workgroup = act->group->layout->workgroup;
     const uint32_t *counts = act->indirect ? fr_read_control(p) + act->indirect : act->workgroups;
     cutter c = {act, .total = 1};
     FOR_AXES (axis, 3)
         c.total *= c.workgroups[axis] = counts[axis];
     c.left = c.total;
-    c.size = c.least = CEIL_DIV(FEWEST_INVOCATIONS, workgroup[0] * workgroup[1] * workgroup[2]);
+    c.size = c.least = CEIL_DIV(FEWEST_INVOCATIONS, fr_invocations(act->group->layout));
     const pace *known = pace_of(p, act);
     if (known->slowness > 0) {
         const double share = MIN(fr_submit_seconds(p->script->plan) / (act->seconds * known->slowness), 1.0);
