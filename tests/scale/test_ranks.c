@@ -96,7 +96,8 @@ static void halos_are_exchanged_for_blocks_of_steps_within_a_budget(void **state
         check_part(t, program, EVEN, whole);
         const fr_stats *stats = fr_program_stats(program);
         assert_in_range(stats->exchanges, ranks > 1, tight ? 43 : 43 / 4);
-        assert_true(stats->bytes_received <= 96 * 2 * 2 * 43);
+        /* Two values from two neighbours: a row for each step, rounded up to whole passes. */
+        assert_true(stats->bytes_received <= 96 * 2 * 2 * 48);
         if (tight && rank == ranks - 1)
             assert_true(stats->host_bytes && stats->device_bytes <= 48 << 10);
         else
