@@ -38,6 +38,11 @@ static const tiling cpu_tilings[] = {
 #define PATCHES SLIDING, .exchanges = FR_X | FR_Y, .only_for = FOR_STENCILS
 #define MARCHING SLIDING, .exchanges = FR_X | FR_Y, .marches = true, .paired = true, .only_for = FOR_VOLUMES
 #define TILES SLIDING, .walk = 1, .tiles = true
+/* Partners load a fold's line together. Any other sweep waits for memory once for each block, so its blocks
+ * are deep. */
+#define FOLDING SLIDING, .partners = 32, .only_for = FOR_FOLDS
+#define DEEP SLIDING, .exchanges = FR_X, .only_for = FOR_COLUMN_SWEEPS
+#define PRIVATE(words) SLIDING, .private_words = (words), .partners = 256, .only_for = FOR_SCATTERS
 static const tiling gpu_tilings[] = {
     {.block = {2, 2, 1}, .walk = 64, .workgroup = {32, 16}, MARCHING},
     {.block = {4, 1, 1}, .walk = 64, .workgroup = {16, 32}, MARCHING},
@@ -49,6 +54,11 @@ static const tiling gpu_tilings[] = {
     {.block = {2, 2, 1}, .walk = 64, .workgroup = {16, 16}, MARCHING},
     {.block = {1, 4, 1}, .workgroup = {32, 8}, TILES, .only_for = FOR_STENCILS | FOR_MAPS},
     {.block = {1, 1, 1}, .workgroup = {32, 8}, TILES, .only_for = FOR_STENCILS},
+    {.block = {8, 8, 1}, .depth = 8, .workgroup = {16, 16}, TILES, .only_for = FOR_PRODUCTS},
+    {.block = {4, 4, 1}, .depth = 16, .workgroup = {16, 16}, TILES, .only_for = FOR_PRODUCTS},
+    {.block = {4, 1, 1}, .depth = 4, .walk = 16, .workgroup = {256, 1}, FOLDING},
+    {.block = {4, 1, 1}, .walk = 16, .workgroup = {64, 4}, PRIVATE(4096)},
+    {.block = {16, 1, 1}, .walk = 4, .workgroup = {32, 8}, PRIVATE(4096)},
 
     {.block = {4, 1, 1}, .walk = 1, .workgroup = {32, 4}, SLIDING},
     {.block = {4, 1, 1}, .walk = 32, .workgroup = {64, 1}, SLIDING, .only_for = FOR_STENCILS},
@@ -59,6 +69,14 @@ static const tiling gpu_tilings[] = {
     {.block = {4, 2, 1}, .walk = 1, .workgroup = {8, 16}, PATCHES},
     {.block = {4, 1, 1}, .walk = 32, .workgroup = {16, 8}, SLIDING, .marches = true, .only_for = FOR_VOLUMES},
     {.block = {1, 4, 1}, .workgroup = {32, 4}, TILES, .only_for = FOR_STENCILS | FOR_MAPS},
+    {.block = {4, 4, 1}, .depth = 8, .workgroup = {16, 8}, TILES, .only_for = FOR_PRODUCTS},
+    {.block = {4, 4, 4}, .walk = 1, .workgroup = {32, 2}, SLIDING, .only_for = FOR_PRODUCTS},
+    {.block = {4, 1, 1}, .depth = 4, .walk = 16, .workgroup = {128, 1}, FOLDING},
+    {.block = {4, 1, 1}, .walk = 16, .workgroup = {32, 4}, PRIVATE(2048)},
+    {.block = {4, 1, 1}, .depth = 8, .walk = 8, .workgroup = {64, 1}, DEEP},
+    {.block = {4, 1, 1}, .depth = 4, .walk = 16, .workgroup = {64, 1}, DEEP},
+    {.block = {4, 1, 1}, .depth = 3, .walk = 20, .workgroup = {64, 1}, DEEP},
+    {.block = {4, 1, 1}, .depth = 2, .walk = 32, .workgroup = {64, 1}, DEEP},
     {.block = {16, 1, 1}, .walk = 1, .workgroup = {32, 2}, .only_for = FOR_ROW_SWEEPS},
     {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 4}},
     {.block = {1, 1, 1}, .walk = 1, .workgroup = {32, 4}},
@@ -70,8 +88,8 @@ _Static_assert(COUNT_OF(cpu_tilings) <= MOST_TILINGS && COUNT_OF(gpu_tilings) <=
 /* The parts of the cost model that no device has yet needed to differ in. A gain is clear when it exceeds the
  * model's error. */
 #define COMMON_MODEL                                                                                         \
-    .shift_cost = 3, .usual_width = 800, .usual_chunk = 64, .load_code = 0.25, .clear_gain = 0.96,           \
-    .clear_code_gain = 0.94, .long_code = 2000, .clear_step_gain = 0.98
+    .shift_cost = 3, .usual_width = 800, .usual_chunk = 64, .long_line = 1024, .load_code = 0.25,            \
+    .clear_gain = 0.96, .clear_code_gain = 0.94, .long_code = 2000, .clear_step_gain = 0.98
 
 static const profile cpu = {
     COMMON_MODEL,
@@ -79,6 +97,7 @@ static const profile cpu = {
     .tilings = cpu_tilings,
     .tiling_count = COUNT_OF(cpu_tilings),
     .line_workgroup = 128,
+    .walk_per_lookback = 4,
     .most_steps = 16,
     .vectors_along_x = true,
     /* lavapipe fetches texels for all lanes at once, but loads and stores buffers a lane and a component at
@@ -131,7 +150,9 @@ static const profile discrete = {
     .tiling_count = COUNT_OF(gpu_tilings),
     .line_workgroup = 256,
     .busy_invocations = 1 << 16,
+    .walk_per_lookback = 0.5, /* the early steps skip the rest of the group, and idle lanes are free */
     .most_steps = 8,
+    .sort_workgroup = 256,
     /* A quarter of a Radeon's waves fit within 128 registers and 128 shared bytes an invocation. Addresses
      * and a kernel's own temporaries take the spare registers. */
     .registers = 104,
@@ -139,6 +160,7 @@ static const profile discrete = {
     .invocation_bytes = 128,
     .shared_bytes = 32 << 10,
     .code = 6000, /* about what the instruction cache holds */
+    .lead_in_cells = 128,
     .unroll = 1000,
     /* A sign is a modifier of the next instruction. A special function's unit has a quarter of the rate. */
     .fma_cost = 1,
@@ -283,5 +305,9 @@ profile fr_choose_profile(const device_limits *limits, fr_target target)
     chosen.texel_loads &= limits->max_texels >= limits->max_buffer_bytes / sizeof(uint32_t);
     chosen.long_stores &= limits->has_i64;
     chosen.shared_bytes = MIN(chosen.shared_bytes, (int)limits->shared_bytes);
+    /* A sort takes 28 KiB of shared memory for 256 invocations. Every device has enough for half as many. */
+    if (chosen.shared_bytes < discrete.shared_bytes ||
+        MIN(limits->max_invocations, limits->max_workgroup[0]) < 256)
+        chosen.sort_workgroup /= 2;
     return chosen;
 }

@@ -14,19 +14,28 @@ enum {
     FOR_DEEP = 1 << 3, /* some read reaches over many planes */
     FOR_VOLUMES = 1 << 4,
     FOR_STENCILS = 1 << 5, /* some read has a reach */
+    FOR_FOLDS = 1 << 6,
+    FOR_COLUMN_SWEEPS = 1 << 7, /* along any axis but x */
+    FOR_PRODUCTS = 1 << 8,      /* a sweep of a volume that is made of broadcasts */
+    FOR_SCATTERS = 1 << 9,      /* some stage has atomics, on a value that may be small */
 };
 
-enum { MOST_TILINGS = 32 };
+enum { MOST_TILINGS = 40, MOST_PRIVATE_WORDS = 4096 };
 
 /* One way to spread a group of stages over invocations. */
 typedef struct {
     int block[3];     /* elements that an invocation computes at a time */
     int walk;         /* blocks that it computes one after another */
     int workgroup[2]; /* invocations along x and y */
-    bool windows;     /* stencils read registers; otherwise memory */
-    bool marches;     /* in a volume, it walks along z and not down the rows */
-    bool paired;      /* each turn of its walk has two blocks, so that sliding moves half as many registers */
-    bool tiles;       /* loaded stencils and transposed reads go through shared memory */
+    int depth;        /* if not 0: the block along the axis of a sweep, where that is not x */
+    /* If not 0: the invocations that share a walk, and take neighbouring blocks in each turn of it. A value
+     * with no other lines to give them has more. */
+    int partners;
+    int private_words; /* of shared memory, in which a workgroup gathers its atomics */
+    bool windows;      /* stencils read registers; otherwise memory */
+    bool marches;      /* in a volume, it walks along z and not down the rows */
+    bool paired; /* each turn of its walk has two blocks, so that sliding moves half as many registers */
+    bool tiles;  /* loaded stencils, transposed reads and a sweep's broadcasts go through shared memory */
     bool edge_branches; /* borders are mended under a branch; otherwise by selects that every block runs */
     unsigned exchanges; /* the axes along which invocations take cells from each other, and do not recompute
                            them */
@@ -41,9 +50,12 @@ typedef struct {
     /* The candidates that the cost model chooses among, in order of preference on a tie. */
     const tiling *tilings;
     int tiling_count;
-    int line_workgroup;   /* the fewest invocations for rank 1, where none walks */
-    int busy_invocations; /* a walk is shortened until a dispatch has so many */
-    int most_steps;       /* of a loop in one dispatch */
+    int line_workgroup;       /* the fewest invocations for rank 1, where none walks */
+    int busy_invocations;     /* a walk is shortened until a dispatch has so many */
+    double walk_per_lookback; /* but stays so many times the elements that a running sum starts early by */
+    int most_steps;           /* of a loop in one dispatch */
+    int sort_workgroup; /* the invocations that rank a sort's keys in shared memory, or 0 if each works alone
+                         */
 
     bool vectors_along_x; /* only invocations that are side by side along x run together */
     bool texel_loads;     /* read through texel views */
@@ -52,6 +64,7 @@ typedef struct {
     /* Budgets for one shader. */
     int registers;        /* words that an invocation keeps */
     int code;             /* operations, once unrolled */
+    int lead_in_cells;    /* that a running sum takes ahead of its chunk, beyond which that stays a loop */
     int unroll;           /* and of those in one loop of a kernel, beyond which it stays a loop */
     int shared_bytes;     /* of a workgroup */
     int invocation_bytes; /* and of those for each invocation, so that enough run at once; 0 is any number */
@@ -90,6 +103,7 @@ typedef struct {
     /* The shape of the cost model. */
     double usual_width;     /* of a row, over which the idle end of its last workgroup is spread */
     double usual_chunk;     /* the elements that an invocation sweeps */
+    double long_line;       /* and those that a fold may well have to */
     double dispatch_cost;   /* however few its elements */
     double roomy_registers; /* the share of the budget beyond which registers slow a shader */
     double fresh_copies;    /* of the widest window's fresh cells that are alive at once; 0 counts them */

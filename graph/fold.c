@@ -58,10 +58,7 @@ fr_value fr_reduce_at(const char *where, fr_graph *graph, fr_value handle, const
     if (how.exclusive)
         fr_reject(g, "only a scan can be exclusive");
     how.axes = how.axes ? how.axes : (1U << rank) - 1;
-    domain shape = {0};
-    FOR_AXES (axis, rank)
-        if (!(how.axes >> axis & 1))
-            shape.size[shape.rank++] = source->shape.size[axis];
+    const domain shape = fr_without_axes(source->shape, how.axes);
     const fr_type type = how.op >= FR_ARGMIN ? FR_VEC(FR_I32, rank - shape.rank) : how.type;
     return add_fold(graph, NODE_REDUCE, "reduce", source, &how, type, shape);
 }

@@ -97,6 +97,15 @@ value *fr_add_result(ir *g, node *stage, const char *name, fr_type type)
     return fr_add_output(g, stage, name, type, stage->shape)->value;
 }
 
+domain fr_without_axes(domain shape, unsigned axes)
+{
+    domain rest = {0};
+    FOR_AXES (axis, shape.rank)
+        if (!(axes >> axis & 1))
+            rest.size[rest.rank++] = shape.size[axis];
+    return rest;
+}
+
 void fr_make_sweep(ir *g, node *stage, sweep order)
 {
     stage->sweep = order;
@@ -107,7 +116,7 @@ void fr_make_sweep(ir *g, node *stage, sweep order)
     extent *one = fr_literal(g, 1), **size = &chunks.size[order.axis];
     *size =
         order.chunk ? fr_operate(g, fr_operate(g, *size, FR_CEIL_DIV, order.chunk), FR_GREATER, one) : one;
-    chunks.length = NULL;
+    chunks = fr_without_axes(chunks, order.dropped);
     FOR_EACH (out, stage->outputs) {
         if (out->mode != WRITE_EACH)
             continue;

@@ -87,6 +87,7 @@ typedef struct {
     double fill;
     bool
         aligned; /* a point or a stencil whose source has the reader's shape, and whose map changes nothing */
+    bool declared; /* a gather whose map the library has given */
     /* The overhang: how far the map can point before the source's first element, and beyond its last. */
     int before[FR_MAX_RANK], beyond[FR_MAX_RANK];
 } input;
@@ -114,12 +115,21 @@ typedef struct kernel {
     const char *helpers, *start, *body;
     bool trusted; /* written by the library, so it may use reserved names */
     bool raw;
-    bool brief;     /* the library knows that its loops take few turns, though the text does not say so */
+    bool brief;   /* the library knows that its loops take few turns, though the text does not say so */
+    bool appends; /* it puts neighbouring elements side by side, so neighbouring invocations should take them
+                   */
     double row_ops; /* if not 0: its operations in a long row, whose elements share subexpressions */
 
     struct tokens *tokens;
     struct kernel_facts *facts;
 } kernel;
+
+/* What a sweep that is a fold leaves at each position: nothing, or the elements up to it, or before it. */
+typedef enum { NO_FOLD, FOLD_REDUCE, FOLD_INCLUSIVE, FOLD_EXCLUSIVE } fold_kind;
+
+/* The order of a fold, which one invocation and a workgroup can both follow: the elements of each run are
+ * combined, then the runs of each segment, and then the segments, all from first to last. */
+enum { FOLD_RUN = 4, FOLD_SEGMENT = 64 };
 
 /* A stage's order along an axis. Its variables persist within a chunk, and chunks run in parallel. */
 typedef struct {
@@ -131,6 +141,12 @@ typedef struct {
     /* If not NULL, the variables forget all but so many earlier elements. The scheduler then starts a chunk
      * where it likes, at least that far ahead, and the kernel counts its steps from there in fr_swept. */
     extent *lookback;
+    /* A fold has one variable. Its body joins an element to that by an associative operator, which its
+     * helpers define as fold_combine and fold_identity. A scan's start sets it to what comes before the
+     * chunk. */
+    fold_kind fold;
+    bool exact;       /* the fold gives the same bits as an ordinary sweep of its kernel does */
+    unsigned dropped; /* the axes that `last` lacks, along each of which it would have one element */
 } sweep;
 
 /* An affine_map as a builder gives it, with its border. NULL is the default. */
@@ -256,6 +272,8 @@ output *fr_add_output(ir *g, node *n, const char *name, fr_type type, domain sha
 node *fr_new_stage(ir *g, const char *name, domain shape, kernel code);
 /* Adds an output of the stage's own shape. */
 value *fr_add_result(ir *g, node *stage, const char *name, fr_type type);
+/* The result has no length on the device. */
+domain fr_without_axes(domain shape, unsigned axes);
 /* Makes a stage with outputs into a sweep. */
 void fr_make_sweep(ir *g, node *stage, sweep order);
 

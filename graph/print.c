@@ -87,7 +87,8 @@ static void print_stage(text *t, const node *n)
     FOR_AXES (axis, n->kernel->raw ? 3 : 0)
         fr_line(t, "workgroups %s of %d", extent_name(t->arena, n->workgroups[axis]), n->workgroup[axis]);
     if (n->sweep.active)
-        fr_line(t, "sweep along %c%s", "xyzw"[n->sweep.axis], n -> sweep.reverse ? ", in reverse" : "");
+        fr_line(t, "%s along %c%s", n->sweep.fold ? "fold" : "sweep", "xyzw"[n->sweep.axis],
+                n -> sweep.reverse ? ", in reverse" : "");
     print_text(t, "helpers", n->kernel->helpers);
     print_text(t, "start", n->kernel->start);
     print_text(t, "glsl", n->kernel->body);

@@ -41,6 +41,7 @@ endif
 library_deps += [shaderc_dep, dependency('libxxhash', version: '>= 0.8')]
 library_sources += files(
   'codegen/access.c',
+  'codegen/atomics.c',
   'codegen/cache.c',
   'codegen/cells.c',
   'codegen/compiler.c',
@@ -57,6 +58,7 @@ library_sources += files(
   'codegen/flatten/step.c',
   'codegen/flatten/survey.c',
   'codegen/flatten/walk.c',
+  'codegen/fold.c',
   'codegen/front/analyse.c',
   'codegen/front/check.c',
   'codegen/front/diagnose.c',
@@ -90,6 +92,9 @@ library_sources += files(
   'plan/lower/compact.c',
   'plan/lower/fold.c',
   'plan/lower/lower.c',
+  'plan/lower/radix.c',
+  'plan/lower/reduce.c',
+  'plan/lower/scan.c',
   'plan/lower/scatter.c',
   'plan/lower/sort.c',
   'plan/lower/window.c',

@@ -12,6 +12,8 @@ const char *fr_local_code(const layout *l, int axis)
 {
     if (l->workgroup[axis] == 1)
         return "0u";
+    if (axis == 2)
+        return "gl_LocalInvocationID.z";
     return axis && !fr_is_column(l) ? "gl_LocalInvocationID.y" : "gl_LocalInvocationID.x";
 }
 
@@ -62,6 +64,13 @@ cell_array fr_read_array(const emitter *e, const member *m, int index)
         array.cells.box = fr_need(from->read, from->window->frame, m->cells);
     }
     return array;
+}
+
+cell_array fr_carried_array(const emitter *e, const member *m, int index)
+{
+    return (cell_array){FORMAT("fr%dCarried%d", m->id, index),
+                        m->stage->outputs.items[index]->value->type,
+                        {fr_sweep_lines(e->layout, m), m->stage->shape.rank}};
 }
 
 void fr_declare_array(const emitter *e, text *t, cell_array array)
@@ -120,10 +129,12 @@ static void open_loop(const emitter *e, text *loops, box cells, int axis)
               cells.lo[axis], cells.hi[axis]);
 }
 
-/* A sweep's axis is innermost, so that its variables can stay in registers from one cell to the next. */
+/* A sweep's axis is innermost, so that its variables can stay in registers from one cell to the next. One
+ * that reads tiles keeps the order of memory, so that it holds only one of their layers at a time. */
 void fr_open_cells(emitter *e, cell_range cells, int skipped)
 {
-    const int innermost = e->layout->sweep.active && e->layout->axis < cells.rank ? e->layout->axis : 0;
+    const int innermost =
+        e->layout->sweep.active && !e->layout->tiled && e->layout->axis < cells.rank ? e->layout->axis : 0;
     text loops = {.arena = e->arena};
     for (int axis = MAX(cells.rank - 1, 0); axis >= 0; axis--)
         if (axis != skipped && axis != innermost)

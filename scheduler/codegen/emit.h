@@ -57,18 +57,42 @@ void fr_emit_row(emitter *e, const row *r, const char *p, bool inside, const cha
 void fr_emit_bordered_row(emitter *e, const row *r, const input *in, const char *p, const char *x,
                           bool inside, const char *outside, const char *cells);
 
+/* ---- atomics.c: scatters that combine ---- */
+
+/* Statements that combine `element` into the word `at` of a binding. */
+void fr_write_atomic(emitter *e, text *t, const binding *b, write_mode mode);
+/* The name of a function like fr_put_function's, which writes to the workgroup's private copy if the value
+ * fits that. */
+const char *fr_private_put_function(emitter *e, const output *out);
+/* All invocations of a workgroup must reach the code of these two. */
+void fr_emit_private_starts(emitter *e);
+void fr_emit_private_flushes(emitter *e);
+
 /* ---- stage.c: one instance of a kernel ---- */
 
 void fr_emit_stage(emitter *e, const member *m);
 /* A call of one of the functions that an instance has: Run; for a sweep, Begin and End; and away from the
  * invocation's block, Enter and Finish, which are Run's halves around the reading of its points. */
 const char *fr_stage_call(const emitter *e, const member *m, const char *function, const char *argument);
-/* A cell for each line that a sweep covers in a block. */
-box fr_sweep_lines(const layout *l, const member *m);
 /* Whether a walk starts before the elements that it stores. */
 bool fr_starts_early(const layout *l);
+/* Nothing, or a test and `&&`: whether the present block is one that this invocation may store. */
+const char *fr_storing_code(const emitter *e);
 /* A statement that reports a fault. */
 const char *fr_fault_code(emitter *e, fr_status status, const char *message);
+
+/* ---- fold.c: folds in runs ---- The statements go into a member's functions, where `line` is declared. */
+
+void fr_declare_fold(emitter *e, const member *m);
+/* After the kernel's start. Returns the variable that holds what the chunk has come to. */
+const char *fr_write_fold_begin(emitter *e, const member *m);
+/* Before and after the kernel's body, for `cell`. The second sets the kernel's variable to what is stored. */
+void fr_write_run_start(emitter *e, const member *m);
+void fr_write_run_step(emitter *e, const member *m);
+/* What the line has come to. */
+const char *fr_fold_result_code(emitter *e, const member *m);
+/* In main(), where all of a workgroup must reach it: partners combine their runs. */
+void fr_emit_fold_turn(emitter *e, const member *m);
 
 /* ---- read.c: a kernel's inputs ---- */
 
@@ -98,7 +122,7 @@ typedef struct {
     cell_range cells;
 } cell_array;
 
-/* The invocation's place in its workgroup along x or y, as a uint. */
+/* The invocation's place in its workgroup along x, y or z, as a uint. */
 const char *fr_local_code(const layout *l, int axis);
 /* Whether a workgroup is one invocation wide. It is then declared on its side, since a CPU device fills
  * vectors along x only. */
@@ -110,6 +134,8 @@ cell_array fr_window_array(const emitter *e, const window *w);
 /* The array that a member's input reads: its window, or a copy with the reader's own border along the walk.
  */
 cell_array fr_read_array(const emitter *e, const member *m, int index);
+/* The variable of a sweep, for each of its lines. Of a fold in runs, it holds the present run. */
+cell_array fr_carried_array(const emitter *e, const member *m, int index);
 void fr_declare_array(const emitter *e, text *t, cell_array array);
 /* The element for `cell`, an ivec4, and the one at an expression for each axis. */
 const char *fr_cell_code(const emitter *e, cell_array array, const char *cell);

@@ -210,25 +210,6 @@ const char *fr_load_code(emitter *e, binding_use use, const value *v, const char
     return FORMAT("%s(%s)", name, p);
 }
 
-/* Floats have no atomics without a feature, so they retry an exchange. */
-static void write_atomic(emitter *e, text *t, const binding *b, int page, write_mode mode)
-{
-    static const char *const integer[] = {[WRITE_ADD] = "Add", [WRITE_MIN] = "Min", [WRITE_MAX] = "Max"};
-    static const char *const real[] = {[WRITE_ADD] = "floatBitsToUint(uintBitsToFloat(was) + element)",
-                                       [WRITE_MIN] = "fr_extreme(was, floatBitsToUint(element), true)",
-                                       [WRITE_MAX] = "fr_extreme(was, floatBitsToUint(element), false)"};
-    const char *word = fr_unit_code(e, b, page, "at");
-    if (fr_is_integer(b->value->type)) {
-        fr_line(t, "atomic%s(%s, element);", integer[mode], word);
-        return;
-    }
-    fr_line(t, "uint seen = atomicOr(%s, 0u), was = ~seen;", word);
-    fr_line(t, "while (seen != was) {");
-    fr_line(t, "was = seen;");
-    fr_line(t, "seen = atomicCompSwap(%s, was, %s);", word, real[mode]);
-    fr_line(t, "}");
-}
-
 const char *fr_put_function(emitter *e, const value *v, write_mode mode)
 {
     const char *name = FORMAT("fr_put%d_%s", v->id, fr_as_identifier(e->arena, v->name));
@@ -242,11 +223,8 @@ const char *fr_put_function(emitter *e, const value *v, write_mode mode)
     fr_line(&t, "void %s(ivec4 p, %s element) {", name, fr_glsl_type(v->type));
     fr_line(&t, "if (fr_inside(p, %s)) {", fr_size_code(e, capacity));
     fr_line(&t, "int at = %s + p.x * %d;", row_code(e, v, b->unit, "p"), units);
-    for (int page = 0; page < fr_page_count(e, b) && mode > WRITE_PUT; page++) {
-        fr_line(&t, "%s{", fr_page_test(e, b, page, "at"));
-        write_atomic(e, &t, b, page, mode);
-        fr_line(&t, "}");
-    }
+    if (mode > WRITE_PUT)
+        fr_write_atomic(e, &t, b, mode);
     for (int i = 0; i < units && mode <= WRITE_PUT; i++)
         fr_line(&t, "%s", fr_store_code(e, b, FORMAT("at + %d", i), pack_unit(e, b, NULL, 0, i)));
     fr_line(&t, "}");

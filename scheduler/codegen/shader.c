@@ -20,7 +20,7 @@ static bool walks(const layout *l)
 /* No invocation may then leave before the last of them. */
 static bool has_barriers(const layout *l)
 {
-    return l->tiled || l->exchanges;
+    return l->tiled || fr_cooperates(l);
 }
 
 /* The elements from one invocation to the next. */
@@ -79,8 +79,13 @@ static void write_origins(emitter *e)
     FOR_AXES (axis, 2)
         local[axis] = l->apron[axis][0] ? FORMAT("int(%s) - %d", fr_local_code(l, axis), l->apron[axis][0])
                                         : fr_local_code(l, axis);
+    if (l->partners > 1) {
+        const char *place = fr_local_code(l, MIN(l->axis, 2));
+        fr_line(t, "fr_partner = int(%s %% %du);", place, l->partners);
+        local[l->axis] = fr_walks_along(l, l->axis) > 1 ? FORMAT("%s / %du", place, l->partners) : "0";
+    }
     fr_line(t, "ivec3 group = (fr_launch.first_group + ivec3(gl_WorkGroupID)) * ivec3(%d, %d, 1);",
-            fr_storing_invocations(l, 0), fr_storing_invocations(l, 1));
+            fr_walks_along(l, 0), fr_walks_along(l, 1));
     if (l->shape.rank > 3 && l->axis == 2 && fr_sweeps_whole_lines(l))
         fr_line(t, "int planes = 1;");
     else if (l->shape.rank > 3)
@@ -109,7 +114,7 @@ static const char *stores_code(const emitter *e)
                     fr_storing_invocations(l, axis));
     if (slab_axis(e))
         fr_join(&tests, " && ", "fr_first.%c < fr_launch.end", slab_axis(e));
-    return tests.chars;
+    return tests.length ? tests.chars : "true";
 }
 
 static void write_store(emitter *e, const member *m, int index)
@@ -121,24 +126,27 @@ static void write_store(emitter *e, const member *m, int index)
     fr_line(t, "// Store %s.", v->name);
     fr_open_cells(e, (cell_range){fr_block_cells(l), l->shape.rank}, 0);
     fr_line(t, "ivec4 p = fr_at + %s;", fr_loop_cell(e, l->shape.rank, false));
-    fr_line(t, "if (%sfr_inside(p, %s)%s) {", l->exchanges ? "fr_stores && " : "", fr_size_code(e, l->shape),
+    fr_line(t, "if (%sfr_inside(p, %s)%s) {", fr_storing_code(e), fr_size_code(e, l->shape),
             fr_starts_early(l) ? FORMAT(" && p.%c >= fr_first.%c", "xyzw"[l->axis], "xyzw"[l->axis]) : "");
     fr_emit_row_store(e, v, "p", fr_row_code(e, fr_window_array(e, w)), -w->kept.lo[0]);
     fr_line(t, "}");
     fr_line(t, "}");
 }
 
-/* Whether `next` is a sweep that can take each cell as the members from `first` up to it make that cell. */
-static bool joins_run(member *const *first, member *const *next)
+/* Whether `next` can take each cell as the members from `first` up to it make that cell. A sweep does so, and
+ * where it has tiles so do the members that read them. A cell of partners' scan is complete only later. */
+static bool joins_run(const layout *l, member *const *first, member *const *next)
 {
     const member *m = *next;
     const int rank = (*first)->stage->shape.rank;
-    bool joins = m && !m->anywhere && m->stage->shape.rank == rank && m->stage->sweep.active &&
+    bool joins = m && !m->anywhere && !m->extended && m->stage->shape.rank == rank &&
+                 (m->stage->sweep.active || (l->tiled && l->sweep.active)) &&
                  !memcmp(&m->cells, &(*first)->cells, sizeof m->cells);
     for (int i = 0; joins && i < m->stage->inputs.count; i++) {
         const route *from = &m->routes[i];
         for (member *const *earlier = first; earlier < next; earlier++)
-            joins &= from->producer != *earlier || (from->read->aligned && from->read->access == FR_POINT);
+            joins &= from->producer != *earlier || (from->read->aligned && from->read->access == FR_POINT &&
+                                                    !((*earlier)->stage->sweep.fold && l->partners > 1));
     }
     return joins;
 }
@@ -174,7 +182,7 @@ static void write_inputs(emitter *e, const member *m)
 static member *const *write_run(emitter *e, member *const *first)
 {
     member *const *end = first + 1;
-    while (joins_run(first, end))
+    while (joins_run(e->layout, first, end))
         end++;
     for (member *const *m = first; m < end; m++)
         write_inputs(e, *m);
@@ -185,6 +193,7 @@ static member *const *write_run(emitter *e, member *const *first)
     fr_line(&e->main, "}");
     for (member *const *m = first; m < end; m++) {
         bool exchanged = false;
+        fr_emit_fold_turn(e, *m);
         FOR_EACH (w, e->layout->windows) {
             if (w->producer != *m)
                 continue;
@@ -219,12 +228,61 @@ static const char *column_code(const emitter *e)
                   l->block[0]);
 }
 
-static void write_block(emitter *e, const char *at)
+/* `swept` is how far a running sum has come. */
+static void enter_block(emitter *e, const char *at, const char *swept)
 {
     const layout *l = e->layout;
     e->blocks++;
     fr_line(&e->main, "fr_at = %s;", at);
+    if (l->partners > 1) {
+        fr_line(&e->main, "int fr_turn = fr_at.%c;", "xyzw"[l->axis]);
+        fr_line(&e->main, "fr_at.%c += fr_partner * %d;", "xyzw"[l->axis], l -> block[l->axis]);
+    }
+    if (l->sweep.lookback)
+        fr_line(&e->main, "fr_swept = %s%s;", swept,
+                l->partners > 1 ? FORMAT(" + fr_partner * %d", l->block[l->axis]) : "");
     fr_line(&e->main, "int fr_column = %s;", column_code(e));
+}
+
+/* Ahead of its chunk, a walk runs only the running sums, all of whose inputs are loaded. A short lead-in is
+ * unrolled, so that its loads are waited for once and what it would subtract is not loaded at all. */
+static void write_lead_in(emitter *e)
+{
+    const layout *l = e->layout;
+    const int size = fr_turn_length(l);
+    const int64_t turns = CEIL_DIV(fr_known(l->sweep.lookback), size);
+    const bool unrolled = turns && turns * fr_box_cells(fr_block_cells(l)) <= e->plan->profile.lead_in_cells;
+    text *t = &e->main;
+    fr_line(t, "int lead_in = %s;",
+            unrolled
+                ? FORMAT("%d", (int)turns * size)
+                : FORMAT("(%s + %d) / %d * %d", fr_extent_code(e, l->sweep.lookback), size - 1, size, size));
+    fr_line(t, "int start = fr_first.%c - %d - lead_in;", "xyzw"[l->axis], l -> warm_up *size);
+    fr_line(t, "%sfor (int swept = 0; swept < lead_in; swept += %d) {", unrolled ? "[[unroll]] " : "", size);
+    enter_block(e, along_walk(e, "fr_first", "start + swept"), "swept");
+    FOR_EACH (m, l->members) {
+        if (!m->stage->sweep.active)
+            continue;
+        for (int i = 0; i < m->stage->inputs.count; i++)
+            if (is_loaded(m->routes[i].window))
+                write_load(e, m->routes[i].window);
+        const int rank = m->stage->shape.rank;
+        fr_emit_for_cells(e, (cell_range){m->cells, rank},
+                          fr_stage_call(e, m, "Run", fr_loop_cell(e, rank, true)));
+        fr_emit_fold_turn(e, m);
+    }
+    fr_line(t, "}");
+}
+
+static void write_block(emitter *e, const char *at)
+{
+    const layout *l = e->layout;
+    enter_block(e, at, "walked - start");
+    if (l->tiled && l->sweep.active) {
+        fr_line(&e->main, "fr_workgroup.%c = walked;", "xyzw"[l->axis]);
+        fr_line(&e->main, "barrier();");
+        fr_emit_tiles(e);
+    }
     if (l->exchanges)
         write_early_loads(e);
     for (member *const *m = l->members.items; *m; m++)
@@ -247,21 +305,47 @@ static void call_sweeps(emitter *e, const char *function)
                               fr_stage_call(e, m, function, fr_loop_cell(e, e->layout->shape.rank, true)));
 }
 
+/* Sets `end` for the walk that starts at `first`, an ivec4, and moves that to the start of the segment. */
+static void write_walk_end(emitter *e, const char *first, const char *end)
+{
+    const layout *l = e->layout;
+    const char axis = "xyzw"[l->axis];
+    text *t = &e->main;
+    fr_line(t, "%s = min(%s.%c + stride.%c, %s.%c);", end, first, axis, axis, fr_size_code(e, l->shape),
+            axis);
+    if (axis == slab_axis(e))
+        fr_line(t, "%s = min(%s, fr_launch.end);", end, end);
+    if (fr_may_resume(l->sweep))
+        fr_line(t, "%s = min((%s.%c += fr_launch.from) + fr_launch.segment, %s);", end, first, axis, end);
+}
+
+/* Returns where the walk's last turn ends. Walks that meet at barriers all take the turns of the first. */
+static const char *write_walk_start(emitter *e)
+{
+    const layout *l = e->layout;
+    const char axis = "xyzw"[l->axis];
+    write_walk_end(e, "fr_first", "fr_end");
+    call_sweeps(e, "Begin");
+    FOR_EACH (w, l->windows)
+        fr_emit_window_start(e, w);
+    if (l->partners == 1 || fr_walks_along(l, l->axis) == 1)
+        return "fr_end";
+    fr_line(&e->main, "int fr_stop;");
+    write_walk_end(e, "fr_workgroup", "fr_stop");
+    fr_line(&e->main, "fr_stop += fr_first.%c - fr_workgroup.%c;", axis, axis);
+    return "fr_stop";
+}
+
 static void write_walk(emitter *e)
 {
     const layout *l = e->layout;
     const char axis = "xyzw"[l->axis];
-    const int size = l->block[l->axis];
+    const int size = fr_turn_length(l);
+    const char *end = write_walk_start(e);
     text *t = &e->main;
-    fr_line(t, "fr_end = min(fr_first.%c + stride.%c, %s.%c);", axis, axis, fr_size_code(e, l->shape), axis);
-    if (axis == slab_axis(e))
-        fr_line(t, "fr_end = min(fr_end, fr_launch.end);");
-    if (fr_may_resume(l->sweep))
-        fr_line(t, "fr_end = min((fr_first.%c += fr_launch.from) + fr_launch.segment, fr_end);", axis);
-    call_sweeps(e, "Begin");
-    FOR_EACH (w, l->windows)
-        fr_emit_window_start(e, w);
-    fr_line(t, "if (fr_first.%c < fr_end) {", axis);
+    fr_line(t, "if (fr_first.%c < %s) {", axis, end);
+    if (l->sweep.lookback)
+        write_lead_in(e);
     if (l->sweep.reverse) {
         fr_line(t, "for (int walked = (fr_end - 1) / %d * %d; walked >= fr_first.%c; walked -= %d) {", size,
                 size, axis, size);
@@ -274,12 +358,8 @@ static void write_walk(emitter *e)
         fr_line(t, "if (walked < fr_end) {");
         fr_line(t, "fr_whole = false;");
     } else {
-        const char *lookback =
-            l->sweep.lookback
-                ? FORMAT(" - (%s + %d) / %d * %d", fr_extent_code(e, l->sweep.lookback), size - 1, size, size)
-                : "";
-        fr_line(t, "for (int walked = fr_start = fr_first.%c - %d%s; walked < fr_end; walked += %d) {", axis,
-                l->warm_up * size, lookback, size);
+        fr_line(t, "for (int walked = fr_first.%c - %d; walked < %s; walked += %d) {", axis,
+                l->warm_up * size, end, size);
     }
     write_block(e, along_walk(e, "fr_first", "walked"));
     if (l->paired) {
@@ -310,27 +390,36 @@ static void write_loop_check(emitter *e, const group *g)
     fr_line(&e->main, "}");
 }
 
-/* Fills the tiles, and ends the invocations that have nothing more to do. */
-static void write_start(emitter *e)
+/* Ends the invocation unless the walk at `first`, an ivec4, has work. A sweep of nothing still has a result.
+ */
+static void write_exit(emitter *e, const char *first)
 {
     const layout *l = e->layout;
     const char *size = fr_size_code(e, l->shape);
+    if (l->sweep.active)
+        fr_line(&e->main, "if (!fr_inside(%s, max(%s, ivec4(%d, %d, %d, %d)))) return;",
+                along_walk(e, first, "0"), size, l->axis == 0, l->axis == 1, l->axis == 2, l->axis == 3);
+    else
+        fr_line(&e->main, "if (!fr_inside(%s, %s)) return;", first, size);
+}
+
+/* Readies shared memory, and ends the invocations that have nothing more to do. */
+static void write_start(emitter *e)
+{
+    const layout *l = e->layout;
     text *t = &e->main;
     if (has_barriers(l))
-        fr_line(t, "if (!fr_inside(fr_workgroup, %s)) return;", size);
-    fr_emit_tiles(e);
-    if (l->exchanges) {
-        fr_line(t, "bool fr_stores = %s;", stores_code(e));
+        write_exit(e, "fr_workgroup");
+    if (!l->sweep.active)
+        fr_emit_tiles(e);
+    fr_emit_private_starts(e);
+    if (fr_cooperates(l)) {
+        fr_line(t, "fr_stores = %s;", stores_code(e));
         return;
     }
     if (slab_axis(e))
         fr_line(t, "if (fr_first.%c >= fr_launch.end) return;", slab_axis(e));
-    /* A sweep of nothing still has a result. */
-    if (l->sweep.active)
-        fr_line(t, "if (!fr_inside(%s, max(%s, ivec4(%d, %d, %d, %d)))) return;",
-                along_walk(e, "fr_first", "0"), size, l->axis == 0, l->axis == 1, l->axis == 2, l->axis == 3);
-    else
-        fr_line(t, "if (!fr_inside(fr_first, %s)) return;", size);
+    write_exit(e, "fr_first");
 }
 
 static void write_main(emitter *e, const group *g)
@@ -351,6 +440,7 @@ static void write_main(emitter *e, const group *g)
             write_walk(e);
         else
             write_block(e, "fr_first");
+        fr_emit_private_flushes(e);
     }
     fr_line(t, "}");
     if (fr_checks_loops(e->plan, l))
@@ -376,7 +466,13 @@ const char *fr_emit_shader(arena *a, const plan *p, const group *g, const int *p
     fr_line(&e.stages,
             "\nivec4 fr_workgroup, fr_first, fr_at; // of the workgroup, the invocation and the block");
     fr_line(&e.stages, "ivec4 fr_chunk; // where a sweep's variables go");
-    fr_line(&e.stages, "int fr_start, fr_end; // of the invocation's walk");
+    fr_line(&e.stages, "int fr_end; // of the invocation's walk");
+    if (l->sweep.lookback)
+        fr_line(&e.stages, "int fr_swept; // the elements of the walk before the block");
+    if (fr_cooperates(l))
+        fr_line(&e.stages, "bool fr_stores; // whether the invocation does more than help the others");
+    if (l->partners > 1)
+        fr_line(&e.stages, "int fr_partner; // its place among those that share its walk");
     if (fr_peels_last_block(l))
         fr_line(&e.stages, "bool fr_whole; // whether the block lies wholly before fr_end");
     FOR_EACH (w, l->windows) {

@@ -17,23 +17,9 @@ static const char *variable(const emitter *e, const member *m, const output *out
     return fr_instance_name(e->arena, m->id, out->name);
 }
 
-box fr_sweep_lines(const layout *l, const member *m)
-{
-    box lines = m->cells;
-    lines.lo[l->axis] = lines.hi[l->axis] = 0;
-    return lines;
-}
-
 bool fr_starts_early(const layout *l)
 {
     return l->warm_up || l->sweep.lookback;
-}
-
-static cell_array carried(const emitter *e, const member *m, int index)
-{
-    return (cell_array){FORMAT("fr%dCarried%d", m->id, index),
-                        m->stage->outputs.items[index]->value->type,
-                        {fr_sweep_lines(e->layout, m), m->stage->shape.rank}};
 }
 
 /* A member's position `p`, brought within its value along the axes where it is extended. */
@@ -61,6 +47,14 @@ static void write_position(emitter *e, const member *m, const char *at)
             fr_glsl_swizzle(m->stage->shape.rank));
 }
 
+const char *fr_storing_code(const emitter *e)
+{
+    const layout *l = e->layout;
+    if (!fr_cooperates(l))
+        return "";
+    return l->partners > 1 ? FORMAT("fr_stores && fr_at.%c < fr_end && ", "xyzw"[l->axis]) : "fr_stores && ";
+}
+
 /* Cells outside the value, and rows met while warming up, hold nonsense. A pure kernel may compute more
  * nonsense from it, but one that could loop, write or report must not run. */
 static const char *guard_code(emitter *e, const member *m)
@@ -75,7 +69,18 @@ static const char *guard_code(emitter *e, const member *m)
     const char *warm = fr_starts_early(e->layout) ? FORMAT(" && fr%dAt.%c >= fr_first.%c + %d", m->id,
                                                            "xyzw"[axis], "xyzw"[axis], m -> needed.lo[axis])
                                                   : "";
-    return FORMAT("if (fr_inside(fr%dAt, %s)%s) ", m->id, fr_size_code(e, stage->shape), warm);
+    return FORMAT("if (%sfr_inside(fr%dAt, %s)%s) ", fr_storing_code(e), m->id, fr_size_code(e, stage->shape),
+                  warm);
+}
+
+/* Whether a sweep's cell lies within its chunk, and so changes its variables. */
+static const char *counts_code(const emitter *e, const member *m)
+{
+    const layout *l = e->layout;
+    if (l->sweep.lookback || (fr_turn_length(l) == 1 && !l->warm_up))
+        return "true";
+    return FORMAT("%sfr%dAt.%c < fr_end%s", fr_peels_last_block(l) ? "fr_whole || " : "", m->id,
+                  "xyzw"[l->axis], l -> warm_up ? FORMAT(" && fr%dAt.y >= fr_first.y", m->id) : "");
 }
 
 static void write_sweep_body(emitter *e, const member *m)
@@ -86,30 +91,29 @@ static void write_sweep_body(emitter *e, const member *m)
     const char *guard = guard_code(e, m);
     fr_line(t, "ivec4 line = cell;");
     fr_line(t, "line.%c = 0;", axis);
+    fr_line(t, "bool counts = %s;", counts_code(e, m));
+    if (fr_folds_in_runs(e->layout))
+        fr_write_run_start(e, m);
     for (int i = 0; i < m->stage->outputs.count; i++)
         if (m->windows[i])
             fr_line(t, "%s = fr_given(%s);", variable(e, m, m->stage->outputs.items[i]),
-                    fr_cell_code(e, carried(e, m, i), "line"));
+                    fr_cell_code(e, fr_carried_array(e, m, i), "line"));
     if (*m->stage->kernel->start && !order->early_start)
         fr_line(t, "%sif (fr%dAt.%c == %s) fr%dstart();", guard, m->id, axis,
                 order->reverse ? FORMAT("%s.%c - 1", fr_size_code(e, m->stage->shape), axis) : "0", m->id);
     if (order->lookback)
-        fr_line(t, "fr%dswept = fr%dAt.%c - fr_start - %d;", m->id, m->id, axis, m->cells.lo[order->axis]);
+        fr_line(t, "fr%dswept = fr_swept + cell.%c - %d;", m->id, axis, m->cells.lo[order->axis]);
     fr_line(t, "%sfr%dbody();", guard, m->id);
-    if (order->lookback || (e->layout->block[order->axis] == 1 && !e->layout->warm_up))
-        fr_line(t, "bool counts = true;");
-    else
-        fr_line(t, "bool counts = %sfr%dAt.%c < fr_end%s;",
-                fr_peels_last_block(e->layout) ? "fr_whole || " : "", m->id, axis,
-                e->layout->warm_up ? FORMAT(" && fr%dAt.y >= fr_first.y", m->id) : "");
     for (int i = 0; i < m->stage->outputs.count; i++) {
         const output *out = m->stage->outputs.items[i];
         if (!m->windows[i])
             continue;
-        const char *kept = fr_cell_code(e, carried(e, m, i), "line");
+        const char *kept = fr_cell_code(e, fr_carried_array(e, m, i), "line");
         const char *narrowed = fr_glsl_narrow(e->arena, out->value->type, variable(e, m, out));
         fr_line(t, "%s = %s;", kept, fr_glsl_select(e->arena, out->value->type, "counts", narrowed, kept));
     }
+    if (fr_folds_in_runs(e->layout))
+        fr_write_run_step(e, m);
 }
 
 static void write_zeros(emitter *e, const member *m)
@@ -181,8 +185,21 @@ static void write_run_anywhere(emitter *e, const member *m, const char **points)
     fr_line(t, "}");
 }
 
+/* Where a line's variables go at the end of its chunk. */
+static const char *last_position(const emitter *e, const member *m)
+{
+    text kept = {.arena = e->arena};
+    FOR_AXES (axis, m->stage->shape.rank)
+        if (!(m->stage->sweep.dropped >> axis & 1))
+            fr_append(&kept, "%c", "xyzw"[axis]);
+    if (!m->stage->sweep.dropped)
+        return "fr_chunk + line";
+    return fr_glsl_widen(e->arena, kept.length ? FORMAT("(fr_chunk + line).%s", kept.chars) : "0",
+                         (int)kept.length);
+}
+
 /* Begin and End run once for each line of a block, before and after its chunk. */
-static void write_sweep_ends(emitter *e, const member *m, const char **points)
+static void write_sweep_begin(emitter *e, const member *m, const char **points)
 {
     const node *stage = m->stage;
     text *t = &e->stages;
@@ -195,20 +212,40 @@ static void write_sweep_ends(emitter *e, const member *m, const char **points)
     }
     for (int i = 0; i < stage->outputs.count; i++) {
         const output *out = stage->outputs.items[i];
-        if (out->last && fr_may_resume(stage->sweep))
-            fr_line(t, "if (fr_launch.resume != 0 && fr_inside(fr_chunk + line, %s)) %s = fr_resumed(%s);",
-                    fr_size_code(e, out->last->shape), variable(e, m, out),
-                    fr_load_code(e, USE_STORE, out->last, "fr_chunk + line"));
-        if (out->mode == WRITE_EACH)
-            fr_line(t, "%s = %s;", fr_cell_code(e, carried(e, m, i), "line"), variable(e, m, out));
+        if (out->mode != WRITE_EACH)
+            continue;
+        const char *kept = fr_folds_in_runs(e->layout) ? fr_write_fold_begin(e, m)
+                                                       : fr_cell_code(e, fr_carried_array(e, m, i), "line");
+        if (out->last && fr_may_resume(stage->sweep)) {
+            const char *p =
+                FORMAT("clamp(%s, ivec4(0), %s - 1)", last_position(e, m), fr_size_code(e, out->last->shape));
+            fr_line(t, "if (fr_launch.resume != 0) %s = fr_resumed(%s);", variable(e, m, out),
+                    fr_load_code(e, USE_STORE, out->last, p));
+        }
+        fr_line(t, "%s = %s;", kept, variable(e, m, out));
     }
     fr_line(t, "}");
+}
+
+static void write_sweep_end(emitter *e, const member *m)
+{
+    const layout *l = e->layout;
+    text *t = &e->stages, tests = {.arena = e->arena};
+    if (fr_cooperates(l))
+        fr_append(&tests, "fr_stores%s", l->partners > 1 ? " && fr_partner == 0" : "");
+    /* A line beyond the end of a dropped axis would land on the one element there. */
+    FOR_AXES (axis, m->stage->shape.rank)
+        if (m->stage->sweep.dropped >> axis & 1 && axis != l->axis)
+            fr_join(&tests, " && ", "fr_chunk.%c + line.%c == 0", "xyzw"[axis], "xyzw"[axis]);
     fr_line(t, "void %s {", fr_stage_call(e, m, "End", "ivec4 line"));
-    for (int i = 0; i < stage->outputs.count; i++)
-        if (CONTAINS(e->layout->stores, stage->outputs.items[i]->last))
-            fr_line(t, "%s(fr_chunk + line, %s);",
-                    fr_put_function(e, stage->outputs.items[i]->last, WRITE_PUT),
-                    fr_cell_code(e, carried(e, m, i), "line"));
+    for (int i = 0; i < m->stage->outputs.count; i++) {
+        const value *last = m->stage->outputs.items[i]->last;
+        if (CONTAINS(l->stores, last))
+            fr_line(t, "%s%s(%s, %s);", tests.length ? FORMAT("if (%s) ", tests.chars) : "",
+                    fr_put_function(e, last, WRITE_PUT), last_position(e, m),
+                    fr_folds_in_runs(l) ? fr_fold_result_code(e, m)
+                                        : fr_cell_code(e, fr_carried_array(e, m, i), "line"));
+    }
     fr_line(t, "}");
 }
 
@@ -227,14 +264,15 @@ static void declare_output(emitter *e, const member *m, int index)
     const output *out = m->stage->outputs.items[index];
     if (out->mode != WRITE_EACH) {
         fr_line(&e->stages, "%s { %s(%s, element); }", fr_output_signature(e->arena, m->id, out),
-                fr_put_function(e, out->value, out->mode),
+                out == fr_private_output(e->layout, m) ? fr_private_put_function(e, out)
+                                                       : fr_put_function(e, out->value, out->mode),
                 fr_glsl_widen(e->arena, "p", out->value->shape.rank));
         fr_write_output_overload(&e->stages, m->id, out);
         return;
     }
     fr_line(&e->stages, "%s %s;", fr_glsl_type(out->value->type), variable(e, m, out));
     if (m->stage->sweep.active)
-        fr_declare_array(e, &e->stages, carried(e, m, index));
+        fr_declare_array(e, &e->stages, fr_carried_array(e, m, index));
 }
 
 void fr_emit_stage(emitter *e, const member *m)
@@ -255,9 +293,13 @@ void fr_emit_stage(emitter *e, const member *m)
         declare_output(e, m, i);
     fr_write_kernel(t, stage->kernel, m->id);
     fr_append(t, "\n");
+    if (stage->sweep.active && fr_folds_in_runs(e->layout))
+        fr_declare_fold(e, m);
     (m->anywhere ? write_run_anywhere : write_run_in_block)(e, m, points);
-    if (stage->sweep.active)
-        write_sweep_ends(e, m, points);
+    if (stage->sweep.active) {
+        write_sweep_begin(e, m, points);
+        write_sweep_end(e, m);
+    }
     for (int i = 0; i < stage->outputs.count && m->anywhere; i++)
         write_getter(e, m, i);
 }

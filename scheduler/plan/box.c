@@ -6,12 +6,36 @@ bool fr_sweeps_whole_lines(const layout *l)
     return l->sweep.active && !l->sweep.chunk && !l->sweep.lookback;
 }
 
+bool fr_folds_in_runs(const layout *l)
+{
+    return l->sweep.fold && (l->partners > 1 || !l->sweep.exact);
+}
+
+int fr_turn_length(const layout *l)
+{
+    return l->block[l->axis] * l->partners;
+}
+
+int fr_sweep_grain(const layout *l)
+{
+    int grain = fr_turn_length(l);
+    while (fr_folds_in_runs(l) && grain % FOLD_SEGMENT)
+        grain *= 2;
+    return grain;
+}
+
+bool fr_cooperates(const layout *l)
+{
+    return l->exchanges || l->partners > 1 || l->private_words || (l->tiled && l->sweep.active);
+}
+
 bool fr_peels_last_block(const layout *l)
 {
     enum { MANY_LINES = 16 };
     const int side = l->block[l->axis];
     return l->sweep.active && !l->sweep.reverse && !l->sweep.lookback && !l->warm_up && side > 1 &&
-           fr_box_cells(fr_block_cells(l)) / side >= MANY_LINES && l->block[1] > 1 && l->shape.rank > 2;
+           l->partners == 1 && fr_box_cells(fr_block_cells(l)) / side >= MANY_LINES && l->block[1] > 1 &&
+           l->shape.rank > 2;
 }
 
 int fr_register_words(fr_type type)
@@ -29,9 +53,21 @@ int fr_storing_invocations(const layout *l, int axis)
     return axis < 2 ? l->workgroup[axis] - l->apron[axis][0] - l->apron[axis][1] : 1;
 }
 
+int fr_walks_along(const layout *l, int axis)
+{
+    return fr_storing_invocations(l, axis) / (axis == l->axis && axis < 2 ? l->partners : 1);
+}
+
 int fr_workgroup_span(const layout *l, int axis)
 {
-    return fr_storing_invocations(l, axis) * l->block[axis] * (axis == l->axis ? l->walk : 1);
+    return fr_walks_along(l, axis) * (axis == l->axis ? fr_turn_length(l) * l->walk : l->block[axis]);
+}
+
+box fr_sweep_lines(const layout *l, const member *m)
+{
+    box lines = m->cells;
+    lines.lo[l->axis] = lines.hi[l->axis] = 0;
+    return lines;
 }
 
 box fr_block_cells(const layout *l)

@@ -137,6 +137,17 @@ static double window_cost(const profile *device, const layout *l, const window *
     return cost + each_row * fr_box_cells(w->own) / fr_box_size(w->own, 0);
 }
 
+/* For one block: what partners spend on passing on the runs of a fold, and on combining them. */
+static double fold_cost(const profile *device, const layout *l, const member *m)
+{
+    if (!m->stage->sweep.fold || l->partners == 1)
+        return 0;
+    const fold_area area = fr_fold_area(l, m);
+    const double words = fr_register_words(m->stage->outputs.items[0]->value->type);
+    const double step = m->stage->kernel->facts->ops + words * (device->shared_cost + 1);
+    return fr_box_cells(fr_sweep_lines(l, m)) * (area.runs + area.segments) * step + 2 * device->barrier_cost;
+}
+
 /* The elements of a window's value that come from memory for each element of the group. Neighbouring rows are
  * still in a cache, and so is what is broadcast, but neighbouring planes are not. */
 static double share_of(const layout *l, const window *w)
@@ -186,8 +197,8 @@ static double traffic_cost(const profile *device, const layout *l)
  * hangs over the end. */
 static double coverage(const profile *device, const layout *l)
 {
-    double covered =
-        (double)fr_invocations(l) / (fr_storing_invocations(l, 0) * fr_storing_invocations(l, 1));
+    double covered = (double)fr_invocations(l) /
+                     (fr_storing_invocations(l, 0) * fr_storing_invocations(l, 1) * l->workgroup[2]);
     FOR_AXES (axis, l->shape.rank) {
         const int64_t size = fr_known(l->shape.size[axis]);
         const int64_t side = axis == l->axis ? l->block[axis] : fr_workgroup_span(l, axis);
@@ -210,7 +221,7 @@ static double lines_touched(const profile *device, const layout *l, const value 
     double lines = 1;
     FOR_AXES (along, 2) {
         /* Neighbours along a walk are a whole walk apart. */
-        const bool apart = along == l->axis && (l->sweep.active || l->walk > 1);
+        const bool apart = along == l->axis && (l->sweep.active || l->walk > 1) && l->partners == 1;
         double most = 1;
         FOR_AXES (axis, v->shape.rank) {
             const double bytes = (double)lanes[along] * f.stride[axis] * (double)fr_type_size(v->type);
@@ -275,6 +286,35 @@ static double overlapped(const profile *device, const double *costs, int count)
     return sum - device->overlap * (sum - most);
 }
 
+static double usual_walk(const profile *device, const layout *l)
+{
+    if (!l->sweep.active || l->sweep.lookback)
+        return l->walk * fr_turn_length(l);
+    return MIN(MAX(device->usual_chunk, fr_turn_length(l)), fr_usual_size(l->shape, l->axis));
+}
+
+/* The cycles that a dispatch takes however large the device, if an invocation has so many turns. A fold is
+ * weighed at a long line, where a walk alone would leave the device idle. Atomics on one word take turns. */
+static double least_cycles(const profile *device, const layout *l, double turn_cycles, double turns)
+{
+    if (l->sweep.fold && !l->sweep.lookback) {
+        const int64_t known = fr_known(l->sweep.chunk ? l->sweep.chunk : l->shape.size[l->axis]);
+        turns = ceil((known ? (double)known : device->long_line) / fr_turn_length(l));
+    }
+    /* These walks are shortened where the device is not full. */
+    if (l->sweep.lookback) {
+        const double lookback =
+            fr_known(l->sweep.lookback) ? (double)fr_known(l->sweep.lookback) : device->usual_chunk;
+        turns = ceil(device->walk_per_lookback * lookback / fr_turn_length(l));
+    }
+    turns = l->private_words ? 1 : turns;
+    double cycles = turn_cycles * turns;
+    FOR_EACH (m, l->members)
+        if (fr_small_scatter(m->stage, MOST_PRIVATE_WORDS) && !fr_private_output(l, m))
+            cycles += fr_usual_elements(l->shape);
+    return cycles;
+}
+
 static const char *check_budgets(const plan *p, const layout *l)
 {
     const profile *device = &p->profile;
@@ -298,7 +338,7 @@ const char *fr_cost_layout(const plan *p, layout *l)
         m->cost = evaluation_cost(device, m);
         l->open_ended |= m->stage->kernel->facts->open_ended;
         l->code += m->stage->kernel->facts->tangle * m->evaluations;
-        arithmetic += m->cost * m->evaluations;
+        arithmetic += m->cost * m->evaluations + fold_cost(device, l, m);
     }
     FOR_EACH (w, l->windows)
         loads += window_cost(device, l, w);
@@ -307,12 +347,10 @@ const char *fr_cost_layout(const plan *p, layout *l)
     l->registers = fr_count_registers(p, l);
     fr_lay_out_shared(device, l);
 
-    /* An invocation walks so many elements along its axis, which need not fill its last block. */
-    const double length = l->sweep.active && !l->sweep.lookback
-                              ? MIN(device->usual_chunk, fr_usual_size(l->shape, l->axis))
-                              : l->walk * l->block[l->axis];
-    const double blocks = ceil(length / l->block[l->axis]) + l->warm_up;
-    const double elements = length * fr_box_cells(fr_block_cells(l)) / l->block[l->axis];
+    /* A walk covers so many elements along its axis, which need not fill its last turn. */
+    const int turn = fr_turn_length(l);
+    const double length = usual_walk(device, l), blocks = ceil(length / turn) + l->warm_up;
+    const double elements = length * fr_box_cells(fr_block_cells(l)) / turn;
     const double invocation = (arithmetic + loads + device->turn_cost) * blocks + device->launch_cost;
     const double covered = coverage(device, l);
     const double crowding = MAX((double)l->registers / device->registers - device->roomy_registers, 0);
@@ -322,7 +360,7 @@ const char *fr_cost_layout(const plan *p, layout *l)
         const double serial = invocation * device->serial_cycles + blocks * device->miss_cycles;
         costs[2] = cache_cost(device, l) * blocks / elements * covered;
         costs[3] = waiting_cost(device, l, serial, elements) * covered;
-        l->latency = serial * device->lanes;
+        l->latency = least_cycles(device, l, serial / blocks, blocks) * device->lanes;
     }
     l->cost = overlapped(device, costs, COUNT_OF(costs));
     return check_budgets(p, l);

@@ -60,16 +60,20 @@ static void explain_group(text *t, const group *g)
     const char *storing = l->exchanges ? fr_format(a, ", of which %dx%d store", fr_storing_invocations(l, 0),
                                                    fr_storing_invocations(l, 1))
                                        : "";
+    const char *partners = l->partners > 1 ? fr_format(a, ", %d to a walk", l->partners) : "";
     fr_line(t, "dispatch %d: %s", g->id, g->label);
     t->depth++;
-    fr_line(t, "block %s%s; workgroup %dx%d%s; cost %.0f an element, about %d registers, %d shared bytes",
-            dimensions(a, fr_block_cells(l), l->shape.rank), walk, l->workgroup[0], l->workgroup[1], storing,
-            l->cost, l->registers, l->shared_bytes);
+    fr_line(t, "block %s%s; workgroup %dx%d%s%s%s; cost %.0f an element, about %d registers, %d shared bytes",
+            dimensions(a, fr_block_cells(l), l->shape.rank), walk, l->workgroup[0], l->workgroup[1],
+            l->workgroup[2] > 1 ? fr_format(a, "x%d", l->workgroup[2]) : "", storing, partners, l->cost,
+            l->registers, l->shared_bytes);
     FOR_EACH (v, l->sources)
         fr_line(t, "reads  %s (%s)%s", v->name, fr_type_name(v->type), describe_tile(a, l, v));
     FOR_EACH (m, l->members)
         fr_line(t, "stage  %-24s %s%s", m->stage->name, describe_place(a, m),
-                m->extended ? ", extended past its edges" : "");
+                fr_private_output(l, m) ? ", into a private copy if that fits"
+                : m->extended           ? ", extended past its edges"
+                                        : "");
     FOR_EACH (v, l->stores)
         fr_line(t, "writes %s (%s)%s%s", v->name, fr_type_name(v->type),
                 is_intermediate(v) ? ", not fused because " : "",

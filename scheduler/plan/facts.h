@@ -53,6 +53,8 @@ typedef struct kernel_facts {
     double tangle;   /* further operations' worth of compiling, for its branches and its indexed arrays */
     bool loops;      /* has a loop that is not unrolled */
     bool open_ended; /* has one that may take any number of turns */
+    bool retries;    /* its only loops are those of atomics on floats */
+    bool multiplies; /* its one result is the product of two floats that it is given, and nothing else */
     usage *uses;     /* by input */
     table_list tables;
     LIST(const char) remarks; /* what is slow or suspect in it, each with a remedy */

@@ -149,7 +149,7 @@ bool fr_starts_inside(const layout *l, frame f, domain shape, int axis)
 {
     const int along = f.along[axis];
     return along >= 0 && f.stride[axis] == l->block[along] && !(l->slides && along == l->axis) &&
-           !l->exchanges && shape.length == l->shape.length &&
+           !fr_cooperates(l) && shape.length == l->shape.length &&
            fr_representative(shape.size[axis]) == fr_representative(l->shape.size[along]);
 }
 

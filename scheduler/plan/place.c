@@ -353,10 +353,12 @@ static void borrow_anywhere(placer *pl, member *reader)
  */
 static unsigned find_exchange_axes(const plan *p, const group *g, const tiling *style, const layout *l)
 {
-    bool pure = !(p->options.flags & FR_CHECKED) && (l->walk == 1 || l->axis > 1);
+    const bool same_turns =
+        l->axis > 1 || (l->sweep.lookback ? l->axis && l->workgroup[1] == 1 : l->walk == 1);
+    bool pure = !(p->options.flags & FR_CHECKED) && same_turns && l->partners == 1;
     FOR_EACH (stage, g->stages)
-        pure &= fr_is_map(stage) && !stage->kernel->facts->loops;
-    return pure ? style->exchanges : 0;
+        pure &= (fr_is_map(stage) || stage->sweep.lookback) && !stage->kernel->facts->loops;
+    return pure ? style->exchanges & ~(l->sweep.active ? 1U << l->axis : 0) : 0;
 }
 
 const char *fr_place_members(const plan *p, const group *g, const tiling *style, layout *l)

@@ -134,6 +134,8 @@ typedef struct {
     int workgroup[3];
     int axis;           /* along which an invocation walks from block to block */
     int walk;           /* blocks, unless a sweep decides */
+    int partners;       /* the invocations that share a walk, side by side in the workgroup; at least 1 */
+    int private_words;  /* of shared memory, for each value that its stages write with atomics; or 0 */
     bool slides;        /* windows keep their rows from block to block */
     bool paired;        /* each turn of the walk has the code of two blocks */
     int warm_up;        /* blocks before the first, to fill them */
@@ -330,13 +332,25 @@ void fr_row_units(const row *r, int *first, int *count);
 
 /* The cells of the block itself. */
 box fr_block_cells(const layout *l);
+/* A cell for each line that a sweep covers in a block. */
+box fr_sweep_lines(const layout *l, const member *m);
 /* The words that an element takes in registers. */
 int fr_register_words(fr_type type);
 int fr_invocations(const layout *l);
 /* The invocations of a workgroup along an axis, without its apron. */
 int fr_storing_invocations(const layout *l, int axis);
-/* Whether one invocation sweeps each line from end to end. */
+/* The walks that a workgroup makes side by side along an axis. */
+int fr_walks_along(const layout *l, int axis);
+/* The elements along its axis that one turn of a walk covers. */
+int fr_turn_length(const layout *l);
+/* Whether every invocation of a workgroup must run to the end, even one with nothing to store. */
+bool fr_cooperates(const layout *l);
+/* Whether one walk sweeps each line from end to end. */
 bool fr_sweeps_whole_lines(const layout *l);
+/* Whether the group's sweeps are folds that combine in runs and segments. */
+bool fr_folds_in_runs(const layout *l);
+/* A sweep can stop and resume at the multiples of this. */
+int fr_sweep_grain(const layout *l);
 /* Whether a sweep has a second copy of its block for the last, partial one, so that the others need not test
  * each cell. That pays in a register block, where the test would be much of the work. */
 bool fr_peels_last_block(const layout *l);
@@ -351,7 +365,7 @@ uint64_t fr_binding_bytes(const plan *p, const binding *b);
 /* Whether the shader must find out if the driver cut its loops short. */
 bool fr_checks_loops(const plan *p, const layout *l);
 
-/* ---- shared.c: tiles and rims in shared memory ---- */
+/* ---- shared.c: what lies in shared memory ---- */
 
 /* How a tile lies in shared memory. So that neighbouring invocations read neighbouring words, the axis that
  * follows the workgroup's x is fastest, and is dealt into `phases` runs of `columns` cells: cell 0 goes to
@@ -376,6 +390,18 @@ int fr_rim_room(const layout *l, fr_type type);
 /* The room on either side of those areas, which an apron's outermost invocations read in place of a
  * neighbour's cells. */
 int fr_rim_margin(const layout *l);
+/* How partners pass on the runs of a fold. Each segment of a turn has a slot for each run and one for its
+ * total, and each line has an odd number of slots, so that lanes meet different banks. */
+typedef struct {
+    int runs, segments; /* in a segment, and in a turn */
+    int line_slots, room;
+} fold_area;
+
+fold_area fr_fold_area(const layout *l, const member *m);
+/* The output that a stage writes with atomics, if its value may have at most so many elements; or NULL. */
+const output *fr_small_scatter(const node *stage, int words);
+/* The same, if the workgroup has a private copy of that value. */
+const output *fr_private_output(const layout *l, const member *m);
 /* Sets `rim_areas` and `shared_bytes`. */
 void fr_lay_out_shared(const profile *device, layout *l);
 

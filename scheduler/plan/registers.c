@@ -102,12 +102,25 @@ static void add_lives(arena *a, const layout *l, const window *w, int *changes)
     }
 }
 
+/* Such a window only repeats the cells of a smaller one. */
+static bool is_broadcast_for_sweep(const layout *l, const window *w)
+{
+    const member *m = w->producer;
+    if (!l->sweep.active || !m || !m->borrowed || m->stage->inputs.count != 1 ||
+        m->stage->kernel->facts->ops > 1)
+        return false;
+    return m->routes[0].window && m->routes[0].read->source->shape.rank < m->stage->shape.rank;
+}
+
 /* The most words that are alive at once. */
 static int count_live_words(const plan *p, const layout *l)
 {
     int *changes = NEW_ARRAY(p->arena, int, 2 * l->members.count + 1), live = 0, most = 0;
     FOR_EACH (w, l->windows) {
-        if (words_in(w, w->kept) > HOPELESS * p->profile.registers)
+        if (is_broadcast_for_sweep(l, w))
+            continue;
+        const bool swept = w->producer && w->producer->stage->sweep.active;
+        if (words_in(w, w->kept) > HOPELESS * p->profile.registers * (swept ? l->block[l->axis] : 1))
             return words_in(w, w->kept);
         if (!w->tiled)
             add_lives(p->arena, l, w, changes);
@@ -119,14 +132,15 @@ static int count_live_words(const plan *p, const layout *l)
     return most;
 }
 
-/* The variables of the sweeps, which have one for each of their lines. */
+/* The variables of the sweeps, which have one for each of their lines, and of folds, which have a run, a
+ * segment and a total. */
 static int count_carried_words(const layout *l)
 {
     int words = 0;
     FOR_EACH (w, l->windows)
         if (w->producer && w->producer->stage->sweep.active)
             words += words_in(w, w->fresh) / fr_box_size(w->fresh, l->axis);
-    return words;
+    return fr_folds_in_runs(l) ? 3 * words : words;
 }
 
 int fr_count_registers(const plan *p, const layout *l)

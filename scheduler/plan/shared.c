@@ -1,5 +1,5 @@
-/* Lays out a workgroup's shared memory: the tiles that it loads, and the rims that its invocations exchange.
- */
+/* Lays out a workgroup's shared memory: the tiles that it loads, the rims that its invocations exchange, the
+ * runs of its folds, and its private copies of what it scatters into. */
 #include "scheduler/plan/plan.h"
 
 /* Far beyond any device's shared memory, and small enough to multiply by the size of an element. */
@@ -72,6 +72,29 @@ int fr_rim_margin(const layout *l)
     return MAX(l->apron[0][0], l->apron[0][1]) + MAX(l->apron[1][0], l->apron[1][1]) * l->workgroup[0];
 }
 
+fold_area fr_fold_area(const layout *l, const member *m)
+{
+    const int turn = fr_turn_length(l), lines = fr_invocations(l) / l->partners;
+    fold_area area = {MIN(turn, FOLD_SEGMENT) / FOLD_RUN, .segments = CEIL_DIV(turn, FOLD_SEGMENT)};
+    area.line_slots = area.segments * (area.runs + 1) | 1;
+    area.room = (int)MIN((int64_t)area.line_slots * lines * fr_box_cells(fr_sweep_lines(l, m)), MOST_ROOM);
+    return area;
+}
+
+const output *fr_small_scatter(const node *stage, int words)
+{
+    const output *out = stage->outputs.items[0];
+    double least = 1;
+    FOR_AXES (axis, out->value->shape.rank)
+        least *= (double)MAX(fr_known(out->value->shape.size[axis]), 1);
+    return out->mode > WRITE_PUT && least <= words ? out : NULL;
+}
+
+const output *fr_private_output(const layout *l, const member *m)
+{
+    return fr_small_scatter(m->stage, l->private_words);
+}
+
 /* Three components take the room of four. */
 static int64_t shared_bytes_of(fr_type type)
 {
@@ -100,6 +123,13 @@ void fr_lay_out_shared(const profile *device, layout *l)
             fixed += element * (2 * fr_rim_margin(l) + 1);
             area += element * fr_rim_room(l, w->value->type);
         }
+    }
+    FOR_EACH (m, l->members) {
+        const int64_t element = shared_bytes_of(m->stage->outputs.items[0]->value->type);
+        if (m->stage->sweep.fold && l->partners > 1)
+            fixed += element * (fr_fold_area(l, m).room + 1);
+        if (fr_private_output(l, m))
+            fixed += element * l->private_words;
     }
     const int64_t roomy = device->invocation_bytes ? device->invocation_bytes * fr_invocations(l) : INT32_MAX;
     l->rim_areas = fixed + 2 * area <= MIN(device->shared_bytes, roomy) ? 2 : 1;

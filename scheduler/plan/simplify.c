@@ -35,6 +35,7 @@ static bool same_stage(const node *a, const node *b)
     if (a->kernel != b->kernel || !fr_same_domain(a->shape, b->shape) || a->sweep.active != b->sweep.active ||
         a->sweep.axis != b->sweep.axis || a->sweep.reverse != b->sweep.reverse ||
         a->sweep.chunk != b->sweep.chunk || a->sweep.lookback != b->sweep.lookback ||
+        a->sweep.fold != b->sweep.fold || a->sweep.dropped != b->sweep.dropped ||
         a->notes->part != b->notes->part)
         return false;
     for (int i = 0; i < a->inputs.count; i++) {

@@ -6,6 +6,7 @@ enum {
     LARGEST_FORCED_BLOCK = 64,
     LONGEST_FORCED_WALK = 4096,
     FEW_ROWS = 4,   /* which cannot keep a workgroup busy along y */
+    MOST_DEEP = 64, /* invocations along z that every device allows a workgroup */
     TALL_REACH = 8, /* rows or planes, from which a block of several may pay */
 };
 
@@ -28,7 +29,8 @@ static const char *find_stores_and_sweep(arena *a, const group *g, layout *l)
             return "its reader has another shape";
         if (order->active && l->sweep.active &&
             (order->axis != l->sweep.axis || order->reverse != l->sweep.reverse ||
-             order->chunk != l->sweep.chunk || order->lookback != l->sweep.lookback))
+             order->chunk != l->sweep.chunk || order->lookback != l->sweep.lookback ||
+             !order->fold != !l->sweep.fold || order->exact != l->sweep.exact))
             return "its reader sweeps in another order";
         if (order->active)
             l->sweep = *order;
@@ -64,8 +66,21 @@ static void find_traits(const node *stage, bool nested, unsigned *traits)
             find_traits(in->source->producer, true, traits);
     }
     *traits |= stage->shape.rank > 2 ? FOR_VOLUMES : 0;
-    if (stage->sweep.active && !stage->sweep.axis)
+    *traits |= stage->sweep.fold ? FOR_FOLDS : 0;
+    *traits |= fr_small_scatter(stage, MOST_PRIVATE_WORDS) ? FOR_SCATTERS : 0;
+    if (stage->sweep.active && stage->sweep.axis)
+        *traits |= FOR_COLUMN_SWEEPS;
+    else if (stage->sweep.active)
         *traits |= FOR_ROW_SWEEPS | (fr_usual_size(stage->shape, 0) <= SHORT_AXIS ? FOR_TALL : 0);
+}
+
+static unsigned traits_of(const group *g)
+{
+    unsigned traits = 0;
+    FOR_EACH (stage, g->stages)
+        find_traits(stage, false, &traits);
+    const bool sweeps = traits & (FOR_ROW_SWEEPS | FOR_COLUMN_SWEEPS);
+    return traits | (sweeps && traits & FOR_MAPS && traits & FOR_VOLUMES ? FOR_PRODUCTS : 0);
 }
 
 static bool has_loops(const group *g)
@@ -74,6 +89,25 @@ static bool has_loops(const group *g)
     FOR_EACH (stage, g->stages)
         loops |= stage->kernel->facts->loops;
     return loops;
+}
+
+/* A private copy repays its clearing and its flushing only over a walk, and an atomic's few retries leave
+ * room for one within the driver's cap on iterations. */
+static bool may_walk(const group *g, const layout *l)
+{
+    bool may = l->shape.rank > !l->private_words && !l->sweep.active;
+    FOR_EACH (stage, g->stages)
+        may &= !stage->kernel->facts->loops || (stage->kernel->facts->retries && l->private_words);
+    return may;
+}
+
+/* The stages that have private copies share the tiling's words equally. */
+static int private_words(const group *g, const tiling *style)
+{
+    int scatters = 0;
+    FOR_EACH (stage, g->stages)
+        scatters += fr_small_scatter(stage, style->private_words) != NULL;
+    return scatters ? style->private_words / scatters : 0;
 }
 
 /* The short axes that one invocation could take whole. Invocations lie side by side along x or along y, so
@@ -107,11 +141,15 @@ static const char *fit_block(const plan *p, const group *g, const tiling *style,
         l->block[axis] = style->whole >> axis & 1                 ? (int)fr_known(l->shape.size[axis])
                          : axis < MIN(l->shape.rank, 3) && !loops ? style->block[axis]
                                                                   : 1;
+    FOR_EACH (stage, g->stages)
+        l->block[0] = stage->kernel->appends && !(style->whole & FR_X) ? 1 : l->block[0];
     /* A row is padded to 16 bytes, so an odd one is moved in wide units too. */
     if (style->whole & FR_X && l->block[0] > 2)
         l->block[0] = CEIL_DIV(l->block[0], 4) * 4;
     l->axis = l->sweep.active ? l->sweep.axis : style->marches && l->shape.rank > 2 ? 2 : l->shape.rank > 1;
-    const bool walks = l->shape.rank > 1 && !loops && !l->sweep.active && !(style->whole >> l->axis & 1);
+    if (l->sweep.active && l->axis && style->depth && !loops && !p->options.block[MIN(l->axis, 2)])
+        l->block[l->axis] = style->depth;
+    const bool walks = may_walk(g, l) && !(style->whole >> l->axis & 1);
     l->walk = l->sweep.lookback || walks ? style->walk : 1;
     if (!l->sweep.active && size_within(l, l->axis, SHORT_AXIS))
         l->walk = MIN(l->walk, CEIL_DIV(size_within(l, l->axis, SHORT_AXIS), l->block[l->axis]));
@@ -129,8 +167,6 @@ static const char *fit_block(const plan *p, const group *g, const tiling *style,
     l->block[0] = CEIL_DIV(l->block[0], lanes) * lanes;
     if (chunk && fr_known_factor(chunk) % l->block[l->axis])
         return "its reader's chunks would split a word";
-    l->slides = l->sweep.active ? l->axis == 1 && !l->sweep.reverse : l->walk > 1;
-    l->paired = style->paired && l->slides && !l->sweep.active;
     FOR_AXES (axis, l->shape.rank) {
         l->frame.along[axis] = style->whole >> axis & 1 ? NO_AXIS : axis;
         l->frame.stride[axis] = style->whole >> axis & 1 ? 0 : l->block[axis];
@@ -148,13 +184,47 @@ static int busy_along_x(const plan *p, const layout *l, int x)
     return x < usual && p->profile.vectors_along_x ? 1 : x;
 }
 
+static bool has_few_rows(const tiling *style, const layout *l)
+{
+    return style->whole & FR_Y || (size_within(l, 1, FEW_ROWS) && !size_within(l, 0, NARROW_ROW));
+}
+
+/* Partners take a fold in whole runs. They also spread the walk of a single row, whose invocations would
+ * otherwise lie a whole walk apart. */
+static bool suits_partners(const group *g, const layout *l)
+{
+    const int side = l->block[l->axis];
+    if (!l->sweep.active)
+        return l->shape.rank == 1 && l->walk > 1;
+    return l->sweep.fold && side % FOLD_RUN == 0 && FOLD_SEGMENT % side == 0 && !has_loops(g);
+}
+
+/* The invocations that are not partners take other lines, or else other chunks of the same line. */
+static void fit_partners(const plan *p, const tiling *style, layout *l)
+{
+    const device_limits *limits = &p->profile.limits;
+    const uint32_t wanted = (uint32_t)(style->workgroup[0] * style->workgroup[1]);
+    const uint32_t most =
+        MIN(limits->max_invocations, MIN(limits->max_workgroup[0], limits->max_workgroup[1]));
+    const int all = 1 << (31 - __builtin_clz(MIN(wanted, most)));
+    const bool one_row = l->shape.rank == 1 || (!l->axis && size_within(l, 1, FEW_ROWS));
+    const int usual =
+        MAX(all / (l->axis ? MIN(style->partners, FOLD_SEGMENT / FOLD_RUN) : style->partners), 1);
+    l->partners = all / (one_row ? 1 : l->axis ? busy_along_x(p, l, usual) : usual);
+    l->partners = l->axis > 1 ? MIN(l->partners, MOST_DEEP) : l->partners;
+    while (l->sweep.chunk && fr_known_factor(l->sweep.chunk) % fr_turn_length(l))
+        l->partners /= 2;
+    const int others = fr_sweeps_whole_lines(l) && one_row ? 1 : all / l->partners;
+    l->workgroup[0] = l->workgroup[1] = l->workgroup[2] = 1;
+    l->workgroup[!l->axis && !one_row] = others;
+    l->workgroup[MIN(l->axis, 2)] *= l->partners;
+}
+
 static void fit_workgroup(const plan *p, const tiling *style, layout *l)
 {
     const device_limits *limits = &p->profile.limits;
     int x = style->workgroup[0], y = style->workgroup[1];
-    const bool whole_lines = fr_sweeps_whole_lines(l),
-               few_rows =
-                   style->whole & FR_Y || (size_within(l, 1, FEW_ROWS) && !size_within(l, 0, NARROW_ROW));
+    const bool whole_lines = fr_sweeps_whole_lines(l), few_rows = has_few_rows(style, l);
     /* Invocations that sweep along x take a row each. If rows are few, they take a chunk each. */
     const bool along_rows =
         l->sweep.active && l->axis == 0 && (whole_lines || (l->shape.rank > 1 && !few_rows));
@@ -176,6 +246,16 @@ static void fit_workgroup(const plan *p, const tiling *style, layout *l)
     l->workgroup[0] = x;
     l->workgroup[1] = y;
     l->workgroup[2] = 1;
+}
+
+static const char *fit_sliding(const tiling *style, layout *l)
+{
+    if (l->partners > 1 && l->sweep.fold && !l->sweep.exact && fr_turn_length(l) % FOLD_SEGMENT)
+        return "its partners would split a segment";
+    l->slides =
+        l->partners == 1 && (l->sweep.active ? l->axis == 1 && !l->sweep.reverse : l->walk > 1 && l->axis);
+    l->paired = style->paired && l->slides && !l->sweep.active;
+    return NULL;
 }
 
 /* The apron is added along x where rows of invocations can be given up for it. What a workgroup stores then
@@ -207,15 +287,21 @@ static const char *take_raw_workgroup(const plan *p, const node *stage, layout *
 static const char *try_tiling(const plan *p, const group *g, const tiling *style, layout *l)
 {
     const node *last = g->stages.items[0];
-    *l = (layout){.shape = last->shape, .edge_branches = style->edge_branches};
+    *l = (layout){.shape = last->shape,
+                  .partners = 1,
+                  .private_words = private_words(g, style),
+                  .edge_branches = style->edge_branches};
     l->minimal = g->stages.count == 1 && !style->windows && !style->whole &&
                  style->block[0] * style->block[1] * style->block[2] == 1;
     const char *why = find_stores_and_sweep(p->arena, g, l);
     why = why ? why : fit_block(p, g, style, l);
     if (last->kernel->raw)
         why = why ? why : take_raw_workgroup(p, last, l);
+    else if (!why && style->partners && suits_partners(g, l))
+        fit_partners(p, style, l);
     else
         fit_workgroup(p, style, l);
+    why = why ? why : fit_sliding(style, l);
     why = why ? why : fr_place_members(p, g, style, l);
     why = why ? why : fit_apron(p, l);
     why = why ? why : fr_size_windows(p, style, l);
@@ -226,9 +312,9 @@ static const char *try_tiling(const plan *p, const group *g, const tiling *style
 static tiling shuffled_tiling(const plan *p, const group *g)
 {
     static const int lanes[] = {1, 2, 3, 4, 4, 8, 16}, walks[] = {1, 1, 1, 2, 3, 5, 32},
-                     widths[] = {1, 3, 8, 16}, heights[] = {1, 2, 3, 7};
+                     widths[] = {1, 3, 8, 16}, heights[] = {1, 2, 3, 7}, depths[] = {0, 0, 3, 4, 4, 8};
     const int key = g->stages.items[0]->outputs.items[0]->value->id;
-    return (tiling){
+    tiling style = {
         .block = {lanes[fr_shuffled(p, key, 10) % COUNT_OF(lanes)], fr_shuffled(p, key, 11) % 3 ? 1 : 2,
                   fr_shuffled(p, key, 12) % 3 ? 1 : 2},
         .walk = walks[fr_shuffled(p, key, 13) % COUNT_OF(walks)],
@@ -241,7 +327,13 @@ static tiling shuffled_tiling(const plan *p, const group *g)
         .marches = fr_shuffled(p, key, 20) % 2 != 0,
         .edge_branches = fr_shuffled(p, key, 21) % 2 != 0,
         .paired = fr_shuffled(p, key, 22) % 4 == 0,
+        .depth = depths[fr_shuffled(p, key, 23) % COUNT_OF(depths)],
+        .partners = fr_shuffled(p, key, 24) % 3 * 16,
+        .private_words = fr_shuffled(p, key, 25) % 3 * 100,
     };
+    /* Enough invocations for a segment. */
+    style.workgroup[0] *= style.partners && traits_of(g) & FOR_FOLDS ? 16 : 1;
+    return style;
 }
 
 static tiling with_overrides(const fr_compile_desc *options, tiling style)
@@ -296,8 +388,8 @@ static bool differ_in_width(const tiling *a, const tiling *b)
 {
     return a->block[0] != b->block[0] && a->block[1] == b->block[1] && a->block[2] == b->block[2] &&
            a->windows == b->windows && a->tiles == b->tiles && a->exchanges == b->exchanges &&
-           a->marches == b->marches && a->workgroup[0] == b->workgroup[0] &&
-           a->workgroup[1] == b->workgroup[1];
+           a->marches == b->marches && a->depth == b->depth && a->private_words == b->private_words &&
+           a->workgroup[0] == b->workgroup[0] && a->workgroup[1] == b->workgroup[1];
 }
 
 /* Cost rises on either side of the best width. So if a step towards the width of tiling `next` has already
@@ -323,9 +415,7 @@ static bool is_for(const tiling *style, unsigned traits)
 
 static void consider_all(plan *p, const group *g, unsigned whole, choice *best)
 {
-    unsigned traits = whole & FR_X ? FOR_TALL : 0;
-    FOR_EACH (stage, g->stages)
-        find_traits(stage, false, &traits);
+    const unsigned traits = traits_of(g) | (whole & FR_X ? FOR_TALL : 0);
     const tiling *tilings = p->profile.tilings;
     const uint32_t asked = p->options.tiling;
     const bool forced =

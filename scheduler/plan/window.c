@@ -38,16 +38,22 @@ static bool can_share(const layout *l, const window *w, const input *in)
 }
 
 /* A tile serves a read whose cells the neighbouring invocations need too, and one for which they would load
- * from different rows. */
+ * from different rows. A sweep fills its tiles in every turn, so they serve only its broadcasts, and only
+ * where all of a workgroup is at one place along it. */
 static bool suits_tile(const sizer *s, const input *in, frame f)
 {
+    const layout *l = s->layout;
     bool gains = false;
+    unsigned follows = 0;
     FOR_AXES (axis, in->source->shape.rank) {
         const bool moves = f.along[axis] == 0 || f.along[axis] == 1;
         gains |= (moves && in->hi[axis] > in->lo[axis]) || (axis && f.along[axis] == 0 && f.along[0] == 1);
+        follows |= moves ? 1U << f.along[axis] : 0;
     }
-    return gains && s->style->tiles && s->layout->walk == 1 && !s->layout->sweep.active &&
-           !s->layout->exchanges && !s->layout->minimal && !fr_is_uniform(in->source);
+    if (l->sweep.active)
+        gains = (follows == FR_X || follows == FR_Y) && l->axis > 1 && l->partners == 1 && !l->sweep.lookback;
+    return gains && s->style->tiles && l->walk == 1 && !l->exchanges && !l->minimal &&
+           !fr_is_uniform(in->source);
 }
 
 /* Whether a read of stored elements is better served by a window than by a load for each tap. */
@@ -228,9 +234,10 @@ const char *fr_size_windows(const plan *p, const tiling *style, layout *l)
                 return fault;
         add_results(&s, m);
     }
+    FOR_EACH (w, l->windows)
+        l->tiled |= w->tiled;
     FOR_EACH (w, l->windows) {
         finish_window(&s, w);
-        l->tiled |= w->tiled;
         if (w->slides)
             l->warm_up = MAX(l->warm_up, (fr_box_size(w->needed, l->axis) - 1) / w->frame.stride[l->axis]);
     }

@@ -1,11 +1,11 @@
-// Puts the elements that one word of flags keeps.
+// Puts the elements that flags keep: those of one word, or with WORDS those at one bit of so many words.
 #if FR_RANK == 1
-int word = fr_pos;
+int x = fr_pos, row = 0, words = fr_sizeof(flags);
 #define AT(x) (x)
 #else
-int word = 0;
-for (int axis = FR_RANK - 1; axis >= 0; axis--)
-    word = word * fr_size[axis] + fr_pos[axis];
+int x = fr_pos.x, row = 0, words = fr_sizeof(flags).x;
+for (int axis = FR_RANK - 1; axis > 0; axis--)
+    row = row * fr_size[axis] + fr_pos[axis];
 #if FR_RANK == 2
 #define AT(x) ivec2(x, fr_pos.y)
 #elif FR_RANK == 3
@@ -14,7 +14,27 @@ for (int axis = FR_RANK - 1; axis >= 0; axis--)
 #define AT(x) ivec4(x, fr_pos.yzw)
 #endif
 #endif
-int next = ends(word) - bitCount(bits);
+
+#if WORDS
+int bit = x & 31, first = (x >> 5) * WORDS, places[WORDS];
+bool any_kept = false;
+for (int i = 0; i < WORDS; i++) {
+    uint rest = flags(AT(first + i)) >> bit;
+    bool keeps = (rest & uint(first + i < words)) != 0u;
+    places[i] = mix(-1, ends(row * words + first + i) - bitCount(rest), keeps);
+    any_kept = any_kept || keeps;
+}
+// The loads share one branch, so that they are waited for once. Those of no use all read the row's first element.
+fr_typeof(kept) elements[WORDS];
+if (any_kept)
+    for (int i = 0; i < WORDS; i++)
+        elements[i] = ELEMENT(AT(mix(0, (first + i) * 32 + bit, places[i] >= 0)));
+for (int i = 0; i < WORDS; i++)
+    kept(places[i], elements[i]);
+#else
+uint bits = flags(AT(x));
+int next = ends(row * words + x) - bitCount(bits);
 // The mask changes nothing, but shows the scheduler that a word reads only its own 32 elements.
 for (uint rest = bits; rest != 0u; rest &= rest - 1u)
-    kept(next++, ELEMENT(AT(fr_pos.x * 32 + (findLSB(rest) & 31))));
+    kept(next++, ELEMENT(AT(x * 32 + (findLSB(rest) & 31))));
+#endif

@@ -1,11 +1,7 @@
-// A radix sort's digits, whose 16 counts are the bytes of a uvec4.
-int digit_of(uvec2 pair, int n) { return int(pair.y >> 4 * n & 15u); }
-int digit_of(uvec3 pair, int n) { return int((n < 8 ? pair.y : pair.z) >> 4 * (n & 7) & 15u); }
-
-uvec4 one(int digit) { return uvec4(equal(ivec4(digit >> 2), ivec4(0, 1, 2, 3))) << 8 * (digit & 3); }
-
-int count_of(uvec4 bytes, int digit)
+// The digit of an item that a pass of a radix sort orders by.
+int digit_of(ITEM item, int pass)
 {
-    uvec2 two = mix(bytes.xy, bytes.zw, bvec2(digit >= 8));
-    return int(mix(two.x, two.y, (digit & 4) != 0) >> 8 * (digit & 3) & 255u);
+    uvec2 key = key_of(item);
+    int shift = DIGIT_BITS * pass;
+    return int(mix(key.x, key.y, shift >= 32) >> (shift & 31)) & (1 << DIGIT_BITS) - 1;
 }

@@ -10,6 +10,9 @@ library_sources += embed.process(
   'key.glsl',
   'outside.glsl',
   'prelude.glsl',
+  'radix.glsl',
   'raw.glsl',
   'scatter.glsl',
+  'short_fold.glsl',
+  'tally.glsl',
 )

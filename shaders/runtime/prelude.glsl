@@ -40,6 +40,19 @@ spirv_instruction(id = 65521) int fr_cell(int x, int p, int c, int otherwise);
 bool fr_outside(int p, int n) { return uint(p) >= uint(n); }
 bool fr_inside(ivec4 p, ivec4 size) { return all(lessThan(uvec4(p), uvec4(size))); }
 int fr_row(ivec4 p, ivec4 size) { return (p.w * size.z + p.z) * size.y + p.y; }
+// The position that comes nth, x fastest.
+ivec4 fr_nth(int n, ivec4 size)
+{
+    uint row = uint(n) / uint(size.x), plane = row / uint(size.y);
+    return ivec4(uvec4(n, row, plane, plane / uint(size.z)) % uvec4(size));
+}
+// The number of elements, or 0 if that is more than `most`, which is below 2^15.
+int fr_count_within(ivec4 size, int most)
+{
+    size = min(size, most + 1);
+    int count = min(size.x * size.y, most + 1) * min(size.z * size.w, most + 1);
+    return mix(0, count, count <= most);
+}
 // (x * bytes + more) >> shift, in a row whose bytes are too many for an int.
 int fr_long_index(int x, int bytes, int more, int shift)
 {

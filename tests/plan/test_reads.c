@@ -108,7 +108,7 @@ TEST(a_matrix_product_has_a_register_block_and_small_partial_sums)
     const fr_value products = stage("product", "o = a * b;", fr_point("a", rows), fr_point("b", columns));
     fr_output(g, "o", fr_reduce(g, products, fr_fold_desc(.axes = FR_AXIS_Z)));
     const plan *p = default_plan();
-    const box block = member_named(p, "product")->cells;
+    const box block = member_named(p, "sum")->cells;
     assert_true(fr_box_size(block, 0) > 1 && fr_box_size(block, 1) > 1);
     assert_in_range(scratch_bytes(script_for(p, SIDE, 0)), 0, 2 * sizeof(float) * SIDE * SIDE);
 }

@@ -189,6 +189,18 @@ static double *count_operations(const module *m, survey *found)
     return runs;
 }
 
+static bool only_multiplies(const module *m)
+{
+    const instruction *kept = NULL;
+    FOR_EACH (code, m->code) {
+        if (opens(code) || (code->op == OP_KEEP && kept))
+            return false;
+        kept = code->op == OP_KEEP ? m->by_id[code->operands[0]] : kept;
+    }
+    return kept && kept->op == SpvOpFMul && kept->operands[0] != kept->operands[1] &&
+           m->by_id[kept->operands[0]]->op == OP_TAP && m->by_id[kept->operands[1]]->op == OP_TAP;
+}
+
 static void list_loops(const module *m, const uint32_t *end, const loop_verdict *verdicts, survey *found)
 {
     uint32_t label = 0;
@@ -220,6 +232,7 @@ survey fr_survey(arena *a, const uint32_t *words, size_t count, const profile *d
         runs[read->id] = 0;
     }
     list_loops(m, words + count, surveying.verdicts, &found);
+    found.multiplies = only_multiplies(m);
     found.tables = m->tables;
     return found;
 }

@@ -31,6 +31,7 @@ typedef struct {
     double ops;
     int branches; /* in the code, however often they run */
     bool has_loops, open_ended;
+    bool multiplies;   /* as in kernel_facts */
     int indexed_cells; /* in the largest array that is indexed at run time, other than a lookup table */
     LIST(tap) taps;
     LIST(surveyed_loop) loops;

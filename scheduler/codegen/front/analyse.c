@@ -173,7 +173,7 @@ static void note_loop(const analysis *an, const surveyed_loop *loop)
 void fr_analyse_kernel(arena *a, const node *stage, const survey *found)
 {
     kernel_facts *facts = stage->kernel->facts =
-        NEW(a, kernel_facts, .ops = MAX(found->ops, 1), .loops = found->has_loops,
+        NEW(a, kernel_facts, .ops = MAX(found->ops, 1), .multiplies = found->multiplies,
             .open_ended = found->open_ended && !stage->kernel->brief,
             .uses = NEW_ARRAY(a, usage, stage->inputs.count));
     const analysis an = {a, stage, facts};
@@ -195,5 +195,6 @@ void fr_analyse_kernel(arena *a, const node *stage, const survey *found)
                          found->indexed_cells));
     /* An atomic on floats is a loop. */
     FOR_EACH (out, stage->outputs)
-        facts->loops |= out->mode > WRITE_PUT && !fr_is_integer(out->value->type);
+        facts->retries |= !found->has_loops && out->mode > WRITE_PUT && !fr_is_integer(out->value->type);
+    facts->loops = found->has_loops || facts->retries;
 }

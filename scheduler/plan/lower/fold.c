@@ -1,22 +1,21 @@
-/* Reductions and scans, as sweeps: chunks are folded side by side, and then their results in turn. No
- * workgroup ever waits for another. */
+/* What reductions and scans share. Both are two levels of sweeps: chunks are folded side by side, and then
+ * their results in turn. No workgroup ever waits for another. */
 #include "scheduler/plan/lower/lower.h"
 
-#include "extreme.glsl.h"
 #include "fold.glsl.h"
-
-/* A chunk of a row fills a page with floats, so that a CPU's prefetcher sees one steady stream in each. */
-enum { ROW_CHUNK = 1024, CHUNK = 64 };
+#include "short_fold.glsl.h"
 
 enum {
-    ENOUGH_CHUNKS = 1 << 18, /* in all the lines together, to fill any device */
-    LONGEST_CHUNK = 4096,    /* which bounds the rounding error of a sum */
-    DEEPEST_BROADCAST = 6,   /* stages between a broadcast and its reduction */
+    COLUMN_CHUNK = 64,
+    /* A chunk of a row fills a page with floats, and is one turn of a GPU's workgroup. */
+    ROW_CHUNK = 1024,
+    /* The chunks of a single row grow until their results are one such turn too, or they are so many. */
+    MOST_ROW_CHUNKS = 64,
 };
 
-static const char *name_of(const collective *how)
+const char *fr_fold_name(const collective *how)
 {
-    return how->combine ? "fold" : fr_operator_name(how->op);
+    return how->combine && !how->op ? "fold" : fr_operator_name(how->op);
 }
 
 /* The identity of a minimum, or of a maximum. */
@@ -56,230 +55,85 @@ const char *fr_fold_helpers(ir *g, const collective *how)
                      how->combine ? how->combine : combine);
 }
 
-static node *add_sweep(ir *g, const char *name, value *source, const collective *how, kernel code)
+bool fr_is_exact(const collective *how)
+{
+    return how->op >= FR_MIN || (!how->combine && fr_is_integer(how->type));
+}
+
+node *fr_add_folding_stage(ir *g, const char *name, terms from, const collective *how, kernel code)
 {
     code.helpers = fr_fold_helpers(g, how);
-    node *stage = fr_new_stage(g, name, source->shape, code);
-    fr_add_input(g, stage, "fold_next", source, FR_POINT);
+    node *stage = fr_new_stage(g, name, from.source->shape, code);
+    fr_add_input(g, stage, "fold_next", from.source, FR_POINT);
+    if (from.factor)
+        fr_add_input(g, stage, "fold_factor", from.factor, FR_POINT);
     fr_add_result(g, stage, "fold", how->type);
     return stage;
 }
 
-node *fr_add_fold(ir *g, const char *name, value *source, const collective *how, sweep order)
+node *fr_add_fold(ir *g, const char *name, terms from, const collective *how, sweep order)
 {
+    const char *body = from.factor ? "fold += fold_next * fold_factor;" : fold_glsl;
     node *stage =
-        add_sweep(g, name, source, how, (kernel){.start = "fold = fold_identity();", .body = fold_glsl});
+        fr_add_folding_stage(g, name, from, how, (kernel){.start = "fold = fold_identity();", .body = body});
     order.early_start = true;
     fr_make_sweep(g, stage, order);
     return stage;
 }
 
-/* The size of an axis if it is known and lies within the smallest chunk, or else 0. However such an axis is
- * lowered, a built-in operator takes its elements one by one, starting from the identity. So the size may be
- * one that only this plan knows. A user's identity might round, so a user's operator is left out. */
+/* The size of an axis if it is known and lies within the smallest chunk, or else 0. A second level would only
+ * join the result to the identity, so the size may be one that only this plan knows. A user's identity might
+ * round, so a user's operator is left out. */
 static int size_within_chunk(const collective *how, const extent *size)
 {
-    return !how->combine && fr_known(size) <= CHUNK ? (int)fr_known(size) : 0;
+    return (!how->combine || fr_is_exact(how)) && fr_known(size) <= COLUMN_CHUNK ? (int)fr_known(size) : 0;
 }
 
-/* The chunks of each level along an axis, ending in NULL for the whole. A single row has no other axis to
- * spread over, so it takes a level more. */
-static extent *chunk_at(ir *g, const collective *how, domain shape, int axis, int level)
+static extent *single_row_chunk(ir *g, extent *size)
 {
-    const extent *whole = shape.size[axis];
-    const int size = axis || level ? CHUNK : ROW_CHUNK;
-    const bool small = whole->kind == EXTENT_LITERAL ? whole->number <= size : size_within_chunk(how, whole);
-    return small || level == (shape.rank == 1 ? 2 : 1) ? NULL : fr_literal(g, size);
+    extent *units = fr_operate(g, size, FR_CEIL_DIV, fr_literal(g, (int64_t)ROW_CHUNK * ROW_CHUNK));
+    units = fr_operate(g, fr_operate(g, units, FR_GREATER, fr_literal(g, 1)), FR_LESSER,
+                       fr_literal(g, MOST_ROW_CHUNKS));
+    return fr_operate(g, units, FR_TIMES, fr_literal(g, ROW_CHUNK));
 }
 
-/* What a reduction has so far. Only argmin and argmax have a place. */
-typedef struct {
-    value *fold, *place;
-} partial;
-
-static partial find_extremes(ir *g, partial from, const collective *how, sweep order)
+/* Columns are many and lie side by side, so an invocation takes each chunk of one in plain order. A stencil's
+ * windows can then slide. */
+sweep fr_first_level(ir *g, const collective *how, domain shape, int axis)
 {
-    text here = {.arena = g->arena};
-    FOR_AXES (axis, from.fold->shape.rank)
-        if (how->axes >> axis & 1)
-            fr_append(&here, "%c", "xyzw"[axis]);
-    const char *body =
-        fr_format(g->arena, "#define BETTER %c\n#define PLACE %s%s\n%s", how->op == FR_ARGMIN ? '<' : '>',
-                  from.place ? "" : "fr_pos.", from.place ? "candidate" : here.chars, extreme_glsl);
-    node *stage =
-        add_sweep(g, name_of(how), from.fold, how,
-                  (kernel){.start = "fold = fold_identity(); place = fr_typeof(place)(-1);", .body = body});
-    if (from.place)
-        fr_add_input(g, stage, "candidate", from.place, FR_POINT);
-    fr_add_result(g, stage, "place", FR_VEC(FR_I32, here.length));
-    order.early_start = true;
-    fr_make_sweep(g, stage, order);
-    return (partial){stage->outputs.items[0]->last, stage->outputs.items[1]->last};
+    extent *whole = shape.size[axis];
+    const int size = axis ? COLUMN_CHUNK : ROW_CHUNK;
+    sweep order = axis ? (sweep){.axis = axis} : fr_last_level(how, axis);
+    if (whole->kind == EXTENT_LITERAL ? whole->number > size : !size_within_chunk(how, whole))
+        order.chunk = shape.rank == 1 ? single_row_chunk(g, whole) : fr_literal(g, size);
+    return order;
 }
 
-/* A short axis is folded by a map, which fuses like any other and keeps a sweep's order. The map has `shape`,
- * and takes the elements `fr_i` for which the GLSL `wanted` holds. Returns NULL for any other axis. */
-static value *fold_short_axis(lowering *job, value *source, int axis, domain shape, const char *wanted)
+sweep fr_last_level(const collective *how, int axis)
+{
+    return (sweep){.axis = axis, .fold = FOLD_REDUCE, .exact = fr_is_exact(how)};
+}
+
+value *fr_fold_short_axis(const lowering *job, terms from, sweep first, domain shape, const char *wanted)
 {
     ir *g = job->ir;
     const collective *how = &job->how;
-    const int size = size_within_chunk(how, source->shape.size[axis]);
-    const bool slowest = axis == shape.rank - 1;
-    if (!size || size > SHORT_AXIS || shape.rank == 1 || how->op >= FR_ARGMIN || (job->layered && slowest))
+    const int size = size_within_chunk(how, from.source->shape.size[first.axis]);
+    const bool slowest = first.axis == shape.rank - 1;
+    if (!size || size > SHORT_AXIS || shape.rank == 1 || (job->plan->layered && slowest))
         return NULL;
-    job->holds_layers |= slowest;
+    job->plan->holds_layers |= slowest;
     text position = {.arena = g->arena};
-    FOR_AXES (other, shape.rank)
-        fr_join(&position, ", ", other == axis ? "fr_i" : "fr_pos.%c", "xyzw"[other]);
-    /* The identity is marked as given, as a sweep's variable is, so that the arithmetic is the same. */
-    const char *body = fr_format(g->arena,
-                                 "fold = fr_given(fold_identity());\n"
-                                 "for (int fr_i = 0; fr_i < %d; fr_i++) {\n"
-                                 "    fold_t next = fr_given(fold_combine(fold, fold_t(fold_from(%s))));\n"
-                                 "    fold = %s ? next : fold;\n"
-                                 "}",
-                                 size, position.chars, wanted);
-    node *stage = fr_new_stage(g, name_of(how), shape,
+    FOR_AXES (axis, shape.rank)
+        fr_join(&position, ", ", axis == first.axis ? "fr_i" : "fr_pos.%c", "xyzw"[axis]);
+    const char *body = fr_format(
+        g->arena, "#define SIZE %d\n#define RUN %d\n#define AT %s\n#define WANTED %s\n#define FACTOR %d\n%s",
+        size, first.fold && !fr_is_exact(how) ? FOLD_RUN : size, position.chars, wanted, from.factor != NULL,
+        short_fold_glsl);
+    node *stage = fr_new_stage(g, fr_fold_name(how), shape,
                                (kernel){.helpers = fr_fold_helpers(g, how), .body = body, .trusted = true});
-    fr_add_input(g, stage, "fold_from", source, FR_GATHER);
+    fr_add_input(g, stage, "fold_from", from.source, FR_GATHER);
+    if (from.factor)
+        fr_add_input(g, stage, "fold_factor", from.factor, FR_GATHER);
     return fr_add_result(g, stage, "fold", how->type);
-}
-
-/* Whether a value is computed from broadcasts, and so may be far larger than anything that is stored. */
-static bool is_broadcast(const value *v, int depth)
-{
-    if (!depth || !v->producer || !fr_is_map(v->producer))
-        return false;
-    FOR_EACH (in, v->producer->inputs) {
-        const int rank = in->source->shape.rank;
-        if (rank && ((in->access == FR_POINT && rank < v->shape.rank) || is_broadcast(in->source, depth - 1)))
-            return true;
-    }
-    return false;
-}
-
-/* The partial results of such a value would be large too, so its chunks grow until there are only enough of
- * them to fill a device. */
-static extent *long_chunk(ir *g, domain shape, int axis)
-{
-    extent *one = fr_literal(g, 1), *unit = fr_literal(g, CHUNK), *chunks = fr_literal(g, ENOUGH_CHUNKS);
-    FOR_AXES (other, shape.rank)
-        if (other != axis)
-            chunks = fr_operate(g, chunks, FR_CEIL_DIV, fr_operate(g, shape.size[other], FR_GREATER, one));
-    extent *units = fr_operate(g, fr_operate(g, shape.size[axis], FR_CEIL_DIV, unit), FR_CEIL_DIV, chunks);
-    units =
-        fr_operate(g, fr_operate(g, units, FR_GREATER, one), FR_LESSER, fr_literal(g, LONGEST_CHUNK / CHUNK));
-    return fr_operate(g, units, FR_TIMES, unit);
-}
-
-static partial reduce_axis(lowering *job, partial from, int axis)
-{
-    ir *g = job->ir;
-    const collective *how = &job->how;
-    const domain shape = from.fold->shape;
-    domain folded_shape = shape;
-    folded_shape.size[axis] = fr_literal(g, 1);
-    value *folded = fold_short_axis(job, from.fold, axis, folded_shape, "true");
-    if (folded)
-        return (partial){.fold = folded};
-    for (int level = 0;; level++) {
-        sweep order = {.axis = axis, .chunk = chunk_at(g, how, from.fold->shape, axis, level)};
-        if (order.chunk && shape.rank > 1 && is_broadcast(from.fold, DEEPEST_BROADCAST))
-            order.chunk = long_chunk(g, shape, axis);
-        if (how->op >= FR_ARGMIN)
-            from = find_extremes(g, from, how, order);
-        else
-            from.fold = fr_add_fold(g, name_of(how), from.fold, how, order)->outputs.items[0]->last;
-        if (!order.chunk)
-            return from;
-    }
-}
-
-void fr_lower_reduce(lowering *job)
-{
-    ir *g = job->ir;
-    const collective *how = &job->how;
-    partial so_far = {.fold = job->sources.items[0]};
-    const int rank = so_far.fold->shape.rank;
-    if (!rank) {
-        const char *body = fr_format(g->arena, "fold = fold_identity();\n%s", fold_glsl);
-        PUSH(g->arena, job->results,
-             add_sweep(g, name_of(how), so_far.fold, how, (kernel){.body = body})->outputs.items[0]->value);
-        return;
-    }
-    /* Going down the columns first lets a stencil's windows slide, but only x first keeps the elements'
-     * order. */
-    const int swap = rank > 1 && !how->combine && how->op < FR_ARGMIN;
-    view_axis maps[FR_MAX_RANK] = {{0}};
-    int kept = 0;
-    FOR_AXES (i, rank) {
-        const int axis = i < 2 ? i ^ swap : i;
-        if (how->axes >> axis & 1)
-            so_far = reduce_axis(job, so_far, axis);
-        maps[i].along = how->axes >> i & 1 ? -1 : kept++;
-    }
-    value *result = fr_add_view(g, "reduce", so_far.place ? so_far.place : so_far.fold, job->shape, maps, 0);
-    PUSH(g->arena, job->results, result);
-}
-
-/* The position of the chunk that holds fr_pos. */
-static const char *chunk_position(ir *g, int rank, sweep order)
-{
-    text position = {.arena = g->arena};
-    FOR_AXES (axis, rank)
-        fr_join(&position, ", ", "fr_pos.%c / %d", "xyzw"[axis],
-                axis == order.axis ? (int)order.chunk->number : 1);
-    return position.chars;
-}
-
-/* Floats are folded apart from their chunk's carry, since a large one would round each of them away. */
-static kernel scan_kernel(ir *g, const char *carry, bool apart, bool exclusive)
-{
-    const char *take = apart ? "fold_result = fold_combine(fold_base, fold);" : "fold_result = fold;";
-    const char *start = apart ? "fold = fold_identity(); fold_base" : "fold";
-    return (kernel){
-        .start = fr_format(g->arena, "%s = %s;", start, carry),
-        .body = fr_format(g->arena, "%s\n%s", exclusive ? take : fold_glsl, exclusive ? fold_glsl : take)};
-}
-
-static value *scan_level(ir *g, value *source, const collective *how, int axis, int level)
-{
-    const sweep order = {
-        .axis = axis, .early_start = true, .chunk = chunk_at(g, how, source->shape, axis, level)};
-    const char *carry = "fold_identity()";
-    value *carries = NULL;
-    if (order.chunk) {
-        collective earlier = *how;
-        earlier.exclusive = true;
-        node *totals = fr_add_fold(g, fr_format(g->arena, "%s of chunks", name_of(how)), source, how, order);
-        if (source->producer)
-            source->producer->notes->read_twice = true;
-        carries = scan_level(g, totals->outputs.items[0]->last, &earlier, axis, level + 1);
-        carry = fr_format(g->arena, "fold_carry(%s)", chunk_position(g, source->shape.rank, order));
-    }
-    const bool apart = carries && !fr_is_integer(how->type);
-    node *stage = add_sweep(g, "scan", source, how, scan_kernel(g, carry, apart, how->exclusive));
-    if (carries)
-        fr_add_input(g, stage, "fold_carry", carries, FR_GATHER);
-    if (apart)
-        fr_add_result(g, stage, "fold_base", how->type);
-    value *result = fr_add_result(g, stage, "fold_result", how->type);
-    fr_make_sweep(g, stage, order);
-    return result;
-}
-
-value *fr_add_scan(ir *g, value *source, const collective *how)
-{
-    return scan_level(g, source, how, __builtin_ctz(how->axes), 0);
-}
-
-void fr_lower_scan(lowering *job)
-{
-    ir *g = job->ir;
-    value *source = job->sources.items[0];
-    const int axis = __builtin_ctz(job->how.axes);
-    const char *earlier =
-        fr_format(g->arena, "fr_i <%s fr_pos.%c", job->how.exclusive ? "" : "=", "xyzw"[axis]);
-    value *scanned = fold_short_axis(job, source, axis, source->shape, earlier);
-    PUSH(g->arena, job->results, scanned ? scanned : fr_add_scan(g, source, &job->how));
 }

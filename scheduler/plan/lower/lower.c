@@ -62,7 +62,8 @@ void fr_prepare_stage(plan *p, node *stage)
     for (int i = 0; i < stage->inputs.count; i++) {
         input *in = stage->inputs.items[i];
         /* A checked program compares each offset with the reach as it was declared. */
-        if (in->access == FR_GATHER || (in->access == FR_STENCIL && !(p->options.flags & FR_CHECKED)))
+        const bool unmapped = in->access == FR_GATHER && !in->declared;
+        if (unmapped || (in->access == FR_STENCIL && !(p->options.flags & FR_CHECKED)))
             adopt_usage(in, &stage->kernel->facts->uses[i]);
         fr_bound_read(stage, in);
     }
@@ -75,6 +76,26 @@ value *fr_add_copy(ir *g, value *source, fr_type type)
     value *copy = fr_add_result(g, stage, "to", type);
     copy->name = source->name;
     return copy;
+}
+
+value *fr_add_number(ir *g, fr_type type, double number)
+{
+    value *v = fr_new_value(g, VALUE_CONSTANT, "number", type, (domain){0});
+    const float single = (float)number;
+    const uint32_t integer = fr_is_integer(type) ? (uint32_t)(int64_t)number : 0;
+    const void *bits = type == FR_F64   ? (const void *)&number
+                       : type == FR_F32 ? (const void *)&single
+                                        : &integer;
+    v->data = memcpy(fr_alloc(g->arena, ROW_ALIGNMENT), bits, fr_type_size(type));
+    return v;
+}
+
+value *fr_add_covered_output(ir *g, node *stage, const char *name, fr_type type, domain shape)
+{
+    output *out = fr_add_output(g, stage, name, type, shape);
+    out->mode = WRITE_PUT;
+    out->covered = true;
+    return out->value;
 }
 
 value *fr_in_buffer(ir *g, value *v)
@@ -143,8 +164,8 @@ static void lower_collective(plan *p, copier *c, const node *n)
         [NODE_REDUCE] = fr_lower_reduce,   [NODE_SCAN] = fr_lower_scan, [NODE_WINDOW] = fr_lower_window,
         [NODE_COMPACT] = fr_lower_compact, [NODE_SORT] = fr_lower_sort, [NODE_SCATTER] = fr_lower_scatter,
     };
-    lowering job = {.ir = g,
-                    .layered = p->layered,
+    lowering job = {.plan = p,
+                    .ir = g,
                     .how = *n->collective,
                     .shape = fr_mapped_shape(c, n->outputs.items[0]->value->shape)};
     FOR_AXES (axis, FR_MAX_RANK)
@@ -152,7 +173,6 @@ static void lower_collective(plan *p, copier *c, const node *n)
     FOR_EACH (in, n->inputs)
         PUSH(g->arena, job.sources, fr_mapped(c, in->source));
     lowerings[n->kind](&job);
-    p->holds_layers |= job.holds_layers;
     for (int i = 0; i < n->outputs.count; i++)
         c->values[n->outputs.items[i]->value->id] = job.results.items[i];
 }

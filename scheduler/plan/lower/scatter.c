@@ -15,44 +15,81 @@ static node *add_stage(ir *g, const char *name, domain shape, const value *base,
     return stage;
 }
 
-/* Pairs of a flat target and the sum, as bits, of its values so far. */
-static value *add_runs(ir *g, value *target, value *amount, const value *base)
+/* The bits that number the base's elements and one more, which stands for all targets outside it. */
+static extent *target_bits(ir *g, domain base)
 {
-    node *keys =
-        add_stage(g, "scatter keys", target->shape, base, "key = flatten(place_t(target)); term = amount;");
+    /* The count stops growing here, well before it could overflow, and 32 bits are then sorted. */
+    extent *one = fr_literal(g, 1), *many = fr_literal(g, 1 << 29), *count = one;
+    FOR_AXES (axis, base.rank) {
+        extent *size = fr_operate(g, fr_operate(g, base.size[axis], FR_LESSER, many), FR_GREATER, one);
+        count = fr_operate(g, fr_operate(g, count, FR_LESSER, fr_operate(g, many, FR_CEIL_DIV, size)),
+                           FR_TIMES, size);
+    }
+    return fr_operate(g, fr_operate(g, count, FR_PLUS, one), FR_CEIL_LOG, fr_literal(g, 2));
+}
+
+/* Pairs of an element's index and its flat target, in the order of the targets. */
+static value *sort_targets(const lowering *job, value *target, const value *base)
+{
+    ir *g = job->ir;
+    node *keys = add_stage(g, "scatter keys", target->shape, base, "key = flatten(place_t(target));");
     fr_add_input(g, keys, "target", target, FR_POINT);
-    fr_add_input(g, keys, "amount", amount, FR_POINT);
-    value *key = fr_add_result(g, keys, "key", FR_U32), *term = fr_add_result(g, keys, "term", FR_F32);
+    value *key = fr_add_flat(g, fr_add_result(g, keys, "key", FR_U32));
+    node *pairs = fr_new_stage(g, "sort keys", key->shape, (kernel){.body = "item = uvec2(fr_pos, key);"});
+    fr_add_input(g, pairs, "key", key, FR_POINT);
+    return fr_sort_pairs(job->plan, fr_add_result(g, pairs, "item", FR_VEC(FR_U32, 2)),
+                         target_bits(g, base->shape));
+}
 
-    lowering sort = {.ir = g};
-    PUSH(g->arena, sort.sources, fr_add_flat(g, key));
-    PUSH(g->arena, sort.sources, fr_add_flat(g, term));
-    sort.shape = sort.sources.items[0]->shape;
-    fr_lower_sort(&sort);
-
-    node *pairs =
-        fr_new_stage(g, "pair", sort.shape, (kernel){.body = "pair = uvec2(key, floatBitsToUint(term));"});
-    fr_add_input(g, pairs, "key", sort.results.items[0], FR_POINT);
-    fr_add_input(g, pairs, "term", sort.results.items[1], FR_POINT);
+/* Pairs of a flat target and the sum, as bits, of one component of its values so far. A target outside counts
+ * as the identity, and so prolongs the last run. */
+static value *add_runs(ir *g, value *sorted, value *amounts, int component)
+{
+    const char *body =
+        fr_format(g->arena, "pair = uvec2(item.y, floatBitsToUint(amount.%c));", "xyzw"[component]);
+    node *pairs = fr_new_stage(g, "pair", sorted->shape, (kernel){.body = body});
+    fr_add_input(g, pairs, "item", sorted, FR_POINT);
+    fr_add_input(g, pairs, "amount", amounts, FR_POINT);
     const collective in_runs = {
         .axes = FR_X,
         .type = FR_VEC(FR_U32, 2),
-        .combine = "b.x, a.x == b.x ? floatBitsToUint(uintBitsToFloat(a.y) + uintBitsToFloat(b.y)) : b.y",
+        .helpers =
+            "uint add(uint a, uint b) { return floatBitsToUint(uintBitsToFloat(a) + uintBitsToFloat(b)); }",
+        .combine = "mix(uvec2(b.x, mix(b.y, add(a.y, b.y), a.x == b.x)), a, bvec2(b.x == ~0u))",
         .identity = "~0u, 0",
     };
-    return fr_add_scan(g, fr_add_result(g, pairs, "pair", in_runs.type), &in_runs);
+    return fr_add_scan(g, fr_add_result(g, pairs, "pair", in_runs.type), &in_runs, NULL);
 }
 
-static node *add_run_ends(ir *g, value *runs, value *base)
+/* The last element of each run adds the run's sums to the base. */
+static value *add_ordered_sum(const lowering *job, value *amount, value *base)
 {
-    node *stage = add_stage(g, "scatter", runs->shape, base,
-                            "uvec2 run = runs(0);\n"
-                            "place_t place = unflatten(run.x);\n"
-                            "if (run.x != ~0u && (fr_pos == fr_size - 1 || runs(1).x != run.x))\n"
-                            "    result(place, base(place) + uintBitsToFloat(run.y));");
-    fr_add_input(g, stage, "runs", runs, FR_STENCIL)->hi[0] = 1;
+    ir *g = job->ir;
+    const int components = FR_COMPONENTS(base->type);
+    value *sorted = sort_targets(job, job->sources.items[0], base), *runs[4];
+    value *amounts =
+        amount->shape.rank ? fr_take_sorted(g, sorted, fr_add_flat(g, amount), sorted->shape) : amount;
+    text sums = {.arena = g->arena};
+    for (int i = 0; i < components; i++) {
+        runs[i] = add_runs(g, sorted, amounts, i);
+        fr_join(&sums, ", ", "uintBitsToFloat(runs%d(0).y)", i);
+    }
+    const char *body = fr_format(g->arena,
+                                 "uint target = runs0(0).x;\n"
+                                 "place_t place = unflatten(target);\n"
+                                 "if (target != ~0u && (fr_pos == fr_size - 1 || runs0(1).x != target))\n"
+                                 "    result(place, base(place) + fr_typeof(base)(%s));",
+                                 sums.chars);
+    node *stage = add_stage(g, "scatter", sorted->shape, base, body);
+    stage->notes->remark = "a float scatter sorts its elements, so that their sum has one order; set "
+                           "`unordered` if its last bits may vary, or scatter integers";
+    for (int i = 0; i < components; i++)
+        fr_add_input(g, stage, fr_format(g->arena, "runs%d", i), runs[i], FR_STENCIL)->hi[0] = !i;
     fr_add_input(g, stage, "base", base, FR_GATHER);
-    return stage;
+    output *out = fr_add_output(g, stage, "result", base->type, job->shape);
+    out->mode = WRITE_PUT;
+    out->base = base;
+    return out->value;
 }
 
 static value *add_scalar_scatter(const lowering *job, value *amount, value *base)
@@ -61,25 +98,13 @@ static value *add_scalar_scatter(const lowering *job, value *amount, value *base
     ir *g = job->ir;
     const collective *how = &job->how;
     value *target = job->sources.items[0];
-    const fr_type type = FR_SCALAR(how->type);
-    const bool ordered = base && how->op == FR_SUM && type == FR_F32 && !how->unordered;
-    node *stage;
-    if (ordered) {
-        stage = add_run_ends(g, add_runs(g, target, amount, base), base);
-        stage->notes->remark = "a float scatter sorts its elements, so that their sum has one order; set "
-                               "`unordered` if its last bits may vary, or scatter integers";
-    } else {
-        const char *body = fr_format(g->arena, "result(%s(target), fr_typeof(result)(amount));",
-                                     places[job->shape.rank - 1]);
-        stage = fr_new_stage(g, base ? "scatter" : "histogram", target->shape, (kernel){.body = body});
-        fr_add_input(g, stage, "target", target, FR_POINT);
-        fr_add_input(g, stage, "amount", amount, FR_POINT);
-    }
-    output *out = fr_add_output(g, stage, "result", type, job->shape);
-    out->mode = ordered             ? WRITE_PUT
-                : how->op == FR_SUM ? WRITE_ADD
-                : how->op == FR_MIN ? WRITE_MIN
-                                    : WRITE_MAX;
+    const char *body =
+        fr_format(g->arena, "result(%s(target), fr_typeof(result)(amount));", places[job->shape.rank - 1]);
+    node *stage = fr_new_stage(g, base ? "scatter" : "histogram", target->shape, (kernel){.body = body});
+    fr_add_input(g, stage, "target", target, FR_POINT);
+    fr_add_input(g, stage, "amount", amount, FR_POINT);
+    output *out = fr_add_output(g, stage, "result", FR_SCALAR(how->type), job->shape);
+    out->mode = how->op == FR_SUM ? WRITE_ADD : how->op == FR_MIN ? WRITE_MIN : WRITE_MAX;
     out->base = base;
     return out->value;
 }
@@ -111,8 +136,11 @@ static value *add_vector_scatter(const lowering *job, value *amount, value *base
 
 void fr_lower_scatter(lowering *job)
 {
+    const collective *how = &job->how;
     value *amount = job->sources.items[1], *base = job->sources.items[2];
-    value *result = base && FR_COMPONENTS(base->type) > 1
+    const bool ordered = base && how->op == FR_SUM && !fr_is_integer(how->type) && !how->unordered;
+    value *result = ordered ? add_ordered_sum(job, amount, fr_in_buffer(job->ir, base))
+                    : base && FR_COMPONENTS(base->type) > 1
                         ? add_vector_scatter(job, amount, base)
                         : add_scalar_scatter(job, amount, base ? fr_in_buffer(job->ir, base) : NULL);
     PUSH(job->ir->arena, job->results, result);

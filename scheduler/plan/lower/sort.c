@@ -1,105 +1,122 @@
-/* A stable radix sort, four bits a pass, of pairs of a key and its index. Payloads are gathered at the end.
- */
+/* Sorting, and top-k. Keys without payloads are sorted as they are. Otherwise each is paired with its index,
+ * and the payloads are gathered at the end. Top-k sorts only the keys that reach a threshold. */
 #include "scheduler/plan/lower/lower.h"
 
-#include "digits.glsl.h"
 #include "key.glsl.h"
 
-/* A chunk counts its 16 digits in the bytes of a uvec4, so it holds fewer than 256 elements. */
-enum { DIGIT_BITS = 4, DIGITS = 1 << DIGIT_BITS, CHUNK = 128 };
-
-static value *add_items(ir *g, value *key, bool descending)
+/* GLSL that defines `ordered`, for a key. */
+static const char *order_helpers(const lowering *job)
 {
-    const fr_type type = key->type;
-    const char *body = fr_format(
-        g->arena, "#define FLOAT %d\n#define SIGNED %d\n#define BITS %d\n#define DESCENDING %d\n%s",
-        !fr_is_integer(type), fr_type_class(type) == CLASS_INT, fr_scalar_bits(type), descending, key_glsl);
-    node *stage = fr_new_stage(g, "sort keys", key->shape, (kernel){.body = body});
+    const fr_type type = job->sources.items[0]->type;
+    const bool is_signed = fr_type_class(type) == CLASS_INT;
+    return fr_format(
+        job->ir->arena,
+        "#define FLOAT %d\n#define SIGNED %d\n#define KEY %s\n#define BITS %d\n#define DESCENDING %d\n%s",
+        !fr_is_integer(type), is_signed, is_signed ? "int" : "uint", fr_scalar_bits(type),
+        job->how.descending, key_glsl);
+}
+
+static extent *key_bits(ir *g, fr_type type)
+{
+    return fr_literal(g, fr_scalar_bits(fr_is_integer(type) ? type : fr_widened(type)));
+}
+
+static value *sort_keys(const lowering *job, value *key)
+{
+    ir *g = job->ir;
+    const fr_type wide = fr_widened(key->type);
+    const char *helpers =
+        fr_format(g->arena, "%suvec2 key_of(ITEM item) { return ordered(item); }", order_helpers(job));
+    value *sorted = fr_add_radix_sort(job->plan, wide == key->type ? key : fr_add_copy(g, key, wide), helpers,
+                                      key_bits(g, key->type));
+    return wide == key->type ? sorted : fr_add_copy(g, sorted, key->type);
+}
+
+/* Deals the keys into k classes, and finds the worst of the classes' best. At least k keys are then as good,
+ * and about k ln k usually are. Each stretch of k keys is rotated, so that no period in the data fills a
+ * class with poor ones. Only a key's top word counts, as its complement, so that an empty class lets every
+ * key pass. */
+static value *add_threshold(const lowering *job, value *key)
+{
+    ir *g = job->ir;
+    node *stage = fr_new_stage(
+        g, "best of classes", key->shape,
+        (kernel){.helpers = order_helpers(job),
+                 .body = "uint count = uint(max(k, 1)), turn = uint(fr_pos) / count * 0x9E3779B9u;\n"
+                         "best((uint(fr_pos) + (turn >> 8)) % count, ~ordered(key).y);"});
     fr_add_input(g, stage, "key", key, FR_POINT);
-    return fr_add_result(g, stage, "item", FR_VEC(FR_U32, type == FR_F64 ? 3 : 2));
+    fr_add_input(g, stage, "k", fr_extent_value(g, job->shape.size[0]), FR_POINT);
+    output *best = fr_add_output(g, stage, "best", FR_U32, (domain){1, .size = {job->shape.size[0]}});
+    best->mode = WRITE_MAX;
+    return fr_add_total(job->plan, best->value, FR_MIN);
 }
 
-/* A length that follows from another, by an expression in `given` and `size`. */
-static value *add_length(ir *g, value *given, extent *size, const char *expression)
+/* The indices of the keys that may be among the first k, in order. */
+static value *add_candidates(const lowering *job, value *key)
 {
-    if (!given)
-        return NULL;
-    node *stage =
-        fr_new_stage(g, "length", (domain){0}, (kernel){.body = fr_format(g->arena, "n = %s;", expression)});
-    fr_add_input(g, stage, "given", given, FR_POINT);
-    fr_add_input(g, stage, "size", fr_extent_value(g, size), FR_POINT);
-    return fr_add_result(g, stage, "n", FR_I32);
+    ir *g = job->ir;
+    value *threshold = add_threshold(job, key);
+    node *stage = fr_new_stage(
+        g, "reach threshold", key->shape,
+        (kernel){.helpers = order_helpers(job), .body = "keep = uint(~ordered(key).y >= threshold);"});
+    fr_add_input(g, stage, "key", key, FR_POINT);
+    fr_add_input(g, stage, "threshold", threshold, FR_POINT);
+    lowering compaction = {job->plan, g, .shape = {1, .size = {key->shape.size[0]}}};
+    PUSH(g->arena, compaction.sources, fr_add_result(g, stage, "keep", FR_U8));
+    fr_lower_compact(&compaction);
+    return compaction.results.items[0];
 }
 
-/* For each digit, an entry for each chunk that holds elements. */
-static domain table_shape(ir *g, domain items)
+/* Items of an index and the words of its key: for the given indices, or for all if that is NULL. */
+static value *add_pairs(const lowering *job, value *key, value *indices)
 {
-    extent *chunk = fr_literal(g, CHUNK), *chunks = fr_operate(g, items.size[0], FR_CEIL_DIV, chunk);
-    return (domain){1,
-                    {fr_operate(g, chunks, FR_TIMES, fr_literal(g, DIGITS))},
-                    add_length(g, items.length, chunk, "(given + size - 1) / size * 16")};
+    ir *g = job->ir;
+    const char *body = fr_format(g->arena, "item = fr_typeof(item)(%s);",
+                                 indices ? "index, ordered(key(index))" : "fr_pos, ordered(key)");
+    node *stage = fr_new_stage(g, "sort keys", (indices ? indices : key)->shape,
+                               (kernel){.helpers = order_helpers(job), .body = body});
+    fr_add_input(g, stage, "key", key, indices ? FR_GATHER : FR_POINT);
+    if (indices)
+        fr_add_input(g, stage, "index", indices, FR_POINT);
+    return fr_add_result(g, stage, "item", FR_VEC(FR_U32, key->type == FR_F64 ? 3 : 2));
 }
 
-static node *add_counting(ir *g, const char *name, value *items, value *pass, const char *body)
+value *fr_sort_pairs(plan *p, value *pairs, extent *bits)
 {
-    node *stage = fr_new_stage(g, name, items->shape, (kernel){.helpers = digits_glsl, .body = body});
-    fr_add_input(g, stage, "item", items, FR_POINT);
-    fr_add_input(g, stage, "pass", pass, FR_POINT);
-    fr_add_result(g, stage, "counts", FR_VEC(FR_U32, 4));
-    fr_make_sweep(g, stage, (sweep){.chunk = fr_literal(g, CHUNK)});
-    return stage;
+    return fr_add_radix_sort(
+        p, pairs, "uvec2 key_of(ITEM item) { return uvec2(item.y, item[item.length() - 1]); }", bits);
 }
 
-static value *add_pass(ir *g, value *items, value *pass, domain table)
+value *fr_take_sorted(ir *g, value *pairs, value *payload, domain shape)
 {
-    const node *count = add_counting(g, "count digits", items, pass, "counts += one(digit_of(item, pass));");
-    node *entries =
-        fr_new_stage(g, "list counts", table,
-                     (kernel){.helpers = digits_glsl,
-                              .body = "int chunks = max(fr_size / 16, 1), digit = fr_pos / chunks;\n"
-                                      "count = count_of(counts(fr_pos - digit * chunks), digit);"});
-    fr_add_input(g, entries, "counts", count->outputs.items[0]->last, FR_GATHER);
-    value *starts = fr_add_scan(g, fr_add_result(g, entries, "count", FR_I32),
-                                &(collective){.axes = FR_X, .type = FR_I32, .exclusive = true});
+    node *stage = fr_new_stage(g, "take sorted", shape, (kernel){.body = "to = from(int(items(fr_pos).x));"});
+    fr_add_input(g, stage, "items", pairs, FR_GATHER);
+    fr_add_input(g, stage, "from", payload, FR_GATHER);
+    return fr_add_result(g, stage, "to", payload->type);
+}
 
-    const char *body = fr_format(
-        g->arena,
-        "int digit = digit_of(item, pass);\n"
-        "sorted(starts(digit * (fr_sizeof(starts) / 16) + fr_pos / %d) + count_of(counts, digit), item);\n"
-        "counts += one(digit);",
-        CHUNK);
-    node *move = add_counting(g, "sort", items, pass, body);
-    fr_add_input(g, move, "starts", starts, FR_GATHER);
-    output *sorted = fr_add_output(g, move, "sorted", items->type, items->shape);
-    sorted->mode = WRITE_PUT;
-    sorted->covered = true;
-    return sorted->value;
+/* A limit that is the capacity itself cuts nothing off. */
+static bool is_limited(const extent *size, const extent *capacity)
+{
+    return size != capacity &&
+           !(size->kind == EXTENT_OPERATION && size->a == capacity && size->b == capacity);
 }
 
 void fr_lower_sort(lowering *job)
 {
     ir *g = job->ir;
-    value *key = job->sources.items[0], *unsorted = add_items(g, key, job->how.descending);
-    const domain table = table_shape(g, key->shape);
-    const int bits = fr_scalar_bits(fr_is_integer(key->type) ? key->type : fr_widened(key->type));
-    value *zero = fr_in_buffer(g, fr_extent_value(g, fr_literal(g, 0)));
-    node *loop = fr_open_loop(g, "sort", fr_literal(g, bits / DIGIT_BITS));
-    state *items = fr_add_state(g, loop, unsorted);
-    state *pass = fr_index_state(g, loop);
-    pass->initial = zero;
-    items->next = add_pass(g, items->current, pass->current, table);
-    g->open = loop->body->parent;
-
+    value *key = job->sources.items[0];
     const bool shortened = job->shape.length != key->shape.length;
-    if (shortened)
-        job->shape.length = add_length(g, key->shape.length, job->shape.size[0], "min(given, size)");
-    FOR_EACH (payload, job->sources) {
-        node *stage =
-            fr_new_stage(g, "take sorted", job->shape, (kernel){.body = "to = from(int(items(fr_pos).x));"});
-        fr_add_input(g, stage, "items", items->result, FR_GATHER);
-        fr_add_input(g, stage, "from", payload, FR_GATHER);
-        PUSH(g->arena, job->results, fr_add_result(g, stage, "to", payload->type));
+    if (job->sources.count == 1 && !shortened && job->shape.size[0] == key->shape.size[0]) {
+        PUSH(g->arena, job->results, sort_keys(job, key));
+        return;
     }
+    value *indices = is_limited(job->shape.size[0], key->shape.size[0]) ? add_candidates(job, key) : NULL;
+    value *sorted = fr_sort_pairs(job->plan, add_pairs(job, key, indices), key_bits(g, key->type));
+    if (shortened)
+        job->shape.length = fr_derive_length(g, key->shape.length, job->shape.size[0], "min(given, size)");
+    FOR_EACH (payload, job->sources)
+        PUSH(g->arena, job->results, fr_take_sorted(g, sorted, payload, job->shape));
     if (shortened)
         PUSH(g->arena, job->results, job->shape.length);
 }

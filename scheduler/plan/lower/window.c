@@ -5,7 +5,8 @@
 
 #include "outside.glsl.h"
 
-#include <string.h>
+#include <float.h>
+#include <math.h>
 
 /* Along a row, neighbours share most of a stencil's work. Down a column, all its rows stay in registers. */
 enum { ROW_STENCIL = 24, COLUMN_STENCIL = 4, COLUMN_STENCIL_OF_SUMS = 1 };
@@ -69,21 +70,38 @@ static value *add_shift(ir *g, value *source, const collective *how, int axis, e
     return fr_add_view(g, "shift", source, shape, maps, how->fill);
 }
 
-/* A sum that another axis reads is stored, and sums of bytes often fit half a word. */
-static fr_type partial_type(const value *source, const collective *how, int axis, const extent *radius)
+/* Whether a later axis reads the result from memory, as all but a stencil along x do. */
+static bool is_stored(const collective *how, int axis)
 {
-    const bool fits = radius->kind == EXTENT_LITERAL && FR_SCALAR(source->type) == FR_U8 &&
-                      (2 * radius->number + 1) * UINT8_MAX <= UINT16_MAX;
-    const bool stored = axis && how->radius[0] && !is_at_most(how->radius[0], ROW_STENCIL);
-    return fits && stored ? FR_VEC(FR_U16, FR_COMPONENTS(how->type)) : how->type;
+    bool stored = axis && how->radius[0] && !is_at_most(how->radius[0], ROW_STENCIL);
+    for (int later = 1; later < axis; later++)
+        stored |= how->radius[later] != NULL;
+    return stored;
 }
 
+/* The greatest magnitude among the elements of a narrow integer type. */
+static double largest_in(fr_type type)
+{
+    return MAX(-fr_type_least(type), fr_type_greatest(type));
+}
+
+/* Sums of bytes often fit half a word. */
+static fr_type partial_type(const value *source, const collective *how, int axis, const extent *radius)
+{
+    const fr_type half = FR_VEC(FR_SCALAR(source->type) == FR_U8 ? FR_U16 : FR_I16, FR_COMPONENTS(how->type));
+    const bool fits = radius->kind == EXTENT_LITERAL && fr_scalar_bits(source->type) == 8 &&
+                      (double)(2 * radius->number + 1) * largest_in(source->type) <= fr_type_greatest(half);
+    return fits && is_stored(how, axis) ? half : how->type;
+}
+
+/* Along a row it is a scan of the differences, which partners can share. */
 static value *add_running_sum(ir *g, value *source, const collective *how, int axis, extent *radius)
 {
     extent *lookback = fr_operate(g, radius, FR_PLUS, radius);
     node *stage =
         fr_new_stage(g, name_along(g, "running sum", axis), source->shape,
-                     (kernel){.body = "sum += enters - (leaves & fr_typeof(sum)(lookback - fr_swept >> 31));",
+                     (kernel){.helpers = fr_fold_helpers(g, how),
+                              .body = "fold += enters - (leaves & fold_t(lookback - fr_swept >> 31));",
                               .trusted = true});
     view_axis maps[FR_MAX_RANK];
     shift_along(g, maps, axis, radius, how->border);
@@ -91,8 +109,10 @@ static value *add_running_sum(ir *g, value *source, const collective *how, int a
     shift_along(g, maps, axis, fr_operate(g, fr_literal(g, -1), FR_MINUS, radius), how->border);
     fr_add_mapped_input(g, stage, "leaves", source, maps, how->fill);
     fr_add_input(g, stage, "lookback", fr_extent_value(g, lookback), FR_POINT);
-    value *sum = fr_add_result(g, stage, "sum", partial_type(source, how, axis, radius));
-    fr_make_sweep(g, stage, (sweep){.axis = axis, .lookback = lookback});
+    value *sum = fr_add_result(g, stage, "fold", partial_type(source, how, axis, radius));
+    fr_make_sweep(
+        g, stage,
+        (sweep){.axis = axis, .lookback = lookback, .fold = axis ? NO_FOLD : FOLD_INCLUSIVE, .exact = !axis});
     return sum;
 }
 
@@ -103,9 +123,13 @@ static value *add_blocks(ir *g, value *source, const collective *how, int axis, 
     extent *width = fr_operate(g, span, FR_PLUS, fr_literal(g, 1));
     value *padded = add_shift(g, source, how, axis, fr_operate(g, zero, FR_MINUS, radius),
                               fr_operate(g, size, FR_PLUS, span));
-    const node *prefix =
-        fr_add_fold(g, name_along(g, "prefixes", axis), padded, how, (sweep){.axis = axis, .chunk = width});
-    const node *suffix = fr_add_fold(g, name_along(g, "suffixes", axis), padded, how,
+    /* Extremes of narrow integers are as narrow. Along x, a block would end inside a word. */
+    collective parts = *how;
+    if (axis && how->op != FR_SUM && fr_is_integer(source->type))
+        parts.type = source->type;
+    const node *prefix = fr_add_fold(g, name_along(g, "prefixes", axis), (terms){.source = padded}, &parts,
+                                     (sweep){.axis = axis, .chunk = width});
+    const node *suffix = fr_add_fold(g, name_along(g, "suffixes", axis), (terms){.source = padded}, &parts,
                                      (sweep){.axis = axis, .chunk = width, .reverse = true});
     const collective inside = {.border = FR_CLAMP};
     value *head = add_shift(g, suffix->outputs.items[0]->value, &inside, axis, zero, size);
@@ -121,7 +145,7 @@ static value *add_blocks(ir *g, value *source, const collective *how, int axis, 
     fr_add_input(g, stage, "head", head, FR_POINT);
     fr_add_input(g, stage, "tail", tail, FR_POINT);
     fr_add_input(g, stage, "width", fr_extent_value(g, width), FR_POINT);
-    return fr_add_result(g, stage, "fold", how->type);
+    return fr_add_result(g, stage, "fold", is_stored(how, axis) ? parts.type : how->type);
 }
 
 static value *add_axis(ir *g, value *source, const collective *how, int axis, extent *radius)
@@ -136,47 +160,57 @@ static value *add_axis(ir *g, value *source, const collective *how, int axis, ex
     return (runs ? add_running_sum : add_blocks)(g, source, how, axis, radius);
 }
 
-static value *add_number(ir *g, fr_type type, double number)
-{
-    value *v = fr_new_value(g, VALUE_CONSTANT, "fill", type, (domain){0});
-    const float single = (float)number;
-    const uint32_t integer = fr_is_integer(type) ? (uint32_t)(int64_t)number : 0;
-    const void *bits = type == FR_F64   ? (const void *)&number
-                       : type == FR_F32 ? (const void *)&single
-                                        : &integer;
-    v->data = memcpy(fr_alloc(g->arena, ROW_ALIGNMENT), bits, fr_type_size(type));
-    return v;
-}
-
 /* A sum takes a constant border as zero, and then adds the constant for each element outside. */
 static value *add_outside(ir *g, value *inside, const collective *how)
 {
     node *stage = fr_new_stage(g, "window's border", inside->shape, (kernel){.body = outside_glsl});
     fr_add_input(g, stage, "inside", inside, FR_POINT);
-    fr_add_input(g, stage, "fill", add_number(g, FR_SCALAR(how->type), how->fill), FR_POINT);
+    fr_add_input(g, stage, "fill", fr_add_number(g, FR_SCALAR(how->type), how->fill), FR_POINT);
     FOR_AXES (axis, FR_MAX_RANK)
         fr_add_input(g, stage, fr_format(g->arena, "radius_%c", "xyzw"[axis]),
                      fr_extent_value(g, how->radius[axis] ? how->radius[axis] : fr_literal(g, 0)), FR_POINT);
     return fr_add_result(g, stage, "sum", how->type);
 }
 
+static value *add_conversion(ir *g, value *source, fr_type type)
+{
+    node *stage = fr_new_stage(g, "convert", source->shape, (kernel){.body = "to = fr_cast(to, from);"});
+    fr_add_input(g, stage, "from", source, FR_POINT);
+    return fr_add_result(g, stage, "to", type);
+}
+
+/* Whether a float sum of narrow integers never rounds, so that it may run as an integer sum. */
+static bool sums_whole_numbers(const value *source, const collective *how)
+{
+    if (how->op != FR_SUM || fr_is_integer(how->type) || !fr_is_integer(source->type) ||
+        fr_scalar_bits(source->type) >= 32)
+        return false;
+    double largest = largest_in(source->type);
+    FOR_AXES (axis, FR_MAX_RANK) {
+        const extent *radius = how->radius[axis];
+        largest *= !radius ? 1 : radius->kind == EXTENT_LITERAL ? 2 * (double)radius->number + 1 : INFINITY;
+    }
+    return largest <= 1 << FLT_MANT_DIG;
+}
+
 void fr_lower_window(lowering *job)
 {
     ir *g = job->ir;
+    value *source = job->sources.items[0];
     collective how = job->how;
-    value *source = job->sources.items[0], *v = source;
-    if (fr_widened(v->type) != how.type) {
-        node *stage = fr_new_stage(g, "convert", v->shape, (kernel){.body = "to = fr_cast(to, from);"});
-        fr_add_input(g, stage, "from", v, FR_POINT);
-        source = v = fr_add_result(g, stage, "to", how.type);
-    }
+    how.type = sums_whole_numbers(source, &how) ? fr_widened(source->type) : how.type;
+    if (fr_widened(source->type) != how.type)
+        source = add_conversion(g, source, how.type);
     const bool filled = how.op == FR_SUM && how.border == FR_CONSTANT && how.fill != 0;
     how.fill = filled ? 0 : how.fill;
     /* Rows come last, since their stencil fuses with a running sum before it but not with one after it. */
+    value *v = source;
     for (int axis = FR_MAX_RANK - 1; axis >= 0; axis--)
         if (how.radius[axis])
             v = add_axis(g, v, &how, axis, how.radius[axis]);
     if (v == source)
         v = add_stencil(g, v, &how, 0, 0);
+    if (how.type != job->how.type)
+        v = add_conversion(g, v, job->how.type);
     PUSH(g->arena, job->results, filled ? add_outside(g, v, &job->how) : v);
 }

@@ -55,8 +55,8 @@ static int64_t count_groups(const layout *l, fr_shape shape, grid *result)
         if (l->sweep.active && !l->sweep.lookback && axis == l->axis)
             along[axis] = l->sweep.chunk ? MAX(along[axis], 1) : 1;
     }
-    result->workgroups[0] = CEIL_DIV(along[0], fr_storing_invocations(l, 0));
-    result->workgroups[1] = CEIL_DIV(along[1], fr_storing_invocations(l, 1));
+    result->workgroups[0] = CEIL_DIV(along[0], fr_walks_along(l, 0));
+    result->workgroups[1] = CEIL_DIV(along[1], fr_walks_along(l, 1));
     result->workgroups[2] = along[2] * along[3];
     return result->workgroups[0] * result->workgroups[1] * result->workgroups[2];
 }
@@ -71,13 +71,13 @@ static double block_seconds(const script *s, const layout *l)
 static double serial_blocks(const script *s, const layout *l, const grid *cover)
 {
     const int64_t walked = fr_may_resume(l->sweep) ? MIN(cover->segment, cover->span) : cover->span;
-    return (double)(walked + (l->sweep.lookback ? fr_number(s, l->sweep.lookback) : 0)) / l->block[l->axis] +
+    return (double)(walked + (l->sweep.lookback ? fr_number(s, l->sweep.lookback) : 0)) / fr_turn_length(l) +
            l->warm_up;
 }
 
 static void find_span(const script *s, const layout *l, fr_shape shape, const interval *layers, grid *result)
 {
-    const int64_t block_size = l->block[l->axis];
+    const int64_t turn = fr_turn_length(l), grain = fr_sweep_grain(l);
     const int64_t most_blocks =
         (int64_t)MIN(MAX(s->plan->profile.submit_seconds / block_seconds(s, l), 1), SEGMENT_BLOCKS);
     bool loops = false;
@@ -87,17 +87,19 @@ static void find_span(const script *s, const layout *l, fr_shape shape, const in
         result->span =
             l->sweep.chunk ? fr_number(s, l->sweep.chunk) : MAX(fr_number(s, l->shape.size[l->axis]), 1);
         result->swept = layers && fr_carries_layers(l) ? *layers : (interval){0, result->span};
-        result->segment = block_size * MIN(most_blocks, loops ? LOOPING_SEGMENT_BLOCKS : SEGMENT_BLOCKS);
+        const int64_t turns = MIN(most_blocks, loops ? LOOPING_SEGMENT_BLOCKS : SEGMENT_BLOCKS);
+        result->segment = CEIL_DIV(turn * turns, grain) * grain;
         if (fr_may_resume(l->sweep))
             result->segments = CEIL_DIV(result->swept.end - result->swept.first, result->segment);
     } else {
-        const int64_t lookback = l->sweep.lookback ? fr_number(s, l->sweep.lookback) / block_size : 0;
+        const int64_t lookback = l->sweep.lookback ? fr_number(s, l->sweep.lookback) / turn : 0;
         int64_t walk = MAX(MAX(l->walk, 1), MIN(WALK_PER_LOOKBACK * lookback, most_blocks));
-        result->span = walk * block_size;
+        result->span = walk * turn;
         /* A walk is shortened until the device is busy, unless most of it would then be warming up. */
         const int64_t enough = MAX(FEWEST_GROUPS, s->plan->profile.busy_invocations / fr_invocations(l));
-        while (walk > 4 * (l->warm_up + lookback) + 1 && count_groups(l, shape, result) < enough)
-            result->span = (walk = CEIL_DIV(walk, 2)) * block_size;
+        const double shortest = 4 * l->warm_up + s->plan->profile.walk_per_lookback * (double)lookback + 1;
+        while ((double)walk > shortest && count_groups(l, shape, result) < enough)
+            result->span = (walk = CEIL_DIV(walk, 2)) * turn;
     }
 }
 

@@ -111,7 +111,7 @@ static action *add_piece(writer *w, action piece, const grid *cover, const int64
         uint32_t *push = write_control(w, l->shape.length, w->gate, s->control)->push;
         push[PUSH_RECORD] = (uint32_t)piece.indirect;
         push[PUSH_SKIPPED] = (uint32_t)first[0];
-        push[PUSH_PER_GROUP] = (uint32_t)fr_workgroup_span(l, 0);
+        push[PUSH_PER_GROUP] = (uint32_t)(fr_walks_along(l, 0) * cover->span);
         push[PUSH_MOST] = piece.workgroups[0];
     }
     action *added = add_action(w, &piece, seconds);

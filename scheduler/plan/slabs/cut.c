@@ -83,7 +83,9 @@ static interval widen_to_grains(const script *s, const layout *l, interval layer
         return (interval){0};
     const int64_t grain = fr_grain(s, l);
     const interval grains = grains_of(layers, grain);
-    return fr_overlap((interval){grains.first * grain, grains.end * grain}, fr_all_layers(s, l->shape));
+    /* A process stops a line with its own part. The next takes it up at the start of that grain. */
+    const int64_t end = fr_carries_layers(l) && fr_is_split(l->shape) ? layers.end : grains.end * grain;
+    return fr_overlap((interval){grains.first * grain, end}, fr_all_layers(s, l->shape));
 }
 
 /* The slab's share of a dispatch's assigned layers. The shares of all slabs cover them without overlap. */

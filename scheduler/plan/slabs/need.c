@@ -6,7 +6,7 @@ int64_t fr_grain(const script *s, const layout *l)
 {
     if (fr_sweeps_layers(l) && l->sweep.chunk)
         return MAX(fr_number(s, l->sweep.chunk), 1);
-    return l->block[MAX(l->shape.rank - 1, 0)];
+    return fr_sweeps_layers(l) ? fr_sweep_grain(l) : l->block[MAX(l->shape.rank - 1, 0)];
 }
 
 int64_t fr_layers_for_one(const script *s, const layout *l, const value *stored)
@@ -102,14 +102,13 @@ static interval bordered(interval wanted, int64_t size, fr_border border)
 /* The layers that a member computes for its own sake. A running sum starts well before them. */
 static interval own_layers(const script *s, const layout *l, const member *m, interval computed)
 {
-    const int axis = MAX(l->shape.rank - 1, 0);
+    const int axis = MAX(l->shape.rank - 1, 0), turn = fr_turn_length(l);
     if (!m->stage->sweep.lookback)
         return is_root(l, m) ? computed : (interval){0};
     computed.first += m->needed.lo[axis];
     computed.end += m->needed.hi[axis] - (l->block[axis] - 1);
     if (l->axis == axis)
-        computed.first -=
-            (CEIL_DIV(fr_number(s, l->sweep.lookback), l->block[axis]) + l->warm_up) * l->block[axis];
+        computed.first -= (CEIL_DIV(fr_number(s, l->sweep.lookback), turn) + l->warm_up) * turn;
     return computed;
 }
 

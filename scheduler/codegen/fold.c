@@ -1,0 +1,238 @@
+/* GLSL for a fold in runs and segments, which is the order that graph/ir.h defines. The kernel's own variable
+ * holds the present run. One invocation alone closes each run and segment as the next starts. Partners put
+ * their runs in shared memory, where one of them takes each segment. What lies beyond a line's end is
+ * skipped, and not taken for the identity, so both ways make the same calls of the operator. */
+#include "scheduler/codegen/emit.h"
+
+static fr_type type_of(const member *m)
+{
+    return m->stage->outputs.items[0]->value->type;
+}
+
+static bool is_scan(const member *m)
+{
+    return m->stage->sweep.fold != FOLD_REDUCE;
+}
+
+/* The parts are Carry, which comes before the chunk; Total, of the closed segments; and Segment, of the
+ * closed runs since. */
+static cell_array part_array(const emitter *e, const member *m, const char *part)
+{
+    cell_array array = fr_carried_array(e, m, 0);
+    array.name = FORMAT("fr%d%s", m->id, part);
+    return array;
+}
+
+static const char *part_code(const emitter *e, const member *m, const char *part)
+{
+    return fr_cell_code(e, part_array(e, m, part), "line");
+}
+
+static const char *run_code(const emitter *e, const member *m)
+{
+    return fr_cell_code(e, fr_carried_array(e, m, 0), "line");
+}
+
+static const char *variable_code(const emitter *e, const member *m)
+{
+    return fr_instance_name(e->arena, m->id, m->stage->outputs.items[0]->name);
+}
+
+static const char *combined(const emitter *e, const member *m, const char *a, const char *b)
+{
+    return FORMAT("fr%dCombine(%s, %s)", m->id, a, b);
+}
+
+static const char *identity(const emitter *e, const member *m)
+{
+    return FORMAT("fr_given(%s())", fr_instance_name(e->arena, m->id, "fold_identity"));
+}
+
+static void assign_if(emitter *e, text *t, const member *m, const char *target, const char *test,
+                      const char *source)
+{
+    fr_line(t, "%s = %s;", target, fr_glsl_select(e->arena, type_of(m), test, source, target));
+}
+
+/* The lines of a workgroup are numbered by their cell, and then by their walk. */
+static void declare_area(emitter *e, const member *m)
+{
+    const layout *l = e->layout;
+    const fold_area area = fr_fold_area(l, m);
+    const box lines = fr_sweep_lines(l, m);
+    const char *walk = l->axis ? fr_local_code(l, 0) : FORMAT("gl_LocalInvocationIndex / %du", l->partners);
+    text number = {.arena = e->arena};
+    fr_append(&number, "int(%s)", walk);
+    for (int axis = 0, step = fr_invocations(l) / l->partners; axis < FR_MAX_RANK;
+         step *= fr_box_size(lines, axis++))
+        if (fr_box_size(lines, axis) > 1)
+            fr_append(&number, " + (line.%c - %d) * %d", "xyzw"[axis], lines.lo[axis], step);
+    fr_line(&e->stages, "shared %s fr%dRuns[%d];", fr_glsl_type(type_of(m)), m->id, area.room);
+    fr_line(&e->stages, "int fr%dSegmentSlot(ivec4 line, int segment) { return (%s) * %d + segment * %d; }",
+            m->id, number.chars, area.line_slots, area.runs + 1);
+    const int each = l->block[l->axis] / FOLD_RUN;
+    fr_line(&e->stages, "int fr%dRunSlot(ivec4 line, int cell) {", m->id);
+    fr_line(&e->stages,
+            "return fr%dSegmentSlot(line, fr_partner >> %d) + (fr_partner & %d) * %d + cell / %d;", m->id,
+            __builtin_ctz((unsigned)(area.runs / each)), area.runs / each - 1, each, FOLD_RUN);
+    fr_line(&e->stages, "}");
+}
+
+void fr_declare_fold(emitter *e, const member *m)
+{
+    const char *type = fr_glsl_type(type_of(m));
+    fr_line(&e->stages, "%s fr%dCombine(%s a, %s b) { return fr_given(%s(fr_given(a), fr_given(b))); }", type,
+            m->id, type, type, fr_instance_name(e->arena, m->id, "fold_combine"));
+    fr_declare_array(e, &e->stages, part_array(e, m, "Carry"));
+    fr_declare_array(e, &e->stages, part_array(e, m, "Total"));
+    if (e->layout->partners > 1)
+        declare_area(e, m);
+    else
+        fr_declare_array(e, &e->stages, part_array(e, m, "Segment"));
+}
+
+const char *fr_write_fold_begin(emitter *e, const member *m)
+{
+    text *t = &e->stages;
+    fr_line(t, "%s = %s;", part_code(e, m, "Carry"), variable_code(e, m));
+    fr_line(t, "%s = %s = %s;", run_code(e, m), variable_code(e, m), identity(e, m));
+    if (e->layout->partners == 1)
+        fr_line(t, "%s = %s;", part_code(e, m, "Segment"), variable_code(e, m));
+    return part_code(e, m, "Total");
+}
+
+/* Opens a branch that flattening resolves, and sets `closes` if the cell starts a stretch of that length. */
+static void open_boundary(emitter *e, const member *m, int length)
+{
+    const layout *l = e->layout;
+    const int side = l->block[l->axis];
+    const char axis = "xyzw"[l->axis];
+    fr_line(&e->stages, "if (cell.%c %% %d == 0) {", axis, MIN(side & -side, length));
+    if (side % length)
+        fr_line(&e->stages, "closes = closes && (fr%dAt.%c & %d) == 0;", m->id, axis, length - 1);
+}
+
+void fr_write_run_start(emitter *e, const member *m)
+{
+    const char axis = "xyzw"[e->layout->axis];
+    const char *run = run_code(e, m), *segment = part_code(e, m, "Segment"),
+               *total = part_code(e, m, "Total");
+    text *t = &e->stages;
+    if (e->layout->partners > 1) {
+        fr_line(t, "if (cell.%c %% %d == 0) %s = %s;", axis, FOLD_RUN, run, identity(e, m));
+    } else {
+        fr_line(t, "bool closes = counts && fr%dAt.%c > fr_first.%c;", m->id, axis, axis);
+        open_boundary(e, m, FOLD_RUN);
+        assign_if(e, t, m, segment, "closes", combined(e, m, segment, run));
+        assign_if(e, t, m, run, "closes", identity(e, m));
+        open_boundary(e, m, FOLD_SEGMENT);
+        assign_if(e, t, m, total, "closes", combined(e, m, total, segment));
+        assign_if(e, t, m, segment, "closes", identity(e, m));
+        fr_line(t, "}");
+        fr_line(t, "}");
+    }
+    if (m->stage->sweep.fold == FOLD_EXCLUSIVE)
+        fr_line(t, "%s before = %s;", fr_glsl_type(type_of(m)), run);
+}
+
+/* A scan's element, from the total before its segment and the segment before its run. */
+static const char *scanned_code(emitter *e, const member *m, const char *total, const char *segment,
+                                const char *run)
+{
+    return combined(e, m, combined(e, m, combined(e, m, part_code(e, m, "Carry"), total), segment), run);
+}
+
+void fr_write_run_step(emitter *e, const member *m)
+{
+    const char axis = "xyzw"[e->layout->axis];
+    const char *within = m->stage->sweep.fold == FOLD_EXCLUSIVE ? "before" : variable_code(e, m);
+    text *t = &e->stages;
+    if (e->layout->partners > 1)
+        fr_line(t, "if (cell.%c %% %d == %d) fr%dRuns[fr%dRunSlot(line, cell.%c)] = %s;", axis, FOLD_RUN,
+                FOLD_RUN - 1, m->id, m->id, axis, run_code(e, m));
+    else if (is_scan(m))
+        within = scanned_code(e, m, part_code(e, m, "Total"), part_code(e, m, "Segment"), within);
+    fr_line(t, "%s = %s;", variable_code(e, m), within);
+}
+
+/* Where a process of a team stops inside a segment, the next takes all of that segment again. */
+const char *fr_fold_result_code(emitter *e, const member *m)
+{
+    const layout *l = e->layout;
+    const char *total = part_code(e, m, "Total");
+    if (l->partners > 1)
+        return total;
+    const char axis = "xyzw"[l->axis];
+    const char *closes = FORMAT("fr_first.%c < fr_end && ((fr_end & %d) == 0 || fr_end == %s.%c)", axis,
+                                FOLD_SEGMENT - 1, fr_size_code(e, l->shape), axis);
+    const char *open = combined(e, m, part_code(e, m, "Segment"), run_code(e, m));
+    return fr_glsl_select(e->arena, type_of(m), closes, combined(e, m, total, open), total);
+}
+
+static void open_lines(emitter *e, const member *m)
+{
+    const int rank = m->stage->shape.rank;
+    fr_open_cells(e, (cell_range){fr_sweep_lines(e->layout, m), rank}, -1);
+    fr_line(&e->main, "ivec4 line = %s;", fr_loop_cell(e, rank, true));
+}
+
+/* A scan leaves in each run's slot what comes before that run. */
+static void combine_runs(emitter *e, const member *m, fold_area area)
+{
+    const char *type = fr_glsl_type(type_of(m));
+    text *t = &e->main;
+    fr_line(t, "if (fr_partner < %d) {", area.segments);
+    open_lines(e, m);
+    fr_line(t, "int slot = fr%dSegmentSlot(line, fr_partner), left = fr_end - fr_turn - fr_partner * %d;",
+            m->id, FOLD_SEGMENT);
+    fr_line(t, "%s segment = %s;", type, identity(e, m));
+    fr_line(t, "FR_EACH(i, 0, %d) {", area.runs - 1);
+    fr_line(t, "%s run = fr%dRuns[slot + i];", type, m->id);
+    if (is_scan(m))
+        fr_line(t, "fr%dRuns[slot + i] = segment;", m->id);
+    assign_if(e, t, m, "segment", FORMAT("i * %d < left", FOLD_RUN), combined(e, m, "segment", "run"));
+    fr_line(t, "}");
+    fr_line(t, "fr%dRuns[slot + %d] = segment;", m->id, area.runs);
+    fr_line(t, "}");
+    fr_line(t, "}");
+}
+
+/* Only the first partner needs a reduction's total. */
+static void combine_segments(emitter *e, const member *m, fold_area area)
+{
+    const layout *l = e->layout;
+    const char *type = fr_glsl_type(type_of(m)), *total = part_code(e, m, "Total");
+    text *t = &e->main;
+    fr_line(t, "%s{", is_scan(m) ? "" : "if (fr_partner == 0) ");
+    open_lines(e, m);
+    fr_line(t, "%s earlier = %s;", type, total);
+    fr_line(t, "FR_EACH(i, 0, %d) {", area.segments - 1);
+    assign_if(e, t, m, "earlier",
+              FORMAT("i == fr_partner >> %d", __builtin_ctz(FOLD_SEGMENT / (unsigned)l->block[l->axis])),
+              total);
+    assign_if(
+        e, t, m, total, FORMAT("i * %d < fr_end - fr_turn", FOLD_SEGMENT),
+        combined(e, m, total, FORMAT("fr%dRuns[fr%dSegmentSlot(line, i) + %d]", m->id, m->id, area.runs)));
+    fr_line(t, "}");
+    if (is_scan(m)) {
+        const char *cell = fr_element_at(e, fr_window_array(e, m->windows[0]), l->axis, "i");
+        fr_line(t, "FR_EACH(i, 0, %d) %s = %s;", l->block[l->axis] - 1, cell,
+                scanned_code(e, m, "earlier", FORMAT("fr%dRuns[fr%dRunSlot(line, i)]", m->id, m->id), cell));
+    }
+    fr_line(t, "}");
+    fr_line(t, "}");
+}
+
+/* The next turn needs no barrier before it: a partner then writes only slots that no other reads after the
+ * second of these. */
+void fr_emit_fold_turn(emitter *e, const member *m)
+{
+    if (!m->stage->sweep.fold || e->layout->partners == 1)
+        return;
+    const fold_area area = fr_fold_area(e->layout, m);
+    fr_line(&e->main, "// Combine the partners' runs of %s.", m->stage->name);
+    fr_line(&e->main, "barrier();");
+    combine_runs(e, m, area);
+    fr_line(&e->main, "barrier();");
+    combine_segments(e, m, area);
+}

@@ -1,0 +1,205 @@
+/* Reductions, one axis after another. */
+#include "scheduler/plan/lower/lower.h"
+
+#include "extreme.glsl.h"
+
+enum {
+    ENOUGH_CHUNKS = 1 << 18, /* in all the lines together, to fill any device */
+    SHORTEST_CHUNK = 64,
+    LONGEST_CHUNK = 4096,  /* which bounds the rounding error of a sum */
+    DEEPEST_BROADCAST = 6, /* stages between a broadcast and its reduction */
+};
+
+/* Whether a value is computed from broadcasts, and so may be far larger than anything that is stored. With
+ * `only`, it must be computed from nothing else. */
+static bool is_broadcast(const value *v, bool only, int depth)
+{
+    if (!depth || !v->producer || !fr_is_map(v->producer))
+        return false;
+    bool any = false, all = true;
+    FOR_EACH (in, v->producer->inputs) {
+        const int rank = in->source->shape.rank;
+        const bool is = rank && ((in->access == FR_POINT && rank < v->shape.rank) ||
+                                 is_broadcast(in->source, only, depth - 1));
+        any |= is;
+        all &= is || !rank;
+    }
+    return any && (all || !only);
+}
+
+/* The partial results of such a value would be large too, so its chunks grow until there are only enough of
+ * them to fill a device. */
+static extent *long_chunk(ir *g, domain shape, int axis)
+{
+    extent *one = fr_literal(g, 1), *unit = fr_literal(g, SHORTEST_CHUNK),
+           *chunks = fr_literal(g, ENOUGH_CHUNKS);
+    FOR_AXES (other, shape.rank)
+        if (other != axis)
+            chunks = fr_operate(g, chunks, FR_CEIL_DIV, fr_operate(g, shape.size[other], FR_GREATER, one));
+    extent *units = fr_operate(g, fr_operate(g, shape.size[axis], FR_CEIL_DIV, unit), FR_CEIL_DIV, chunks);
+    units = fr_operate(g, fr_operate(g, units, FR_GREATER, one), FR_LESSER,
+                       fr_literal(g, LONGEST_CHUNK / SHORTEST_CHUNK));
+    return fr_operate(g, units, FR_TIMES, unit);
+}
+
+/* A sum of products of broadcasts takes each product as a multiply-add, whether or not it is fused. */
+static terms find_terms(const lowering *job, value *source)
+{
+    const collective *how = &job->how;
+    node *product = source->producer;
+    bool contracts = how->op == FR_SUM && !how->combine && source->type == how->type &&
+                     !fr_is_integer(how->type) && is_broadcast(source, false, DEEPEST_BROADCAST) &&
+                     product->inputs.count == 2;
+    for (int i = 0; contracts && i < 2; i++) {
+        const input *in = product->inputs.items[i];
+        contracts = in->aligned && in->access == FR_POINT && in->source->type == how->type;
+    }
+    if (contracts)
+        fr_prepare_stage(job->plan, product);
+    return contracts && product->kernel->facts->multiplies
+               ? (terms){product->inputs.items[0]->source, product->inputs.items[1]->source}
+               : (terms){.source = source};
+}
+
+/* A value that is all broadcasts wants a block of many lines, and gains nothing from partners along one. */
+static sweep first_level(const lowering *job, const value *source, int axis)
+{
+    const sweep usual = fr_first_level(job->ir, &job->how, source->shape, axis);
+    if (source->shape.rank == 1 || !is_broadcast(source, !axis, DEEPEST_BROADCAST))
+        return usual;
+    return (sweep){.axis = axis, .chunk = usual.chunk ? long_chunk(job->ir, source->shape, axis) : NULL};
+}
+
+/* The result has one element along the axis, or lacks the axes `dropped`. */
+static value *reduce_axis(const lowering *job, value *source, int axis, unsigned dropped)
+{
+    ir *g = job->ir;
+    const collective *how = &job->how;
+    terms from = find_terms(job, source);
+    sweep order = first_level(job, source, axis);
+    domain shape = source->shape;
+    shape.size[axis] = fr_literal(g, 1);
+    value *folded = fr_fold_short_axis(job, from, order, shape, "true");
+    if (folded)
+        return folded;
+    if (order.chunk) {
+        from = (terms){.source = fr_add_fold(g, fr_fold_name(how), from, how, order)->outputs.items[0]->last};
+        order = fr_last_level(how, axis);
+    }
+    order.dropped = dropped;
+    return fr_add_fold(g, fr_fold_name(how), from, how, order)->outputs.items[0]->last;
+}
+
+static value *reduce_axes(const lowering *job, value *v)
+{
+    const collective *how = &job->how;
+    const int rank = v->shape.rank;
+    /* Going down the columns first lets a stencil's windows slide, but only x first keeps the elements'
+     * order. */
+    const int swap = rank > 1 && !how->combine;
+    view_axis maps[FR_MAX_RANK] = {{0}};
+    unsigned left = how->axes;
+    int kept = 0;
+    FOR_AXES (i, rank) {
+        const int axis = i < 2 ? i ^ swap : i;
+        left &= ~(1U << axis);
+        /* A team may share out the result along an axis that the sweep does not. */
+        if (how->axes >> axis & 1)
+            v = reduce_axis(job, v, axis, left || job->plan->team ? 0 : how->axes);
+        maps[i].along = how->axes >> i & 1 ? -1 : kept++;
+    }
+    return v->shape.rank < rank ? v : fr_add_view(job->ir, "reduce", v, job->shape, maps, 0);
+}
+
+value *fr_add_total(plan *p, value *source, fr_op op)
+{
+    const collective how = {.op = op, .axes = (1U << source->shape.rank) - 1, .type = source->type};
+    return reduce_axes(&(lowering){p, &p->ir, .how = how}, source);
+}
+
+/* ---- argmin and argmax ---- */
+
+static const char *extreme_helpers(ir *g, const collective *how, int words)
+{
+    return fr_format(g->arena,
+                     "#define WIDE %d\n#define FLOAT %d\n#define NUMBER %s\n#define BETTER %c\n"
+                     "#define FOUND uvec%d\n#define CHOICE bvec%d\n%s",
+                     how->type == FR_F64, how->type == FR_F32, how->type == FR_I32 ? "int" : "uint",
+                     how->op == FR_ARGMIN ? '<' : '>', words, words, extreme_glsl);
+}
+
+static void add_sizes(ir *g, node *stage, domain shape)
+{
+    FOR_AXES (axis, shape.rank)
+        fr_add_input(g, stage, fr_format(g->arena, "size_%c", "xyzw"[axis]),
+                     fr_extent_value(g, shape.size[axis]), FR_POINT);
+}
+
+/* Pairs each element with its place, reduces the pairs, and unpacks the place. */
+static value *find_extremes(const lowering *job, value *source)
+{
+    ir *g = job->ir;
+    const collective *how = &job->how;
+    const int first = __builtin_ctz(how->axes), count = __builtin_popcount(how->axes);
+    const int value_words = fr_register_words(how->type), words = value_words + MIN(count, 2);
+    const char *rest = "0";
+    text coordinates = {.arena = g->arena}, divisors = {.arena = g->arena};
+    for (int axis = source->shape.rank - 1; axis > first; axis--)
+        if (how->axes >> axis & 1)
+            rest = fr_format(g->arena, "(%s * fr_size.%c + fr_pos.%c)", rest, "xyzw"[axis], "xyzw"[axis]);
+    fr_append(&coordinates, "found[%d]", value_words);
+    for (int axis = first + 1; axis < source->shape.rank; axis++) {
+        if (!(how->axes >> axis & 1))
+            continue;
+        fr_append(&coordinates, ", found[%d]%s %% uint(max(size_%c, 1))", words - 1, fr_chars(&divisors),
+                  "xyzw"[axis]);
+        fr_append(&divisors, " / uint(max(size_%c, 1))", "xyzw"[axis]);
+    }
+    const char *helpers = extreme_helpers(g, how, words);
+    node *pair = fr_new_stage(
+        g, "place elements", source->shape,
+        (kernel){.helpers = helpers,
+                 .body = fr_format(
+                     g->arena,
+                     "%s number = fr_cast(like, element);\n"
+                     "found = mix(nothing(), FOUND(BITS(number), fr_pos.%c%s%s), CHOICE(number == number));",
+                     "fr_typeof(like)", "xyzw"[first], count > 1 ? ", " : "", count > 1 ? rest : "")});
+    fr_add_input(g, pair, "element", source, FR_POINT);
+    fr_add_input(g, pair, "like", fr_add_number(g, how->type, 0), FR_POINT);
+    lowering of_pairs = *job;
+    of_pairs.how = (collective){how->op,
+                                how->axes,
+                                .combine = "better(a, b)",
+                                .identity = "nothing()",
+                                .helpers = helpers,
+                                .type = FR_VEC(FR_U32, words)};
+    value *best = reduce_axes(&of_pairs, fr_add_result(g, pair, "found", of_pairs.how.type));
+
+    node *place = fr_new_stage(
+        g, fr_operator_name(how->op), job->shape,
+        (kernel){.helpers = helpers,
+                 .body = fr_format(g->arena,
+                                   "place = is_nothing(found) ? fr_typeof(place)(-1) : fr_typeof(place)(%s);",
+                                   coordinates.chars)});
+    fr_add_input(g, place, "found", best, FR_POINT);
+    add_sizes(g, place, source->shape);
+    return fr_add_result(g, place, "place", FR_VEC(FR_I32, count));
+}
+
+/* A single element still meets the identity, which drops a NaN from an extreme. */
+static value *fold_single(ir *g, value *source, const collective *how)
+{
+    const kernel code = {.body = "fold = fold_combine(fold_identity(), fr_cast(fold, fold_next));"};
+    return fr_add_folding_stage(g, fr_fold_name(how), (terms){.source = source}, how, code)
+        ->outputs.items[0]
+        ->value;
+}
+
+void fr_lower_reduce(lowering *job)
+{
+    value *source = job->sources.items[0];
+    PUSH(job->ir->arena, job->results,
+         !source->shape.rank        ? fold_single(job->ir, source, &job->how)
+         : job->how.op >= FR_ARGMIN ? find_extremes(job, source)
+                                    : reduce_axes(job, source));
+}
