@@ -80,7 +80,7 @@ bool fr_checks_loops(const plan *p, const layout *l)
     bool loops =
         lookback && (lookback->kind != EXTENT_LITERAL || lookback->number > p->profile.limits.loop_cap / 2);
     FOR_EACH (m, l->members)
-        loops |= m->stage->kernel->facts->loops;
+        loops |= m->stage->kernel->facts->loops && !m->stage->kernel->brief;
     return loops && p->profile.limits.loop_cap;
 }
 

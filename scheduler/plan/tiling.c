@@ -238,7 +238,10 @@ static void fit_workgroup(const plan *p, const tiling *style, layout *l)
         y *= x / busy_along_x(p, l, x);
         x = busy_along_x(p, l, x);
     } else if (l->shape.rank == 1 || (l->sweep.active && l->axis < 2) || few_rows) {
-        x = MAX(x * y, l->sweep.active || p->options.shuffle ? 1 : p->profile.line_workgroup);
+        /* A workgroup of very short chunks would spend much of its time starting. */
+        const int64_t chunk = l->sweep.chunk && !l->axis ? fr_known(l->sweep.chunk) : 0;
+        const bool brief = !l->sweep.active || (chunk && chunk < FOLD_SEGMENT);
+        x = MAX(x * y, brief && !p->options.shuffle ? p->profile.line_workgroup : 1);
         y = 1;
     }
     x = MIN(x, (int)MIN(limits->max_workgroup[0], limits->max_invocations));

@@ -35,6 +35,15 @@ for (int i = 0; i < WORDS; i++)
 uint bits = flags(AT(x));
 int next = ends(row * words + x) - bitCount(bits);
 // The mask changes nothing, but shows the scheduler that a word reads only its own 32 elements.
-for (uint rest = bits; rest != 0u; rest &= rest - 1u)
-    kept(next++, ELEMENT(AT(x * 32 + (findLSB(rest) & 31))));
+#define LOWEST(some) ELEMENT(AT(x * 32 + (findLSB(some) & 31)))
+// The first of each half come first. They ask for both cache lines at once, and in an order that a CPU prefetches.
+uint low = bits & 0xFFFFu, high = bits - low;
+int middle = next + bitCount(low);
+fr_typeof(kept) of_low = LOWEST(low), of_high = LOWEST(high);
+kept(mix(-1, next, low != 0u), of_low);
+kept(mix(-1, middle, high != 0u), of_high);
+for (uint rest = low & low - 1u | high & high - 1u; rest != 0u; rest &= rest - 1u) {
+    next += 1 + int(next + 1 == middle);
+    kept(next, LOWEST(rest));
+}
 #endif

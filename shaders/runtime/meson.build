@@ -4,7 +4,6 @@ library_sources += embed.process(
   'control.glsl',
   'digits.glsl',
   'extreme.glsl',
-  'flat.glsl',
   'fold.glsl',
   'half.glsl',
   'key.glsl',

@@ -40,11 +40,23 @@ spirv_instruction(id = 65521) int fr_cell(int x, int p, int c, int otherwise);
 bool fr_outside(int p, int n) { return uint(p) >= uint(n); }
 bool fr_inside(ivec4 p, ivec4 size) { return all(lessThan(uvec4(p), uvec4(size))); }
 int fr_row(ivec4 p, ivec4 size) { return (p.w * size.z + p.z) * size.y + p.y; }
-// The position that comes nth, x fastest.
-ivec4 fr_nth(int n, ivec4 size)
+// n / divisor, for one divisor and many n. They then share the only real division, which a CPU does lane by lane.
+uint fr_divide(uint n, uint divisor)
 {
-    uint row = uint(n) / uint(size.x), plane = row / uint(size.y);
-    return ivec4(uvec4(n, row, plane, plane / uint(size.z)) % uvec4(size));
+    uint quotient, low;
+    umulExtended(n, 0xFFFFFFFFu / divisor, quotient, low);
+    return quotient + uint(n - quotient * divisor >= divisor);
+}
+// The position that comes nth, x fastest, in a shape of that rank.
+ivec4 fr_nth(uint n, ivec4 size, int rank)
+{
+    ivec4 p = ivec4(0);
+    FR_EACH(axis, 0, 3) {
+        uint side = uint(max(size[axis], 1)), rest = axis < rank - 1 ? fr_divide(n, side) : 0u;
+        p[axis] = axis < rank ? int(n - rest * side) : 0;
+        n = rest;
+    }
+    return p;
 }
 // The number of elements, or 0 if that is more than `most`, which is below 2^15.
 int fr_count_within(ivec4 size, int most)

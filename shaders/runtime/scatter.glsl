@@ -19,9 +19,4 @@ uint flatten(place_t place)
     return all(lessThan(p, size)) ? ((p.w * size.z + p.z) * size.y + p.y) * size.x + p.x : ~0u;
 }
 
-place_t unflatten(uint n)
-{
-    uvec4 size = max(uvec4(size_x, size_y, size_z, size_w), 1u);
-    uint row = n / size.x, plane = row / size.y;
-    return place_t(uvec4(n % size.x, row % size.y, plane % size.z, plane / size.z));
-}
+place_t unflatten(uint n) { return place_t(fr_nth(n, ivec4(size_x, size_y, size_z, size_w), RANK)); }

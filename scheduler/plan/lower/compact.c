@@ -4,7 +4,6 @@
 #include "scheduler/plan/lower/lower.h"
 
 #include "compact.glsl.h"
-#include "flat.glsl.h"
 
 enum { WORD_BITS = 32, WORDS_A_LANE = 4 };
 
@@ -13,10 +12,12 @@ value *fr_add_flat(ir *g, value *source)
     if (source->shape.rank == 1)
         return source;
     const domain line = {.rank = 1, .size = {fr_element_count(g, source->shape)}};
-    const char *body = source->shape.rank ? flat_glsl : "to = from;";
-    node *stage =
-        fr_new_stage(g, "flatten", line,
-                     (kernel){.body = fr_format(g->arena, "#define RANK %d\n%s", source->shape.rank, body)});
+    const int rank = source->shape.rank;
+    const char *body =
+        rank ? fr_format(g->arena, "to = from(fr_nth(uint(fr_pos), ivec4(fr_sizeof(from)%.*s), %d).%.*s);",
+                         3 * (FR_MAX_RANK - rank), ", 1, 1", rank, rank, "xyzw")
+             : "to = from;";
+    node *stage = fr_new_stage(g, "flatten", line, (kernel){.body = body, .trusted = true});
     fr_add_input(g, stage, "from", source, source->shape.rank ? FR_GATHER : FR_POINT);
     return fr_add_result(g, stage, "to", source->type);
 }

@@ -76,11 +76,12 @@ static node *add_swept_pass(const sorter *s)
 {
     ir *g = s->ir;
     const node *count = add_sweep(s, "count digits", "counts += one(digit_of(item, pass));");
-    node *entries =
-        fr_new_stage(g, "list counts", s->table,
-                     (kernel){.helpers = tally_glsl,
-                              .body = "int chunks = max(fr_size / 16, 1), digit = fr_pos / chunks;\n"
-                                      "count = count_of(counts(fr_pos - digit * chunks), digit);"});
+    node *entries = fr_new_stage(
+        g, "list counts", s->table,
+        (kernel){.helpers = tally_glsl,
+                 .trusted = true,
+                 .body = "int chunks = max(fr_size / 16, 1), digit = int(fr_divide(fr_pos, chunks));\n"
+                         "count = count_of(counts(fr_pos - digit * chunks), digit);"});
     fr_add_input(g, entries, "counts", count->outputs.items[0]->last, FR_GATHER);
     value *starts = add_starts(s, fr_add_result(g, entries, "count", FR_I32));
     const char *body = fr_format(

@@ -7,7 +7,7 @@
 static node *add_stage(ir *g, const char *name, domain shape, const value *base, const char *body)
 {
     const char *helpers = fr_format(g->arena, "#define RANK %d\n%s", base->shape.rank, scatter_glsl);
-    node *stage = fr_new_stage(g, name, shape, (kernel){.helpers = helpers, .body = body});
+    node *stage = fr_new_stage(g, name, shape, (kernel){.helpers = helpers, .body = body, .trusted = true});
     FOR_AXES (axis, FR_MAX_RANK)
         fr_add_input(g, stage, fr_format(g->arena, "size_%c", "xyzw"[axis]),
                      fr_extent_value(g, axis < base->shape.rank ? base->shape.size[axis] : fr_literal(g, 1)),
