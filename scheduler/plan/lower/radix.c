@@ -60,22 +60,24 @@ static const char *helpers_for(const sorter *s, const char *items, const char *m
 
 /* ---- A chunk for each invocation ---- */
 
-static node *add_sweep(const sorter *s, const char *name, const char *body)
+static node *add_tally(const sorter *s, const char *name, const char *start, const char *body)
 {
     ir *g = s->ir;
-    node *stage = fr_new_stage(g, name, s->items->shape,
-                               (kernel){.helpers = helpers_for(s, "item", tally_glsl), .body = body});
+    node *stage =
+        fr_new_stage(g, name, s->items->shape,
+                     (kernel){.helpers = helpers_for(s, "item", tally_glsl), .start = start, .body = body});
     fr_add_input(g, stage, "item", s->items, FR_POINT);
     fr_add_input(g, stage, "pass", s->pass, FR_POINT);
     fr_add_result(g, stage, "counts", FR_VEC(FR_U32, 4));
-    fr_make_sweep(g, stage, (sweep){.chunk = fr_literal(g, s->chunk)});
     return stage;
 }
 
 static node *add_swept_pass(const sorter *s)
 {
     ir *g = s->ir;
-    const node *count = add_sweep(s, "count digits", "counts += one(digit_of(item, pass));");
+    sweep order = {.chunk = fr_literal(g, s->chunk)};
+    node *count = add_tally(s, "count digits", NULL, "counts += one(digit_of(item, pass));");
+    fr_make_sweep(g, count, order);
     node *entries = fr_new_stage(
         g, "list counts", s->table,
         (kernel){.helpers = tally_glsl,
@@ -84,14 +86,23 @@ static node *add_swept_pass(const sorter *s)
                          "count = count_of(counts(fr_pos - digit * chunks), digit);"});
     fr_add_input(g, entries, "counts", count->outputs.items[0]->last, FR_GATHER);
     value *starts = add_starts(s, fr_add_result(g, entries, "count", FR_I32));
-    const char *body = fr_format(
-        g->arena,
-        "int digit = digit_of(item, pass);\n"
-        "sorted(starts(digit * (fr_sizeof(starts) / 16) + fr_pos / %d) + count_of(counts, digit), item);\n"
-        "counts += one(digit);",
-        s->chunk);
-    node *move = add_sweep(s, "sort", body);
+
+    /* The chunk's starts stay in registers, since a load costs more than choosing among them. */
+    const char *start =
+        fr_format(g->arena,
+                  "#define START(digit) starts((digit) * (fr_sizeof(starts) / 16) + fr_pos / %d)\n"
+                  "for (int i = 0; i < 4; i++)\n"
+                  "    a[i] = START(i), b[i] = START(4 + i), c[i] = START(8 + i), d[i] = START(12 + i);",
+                  s->chunk);
+    node *move = add_tally(s, "sort", start,
+                           "int digit = digit_of(item, pass);\n"
+                           "sorted(start_of(a, b, c, d, digit) + count_of(counts, digit), item);\n"
+                           "counts += one(digit);");
     fr_add_input(g, move, "starts", starts, FR_GATHER);
+    for (int i = 0; i < 4; i++)
+        fr_add_result(g, move, fr_format(g->arena, "%c", "abcd"[i]), FR_VEC(FR_I32, 4));
+    order.early_start = true;
+    fr_make_sweep(g, move, order);
     return move;
 }
 
