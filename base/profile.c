@@ -40,7 +40,7 @@ static const tiling cpu_tilings[] = {
 #define TILES SLIDING, .walk = 1, .tiles = true
 /* Partners load a fold's line together. Any other sweep waits for memory once for each block, so its blocks
  * are deep. */
-#define FOLDING SLIDING, .partners = 32, .only_for = FOR_FOLDS
+#define FOLDING SLIDING, .partners = 16, .only_for = FOR_FOLDS
 #define DEEP SLIDING, .exchanges = FR_X, .only_for = FOR_COLUMN_SWEEPS
 #define PRIVATE(words) SLIDING, .private_words = (words), .partners = 256, .only_for = FOR_SCATTERS
 static const tiling gpu_tilings[] = {
@@ -76,6 +76,7 @@ static const tiling gpu_tilings[] = {
     {.block = {4, 1, 1}, .depth = 8, .walk = 8, .workgroup = {64, 1}, DEEP},
     {.block = {4, 1, 1}, .depth = 4, .walk = 16, .workgroup = {64, 1}, DEEP},
     {.block = {4, 1, 1}, .depth = 3, .walk = 20, .workgroup = {64, 1}, DEEP},
+    {.block = {1, 1, 1}, .depth = 16, .workgroup = {32, 1}, SLIDING, .only_for = FOR_WHOLE_COLUMNS},
     {.block = {4, 1, 1}, .depth = 2, .walk = 32, .workgroup = {64, 1}, DEEP},
     {.block = {16, 1, 1}, .walk = 1, .workgroup = {32, 2}, .only_for = FOR_ROW_SWEEPS},
     {.block = {1, 1, 1}, .walk = 4, .workgroup = {32, 4}},

@@ -16,8 +16,9 @@ enum {
     FOR_STENCILS = 1 << 5, /* some read has a reach */
     FOR_FOLDS = 1 << 6,
     FOR_COLUMN_SWEEPS = 1 << 7, /* along any axis but x */
-    FOR_PRODUCTS = 1 << 8,      /* a sweep of a volume that is made of broadcasts */
-    FOR_SCATTERS = 1 << 9,      /* some stage has atomics, on a value that may be small */
+    FOR_WHOLE_COLUMNS = 1 << 8, /* a sweep along such an axis that only its lines give invocations to */
+    FOR_PRODUCTS = 1 << 9,      /* a sweep of a volume that is made of broadcasts */
+    FOR_SCATTERS = 1 << 10,     /* some stage has atomics, on a value that may be small */
 };
 
 enum { MOST_TILINGS = 40, MOST_PRIVATE_WORDS = 4096 };
@@ -103,7 +104,7 @@ typedef struct {
     /* The shape of the cost model. */
     double usual_width;     /* of a row, over which the idle end of its last workgroup is spread */
     double usual_chunk;     /* the elements that an invocation sweeps */
-    double long_line;       /* and those that a fold may well have to */
+    double long_line;       /* and those that a whole line may well have */
     double dispatch_cost;   /* however few its elements */
     double roomy_registers; /* the share of the budget beyond which registers slow a shader */
     double fresh_copies;    /* of the widest window's fresh cells that are alive at once; 0 counts them */

@@ -76,8 +76,8 @@ void fr_emit_stage(emitter *e, const member *m);
 const char *fr_stage_call(const emitter *e, const member *m, const char *function, const char *argument);
 /* Whether a walk starts before the elements that it stores. */
 bool fr_starts_early(const layout *l);
-/* Nothing, or a test and `&&`: whether the present block is one that this invocation may store. */
-const char *fr_storing_code(const emitter *e);
+/* Nothing, or a test and `&&`: whether the invocation may store at `p`, an ivec4 in its block. */
+const char *fr_storing_code(const emitter *e, const char *p);
 /* A statement that reports a fault. */
 const char *fr_fault_code(emitter *e, fr_status status, const char *message);
 

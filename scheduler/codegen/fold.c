@@ -54,28 +54,34 @@ static void assign_if(emitter *e, text *t, const member *m, const char *target, 
     fr_line(t, "%s = %s;", target, fr_glsl_select(e->arena, type_of(m), test, source, target));
 }
 
+/* The number of the invocation's walk in its workgroup. */
+static const char *walk_code(const emitter *e)
+{
+    const layout *l = e->layout;
+    return FORMAT("int(%s)",
+                  l->axis ? fr_local_code(l, 0) : FORMAT("gl_LocalInvocationIndex / %du", l->partners));
+}
+
 /* The lines of a workgroup are numbered by their cell, and then by their walk. */
 static void declare_area(emitter *e, const member *m)
 {
     const layout *l = e->layout;
     const fold_area area = fr_fold_area(l, m);
     const box lines = fr_sweep_lines(l, m);
-    const char *walk = l->axis ? fr_local_code(l, 0) : FORMAT("gl_LocalInvocationIndex / %du", l->partners);
-    text number = {.arena = e->arena};
-    fr_append(&number, "int(%s)", walk);
+    const int each = l->block[l->axis] / FOLD_RUN, sharing = area.runs / each;
+    text *t = &e->stages, number = {.arena = e->arena};
     for (int axis = 0, step = fr_invocations(l) / l->partners; axis < FR_MAX_RANK;
          step *= fr_box_size(lines, axis++))
         if (fr_box_size(lines, axis) > 1)
             fr_append(&number, " + (line.%c - %d) * %d", "xyzw"[axis], lines.lo[axis], step);
-    fr_line(&e->stages, "shared %s fr%dRuns[%d];", fr_glsl_type(type_of(m)), m->id, area.room);
-    fr_line(&e->stages, "int fr%dSegmentSlot(ivec4 line, int segment) { return (%s) * %d + segment * %d; }",
-            m->id, number.chars, area.line_slots, area.runs + 1);
-    const int each = l->block[l->axis] / FOLD_RUN;
-    fr_line(&e->stages, "int fr%dRunSlot(ivec4 line, int cell) {", m->id);
-    fr_line(&e->stages,
-            "return fr%dSegmentSlot(line, fr_partner >> %d) + (fr_partner & %d) * %d + cell / %d;", m->id,
-            __builtin_ctz((unsigned)(area.runs / each)), area.runs / each - 1, each, FOLD_RUN);
-    fr_line(&e->stages, "}");
+    fr_line(t, "shared %s fr%dRuns[%d];", fr_glsl_type(type_of(m)), m->id, area.room);
+    fr_line(t,
+            "int fr%dSegmentSlot(ivec4 line, int walk, int segment) { return (walk%s) * %d + segment * %d; }",
+            m->id, fr_chars(&number), area.line_slots, area.runs + 1);
+    fr_line(t, "int fr%dRunSlot(ivec4 line, int cell) {", m->id);
+    fr_line(t, "return fr%dSegmentSlot(line, %s, fr_partner >> %d) + (fr_partner & %d) * %d + cell / %d;",
+            m->id, walk_code(e), __builtin_ctz((unsigned)sharing), sharing - 1, each, FOLD_RUN);
+    fr_line(t, "}");
 }
 
 void fr_declare_fold(emitter *e, const member *m)
@@ -176,21 +182,39 @@ static void open_lines(emitter *e, const member *m)
     fr_line(&e->main, "ivec4 line = %s;", fr_loop_cell(e, rank, true));
 }
 
-/* A scan leaves in each run's slot what comes before that run. */
+/* Whether the part of a turn that starts so far into it has elements. An exact fold may as well take the
+ * identity. */
+static const char *exists_code(const emitter *e, const char *offset)
+{
+    return e->layout->sweep.exact ? "true" : FORMAT("%s < fr_end - fr_turn", offset);
+}
+
+/* The workgroup's first invocations take a segment each, so that the other waves have nothing to do. That
+ * needs all walks to end alike. A scan leaves in each run's slot what comes before that run. */
 static void combine_runs(emitter *e, const member *m, fold_area area)
 {
+    const layout *l = e->layout;
     const char *type = fr_glsl_type(type_of(m));
+    const int walks = fr_invocations(l) / l->partners;
     text *t = &e->main;
-    fr_line(t, "if (fr_partner < %d) {", area.segments);
+    if (l->sweep.exact || fr_walks_along(l, l->axis) == 1) {
+        fr_line(t, "if (gl_LocalInvocationIndex < %du) {", walks * area.segments);
+        fr_line(t,
+                "int walk = int(gl_LocalInvocationIndex %% %du), nth = int(gl_LocalInvocationIndex / %du);",
+                walks, walks);
+    } else {
+        fr_line(t, "if (fr_partner < %d) {", area.segments);
+        fr_line(t, "int walk = %s, nth = fr_partner;", walk_code(e));
+    }
     open_lines(e, m);
-    fr_line(t, "int slot = fr%dSegmentSlot(line, fr_partner), left = fr_end - fr_turn - fr_partner * %d;",
-            m->id, FOLD_SEGMENT);
+    fr_line(t, "int slot = fr%dSegmentSlot(line, walk, nth);", m->id);
     fr_line(t, "%s segment = %s;", type, identity(e, m));
     fr_line(t, "FR_EACH(i, 0, %d) {", area.runs - 1);
     fr_line(t, "%s run = fr%dRuns[slot + i];", type, m->id);
     if (is_scan(m))
         fr_line(t, "fr%dRuns[slot + i] = segment;", m->id);
-    assign_if(e, t, m, "segment", FORMAT("i * %d < left", FOLD_RUN), combined(e, m, "segment", "run"));
+    assign_if(e, t, m, "segment", exists_code(e, FORMAT("nth * %d + i * %d", FOLD_SEGMENT, FOLD_RUN)),
+              combined(e, m, "segment", "run"));
     fr_line(t, "}");
     fr_line(t, "fr%dRuns[slot + %d] = segment;", m->id, area.runs);
     fr_line(t, "}");
@@ -210,9 +234,10 @@ static void combine_segments(emitter *e, const member *m, fold_area area)
     assign_if(e, t, m, "earlier",
               FORMAT("i == fr_partner >> %d", __builtin_ctz(FOLD_SEGMENT / (unsigned)l->block[l->axis])),
               total);
-    assign_if(
-        e, t, m, total, FORMAT("i * %d < fr_end - fr_turn", FOLD_SEGMENT),
-        combined(e, m, total, FORMAT("fr%dRuns[fr%dSegmentSlot(line, i) + %d]", m->id, m->id, area.runs)));
+    assign_if(e, t, m, total, exists_code(e, FORMAT("i * %d", FOLD_SEGMENT)),
+              combined(e, m, total,
+                       FORMAT("fr%dRuns[fr%dSegmentSlot(line, %s, i) + %d]", m->id, m->id, walk_code(e),
+                              area.runs)));
     fr_line(t, "}");
     if (is_scan(m)) {
         const char *cell = fr_element_at(e, fr_window_array(e, m->windows[0]), l->axis, "i");
@@ -223,8 +248,8 @@ static void combine_segments(emitter *e, const member *m, fold_area area)
     fr_line(t, "}");
 }
 
-/* The next turn needs no barrier before it: a partner then writes only slots that no other reads after the
- * second of these. */
+/* The next turn needs no barrier before it: a partner then writes only its own runs' slots, which no other
+ * reads after the second of these. */
 void fr_emit_fold_turn(emitter *e, const member *m)
 {
     if (!m->stage->sweep.fold || e->layout->partners == 1)

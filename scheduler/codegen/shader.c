@@ -126,7 +126,7 @@ static void write_store(emitter *e, const member *m, int index)
     fr_line(t, "// Store %s.", v->name);
     fr_open_cells(e, (cell_range){fr_block_cells(l), l->shape.rank}, 0);
     fr_line(t, "ivec4 p = fr_at + %s;", fr_loop_cell(e, l->shape.rank, false));
-    fr_line(t, "if (%sfr_inside(p, %s)%s) {", fr_storing_code(e), fr_size_code(e, l->shape),
+    fr_line(t, "if (%sfr_inside(p, %s)%s) {", fr_storing_code(e, "p"), fr_size_code(e, l->shape),
             fr_starts_early(l) ? FORMAT(" && p.%c >= fr_first.%c", "xyzw"[l->axis], "xyzw"[l->axis]) : "");
     fr_emit_row_store(e, v, "p", fr_row_code(e, fr_window_array(e, w)), -w->kept.lo[0]);
     fr_line(t, "}");
@@ -347,8 +347,10 @@ static void write_walk(emitter *e)
     if (l->sweep.lookback)
         write_lead_in(e);
     if (l->sweep.reverse) {
-        fr_line(t, "for (int walked = (fr_end - 1) / %d * %d; walked >= fr_first.%c; walked -= %d) {", size,
-                size, axis, size);
+        const char *first = l->ragged ? FORMAT("fr_first.%c", axis) : "0";
+        fr_line(t,
+                "for (int walked = %s + (fr_end - 1 - %s) / %d * %d; walked >= fr_first.%c; walked -= %d) {",
+                first, first, size, size, axis, size);
     } else if (fr_peels_last_block(l)) {
         fr_line(t, "int walked = fr_first.%c;", axis);
         fr_line(t, "for (; walked <= fr_end - %d; walked += %d) {", size, size);

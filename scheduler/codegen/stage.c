@@ -47,12 +47,11 @@ static void write_position(emitter *e, const member *m, const char *at)
             fr_glsl_swizzle(m->stage->shape.rank));
 }
 
-const char *fr_storing_code(const emitter *e)
+const char *fr_storing_code(const emitter *e, const char *p)
 {
     const layout *l = e->layout;
-    if (!fr_cooperates(l))
-        return "";
-    return l->partners > 1 ? FORMAT("fr_stores && fr_at.%c < fr_end && ", "xyzw"[l->axis]) : "fr_stores && ";
+    return FORMAT("%s%s", fr_cooperates(l) ? "fr_stores && " : "",
+                  l->partners > 1 || l->ragged ? FORMAT("%s.%c < fr_end && ", p, "xyzw"[l->axis]) : "");
 }
 
 /* Cells outside the value, and rows met while warming up, hold nonsense. A pure kernel may compute more
@@ -69,8 +68,8 @@ static const char *guard_code(emitter *e, const member *m)
     const char *warm = fr_starts_early(e->layout) ? FORMAT(" && fr%dAt.%c >= fr_first.%c + %d", m->id,
                                                            "xyzw"[axis], "xyzw"[axis], m -> needed.lo[axis])
                                                   : "";
-    return FORMAT("if (%sfr_inside(fr%dAt, %s)%s) ", fr_storing_code(e), m->id, fr_size_code(e, stage->shape),
-                  warm);
+    return FORMAT("if (%sfr_inside(fr%dAt, %s)%s) ", fr_storing_code(e, FORMAT("fr%dAt", m->id)), m->id,
+                  fr_size_code(e, stage->shape), warm);
 }
 
 /* Whether a sweep's cell lies within its chunk, and so changes its variables. */

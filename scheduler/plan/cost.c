@@ -293,11 +293,13 @@ static double usual_walk(const profile *device, const layout *l)
     return MIN(MAX(device->usual_chunk, fr_turn_length(l)), fr_usual_size(l->shape, l->axis));
 }
 
-/* The cycles that a dispatch takes however large the device, if an invocation has so many turns. A fold is
- * weighed at a long line, where a walk alone would leave the device idle. Atomics on one word take turns. */
+/* The cycles that a dispatch takes however large the device, if an invocation has so many turns. A sweep
+ * whose walks may well be few is weighed at a long line. Atomics on one word take turns. */
 static double least_cycles(const profile *device, const layout *l, double turn_cycles, double turns)
 {
-    if (l->sweep.fold && !l->sweep.lookback) {
+    const double lines = l->sweep.active ? fr_usual_elements(l->shape) / fr_usual_size(l->shape, l->axis) : 0;
+    const bool many = lines > (l->sweep.fold && !l->axis ? SHORT_AXIS : device->busy_invocations);
+    if (fr_sweeps_whole_lines(l) ? !many : l->sweep.fold && l->sweep.chunk) {
         const int64_t known = fr_known(l->sweep.chunk ? l->sweep.chunk : l->shape.size[l->axis]);
         turns = ceil((known ? (double)known : device->long_line) / fr_turn_length(l));
     }

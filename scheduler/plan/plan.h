@@ -137,6 +137,7 @@ typedef struct {
     int partners;       /* the invocations that share a walk, side by side in the workgroup; at least 1 */
     int private_words;  /* of shared memory, for each value that its stages write with atomics; or 0 */
     bool slides;        /* windows keep their rows from block to block */
+    bool ragged;        /* the chunks of its sweep are not whole blocks, so a block may start anywhere */
     bool paired;        /* each turn of the walk has the code of two blocks */
     int warm_up;        /* blocks before the first, to fill them */
     unsigned exchanges; /* the axes along which invocations pass the rims of their windows to each other */

@@ -69,7 +69,8 @@ static void find_traits(const node *stage, bool nested, unsigned *traits)
     *traits |= stage->sweep.fold ? FOR_FOLDS : 0;
     *traits |= fr_small_scatter(stage, MOST_PRIVATE_WORDS) ? FOR_SCATTERS : 0;
     if (stage->sweep.active && stage->sweep.axis)
-        *traits |= FOR_COLUMN_SWEEPS;
+        *traits |= FOR_COLUMN_SWEEPS |
+                   (stage->sweep.chunk || stage->sweep.lookback || stage->sweep.fold ? 0 : FOR_WHOLE_COLUMNS);
     else if (stage->sweep.active)
         *traits |= FOR_ROW_SWEEPS | (fr_usual_size(stage->shape, 0) <= SHORT_AXIS ? FOR_TALL : 0);
 }
@@ -156,7 +157,11 @@ static const char *fit_block(const plan *p, const group *g, const tiling *style,
 
     const extent *chunk = l->sweep.chunk;
     const int lanes = fewest_lanes(l);
-    if (chunk && fr_known_factor(chunk) % l->block[l->axis])
+    /* Deep blocks may hang over the end of a chunk. Rows are loaded from multiples of the block, and so may
+     * not. */
+    l->ragged =
+        chunk && fr_known_factor(chunk) % l->block[l->axis] && l->axis && style->depth && !l->sweep.fold;
+    if (chunk && fr_known_factor(chunk) % l->block[l->axis] && !l->ragged)
         l->block[l->axis] = 1;
     /* Each process of a team resumes a line where its own part starts, which may be inside any block. */
     if (p->team && fr_sweeps_whole_lines(l) && l->axis == l->shape.rank - 1) {
@@ -165,7 +170,7 @@ static const char *fit_block(const plan *p, const group *g, const tiling *style,
         l->block[l->axis] = 1;
     }
     l->block[0] = CEIL_DIV(l->block[0], lanes) * lanes;
-    if (chunk && fr_known_factor(chunk) % l->block[l->axis])
+    if (chunk && fr_known_factor(chunk) % l->block[l->axis] && !l->ragged)
         return "its reader's chunks would split a word";
     FOR_AXES (axis, l->shape.rank) {
         l->frame.along[axis] = style->whole >> axis & 1 ? NO_AXIS : axis;
@@ -208,8 +213,7 @@ static void fit_partners(const plan *p, const tiling *style, layout *l)
         MIN(limits->max_invocations, MIN(limits->max_workgroup[0], limits->max_workgroup[1]));
     const int all = 1 << (31 - __builtin_clz(MIN(wanted, most)));
     const bool one_row = l->shape.rank == 1 || (!l->axis && size_within(l, 1, FEW_ROWS));
-    const int usual =
-        MAX(all / (l->axis ? MIN(style->partners, FOLD_SEGMENT / FOLD_RUN) : style->partners), 1);
+    const int usual = MAX(all / style->partners, 1);
     l->partners = all / (one_row ? 1 : l->axis ? busy_along_x(p, l, usual) : usual);
     l->partners = l->axis > 1 ? MIN(l->partners, MOST_DEEP) : l->partners;
     while (l->sweep.chunk && fr_known_factor(l->sweep.chunk) % fr_turn_length(l))

@@ -237,6 +237,9 @@ const char *fr_size_windows(const plan *p, const tiling *style, layout *l)
     FOR_EACH (w, l->windows)
         l->tiled |= w->tiled;
     FOR_EACH (w, l->windows) {
+        FOR_AXES (axis, l->ragged && !fr_is_mapped(w) ? w->value->shape.rank : 0)
+            if (w->frame.along[axis] == l->axis && (!axis || w->frame.stride[axis] % l->block[l->axis]))
+                return "it is read at a scale that needs whole blocks in its reader's chunks";
         finish_window(&s, w);
         if (w->slides)
             l->warm_up = MAX(l->warm_up, (fr_box_size(w->needed, l->axis) - 1) / w->frame.stride[l->axis]);

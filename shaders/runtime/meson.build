@@ -1,4 +1,5 @@
 library_sources += embed.process(
+  'blocks.glsl',
   'cast.glsl',
   'compact.glsl',
   'control.glsl',

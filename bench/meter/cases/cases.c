@@ -55,6 +55,73 @@ static fr_value scan(fr_graph *g, const fr_value *in)
     return fr_scan(g, in[0], fr_fold_desc(.op = FR_SUM));
 }
 
+static fr_value rows(fr_graph *g, const fr_value *in)
+{
+    return fr_reduce(g, in[0], fr_fold_desc(.axes = FR_AXIS_X));
+}
+
+static fr_value columns(fr_graph *g, const fr_value *in)
+{
+    return fr_reduce(g, in[0], fr_fold_desc(.axes = FR_AXIS_Y));
+}
+
+static fr_value argmax(fr_graph *g, const fr_value *in)
+{
+    return fr_reduce(g, in[0], fr_fold_desc(.op = FR_ARGMAX));
+}
+
+static fr_value integral(fr_graph *g, const fr_value *in)
+{
+    return fr_scan(g, scan(g, in), fr_fold_desc(.axes = FR_AXIS_Y));
+}
+
+/* y = a * y + b, as a scan of functions, whose composition does not commute. */
+static fr_value recurrence(fr_graph *g, const fr_value *in)
+{
+    const fr_value steps =
+        fr_formula(g, FR_VEC(FR_F32, 2), "vec2(a, b)", fr_point("a", in[0]), fr_point("b", in[1]));
+    const fr_value all =
+        fr_scan(g, steps, fr_fold_desc(.combine = "a.x * b.x, a.y * b.x + b.y", .identity = "1, 0"));
+    return fr_formula(g, FR_F32, "f.y", fr_point("f", all));
+}
+
+static fr_value decay(fr_graph *g, const fr_value *in)
+{
+    fr_value v = in[0];
+    for (fr_axes along = FR_AXIS_X; along <= FR_AXIS_Y; along <<= 1)
+        v = fr_sweep(g, fr_sweep_desc(.along = along),
+                     fr_kernel_desc(.name = "decay", FR_INPUTS(fr_point("x", v)),
+                                    FR_OUTPUTS(fr_out("y", FR_F32)), .glsl = "y = mix(y, x, 0.1);"));
+    return v;
+}
+
+static fr_value wide_box(fr_graph *g, const fr_value *in)
+{
+    return fr_convert(g, fr_box(g, in[0], fr_int(g, 50)), fr_type_of(g, in[0]));
+}
+
+static fr_value erode(fr_graph *g, const fr_value *in)
+{
+    return fr_erode(g, in[0], fr_int(g, 11));
+}
+
+static fr_value top_k(fr_graph *g, const fr_value *in)
+{
+    return fr_top_k(g, fr_int(g, 1000), in[0]);
+}
+
+static fr_value corners(fr_graph *g, const fr_value *in)
+{
+    const corner_settings settings = {.taps = 5, .sigma = 1, .k = 0.04, .max_corners = 500};
+    return find_corners(g, fr_grey(g, in[0], NULL), &settings).positions;
+}
+
+static fr_value stereo(fr_graph *g, const fr_value *in)
+{
+    return match_blocks(g, fr_grey(g, in[0], NULL), fr_grey(g, in[1], NULL), 4, fr_int(g, 0),
+                        fr_param(g, "steps", FR_I32));
+}
+
 static fr_value compact(fr_graph *g, const fr_value *in)
 {
     const fr_value keep = fr_formula(g, FR_U8, "x < 0.5", fr_point("x", in[0]));
@@ -186,21 +253,45 @@ const workload workloads[] = {
     {"denoise", denoise, {FLOATS}, {{2, {1920, 1080}}, .steps = 20}, .step_bytes = 8.0 / 4,
      .targets = {.vector = 40}},
     {"until", until, {FLOATS, FLOATS}, {{2, {2048, 2048}}, .steps = 24}, .step_bytes = 12.0 / 4},
-    {"box", box, {BYTES}, {{2, {2048, 2048}}}, .bytes = 2},
+    {"box", box, {BYTES}, {{2, {2048, 2048}}}, .bytes = 2,
+     .targets = {.radeon = 0.35, .h100 = 0.2}},
+    {"wide_box", wide_box, {BYTES}, {{2, {2048, 2048}}}, .bytes = 2},
+    {"float_box", wide_box, {FLOATS}, {{2, {2048, 2048}}}, .bytes = 8},
+    {"erode", erode, {BYTES}, {{2, {2048, 2048}}}, .bytes = 2},
     {"gaussian", gaussian, {FLOATS}, {{2, {1920, 1080}}}, .bytes = 8,
      .targets = {.vector = 70, .h100 = 0.6},
      .small = {{2, {1920, 512}}}, .ceiling = 50},
-    {"sum", sum, {FLOATS}, {{1, {1 << 24}}}, .bytes = 4},
-    {"scan", scan, {FLOATS}, {{1, {1 << 24}}}, .bytes = 8},
-    {"compact", compact, {FLOATS}, {{1, {1 << 24}}}, .bytes = 6},
+    {"sum", sum, {FLOATS}, {{1, {1 << 24}}}, .bytes = 4,
+     .targets = {.load_coalescing = 0.95, .h100 = 0.8},
+     .small = {{1, {1 << 20}}}, .ceiling = 16},
+    {"rows", rows, {FLOATS}, {{2, {4096, 4096}}}, .bytes = 4},
+    {"short_rows", rows, {FLOATS}, {{2, {64, 1 << 18}}}, .bytes = 4},
+    {"columns", columns, {FLOATS}, {{2, {4096, 4096}}}, .bytes = 4},
+    {"thin_columns", columns, {FLOATS}, {{2, {4, 1 << 22}}}, .bytes = 4},
+    {"argmax", argmax, {FLOATS}, {{2, {4096, 4096}}}, .bytes = 4},
+    {"scan", scan, {FLOATS}, {{1, {1 << 24}}}, .bytes = 8,
+     .targets = {.load_coalescing = 0.95, .store_coalescing = 0.95, .h100 = 0.55}},
+    {"integral", integral, {FLOATS}, {{2, {4096, 4096}}}, .bytes = 8},
+    {"recurrence", recurrence, {FLOATS, FLOATS}, {{1, {1 << 24}}}, .bytes = 12},
+    {"decay", decay, {FLOATS}, {{2, {4096, 4096}}}, .bytes = 8},
+    {"compact", compact, {FLOATS}, {{1, {1 << 24}}}, .bytes = 6,
+     .targets = {.h100 = 0.45}},
     /* One read for the counts, and then four passes of a byte each. */
-    {"sort", sort, {FLOATS}, {{1, {1 << 22}}}, .bytes = 4 + 4 * 8},
-    {"histogram", histogram, {BYTES}, {{2, {4096, 4096}}}, .bytes = 1},
-    {"flat", histogram, {EQUAL_BYTES}, {{2, {4096, 4096}}}, .bytes = 1},
+    {"sort", sort, {FLOATS}, {{1, {1 << 22}}}, .bytes = 4 + 4 * 8,
+     .targets = {.dram_bytes = 64, .radeon = 0.2, .h100 = 0.2},
+     .small = {{1, {1 << 15}}}, .ceiling = 400},
+    {"top_k", top_k, {FLOATS}, {{1, {1 << 24}}}, .bytes = 4},
+    {"histogram", histogram, {BYTES}, {{2, {4096, 4096}}}, .bytes = 1,
+     .targets = {.h100 = 0.4}},
+    {"flat", histogram, {EQUAL_BYTES}, {{2, {4096, 4096}}}, .bytes = 1,
+     .targets = {.h100 = 0.2}},
+    {"corners", corners, {BYTES}, {{2, {1536, 2560}}}, .bytes = 1},
+    {"stereo", stereo, {BYTES, BYTES}, {{2, {1280, 720}}, .steps = 128}, .bytes = 6},
     {"transpose", transpose, {FLOATS}, {{2, {4096, 4096}}}, .bytes = 8,
-     .targets = {.coalescing = 0.95},
+     .targets = {.load_coalescing = 0.95, .store_coalescing = 0.95},
      .small = {{2, {1024, 1024}}}, .ceiling = 4.5},
-    {"sgemm", sgemm, {FLOATS, FLOATS}, {{2, {1024, 1024}}}, .bytes = 12, .terms = 1024},
+    {"sgemm", sgemm, {FLOATS, FLOATS}, {{2, {1024, 1024}}}, .bytes = 12, .terms = 1024,
+     .targets = {.vector = 1.5, .memory = 0.05}},
     {"map", map, {FLOATS}, {{2, {4096, 4096}}}, .bytes = 8},
     {"varconv", varconv, {FLOATS, FLAGS, FLOATS}, {{2, {2048, 1489}}}, .bytes = 24,
      .targets = {.vector_over_float = 1.5}},

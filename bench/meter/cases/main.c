@@ -132,9 +132,10 @@ static void describe(const workload *w)
                           : w->terms  ? w->terms
                                       : 1),
            (double)cells_in(w) * (w->bytes + w->step_bytes * size->steps));
-    printf("\"targets\": {\"vector\": %g, \"dram_bytes\": %g, \"vector_over_float\": %g, "
+    printf("\"targets\": {\"vector\": %g, \"memory\": %g, \"dram_bytes\": %g, \"vector_over_float\": %g, "
            "\"load_coalescing\": %g, \"store_coalescing\": %g, \"RX6800\": %g, \"H100\": %g}}\n",
-           t.vector, t.dram_bytes, t.vector_over_float, t.coalescing, t.coalescing, t.radeon, t.h100);
+           t.vector, t.memory, t.dram_bytes, t.vector_over_float, t.load_coalescing, t.store_coalescing,
+           t.radeon, t.h100);
 }
 
 void bad_usage(const char *expected, const char *given)

@@ -8,7 +8,8 @@ from .report import Report, ratio, spills
 from .text import undefined_text
 from .tools import Parts
 
-COUNTS = ("vector", "dram_bytes", "vector_over_float")  # whose targets are ceilings; the others are shares
+# Their targets are ceilings; the others are shares.
+COUNTS = ("vector", "memory", "dram_bytes", "vector_over_float")
 
 
 @dataclass(frozen=True)

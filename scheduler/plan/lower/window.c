@@ -3,6 +3,7 @@
  * blocks are as long as the window (van Herk; Gil and Werman). */
 #include "scheduler/plan/lower/lower.h"
 
+#include "blocks.glsl.h"
 #include "outside.glsl.h"
 
 #include <float.h>
@@ -10,6 +11,7 @@
 
 /* Along a row, neighbours share most of a stencil's work. Down a column, all its rows stay in registers. */
 enum { ROW_STENCIL = 24, COLUMN_STENCIL = 4, COLUMN_STENCIL_OF_SUMS = 1 };
+enum { ROW_BLOCK_UNIT = 16 };
 
 static bool is_at_most(const extent *e, int most)
 {
@@ -116,35 +118,49 @@ static value *add_running_sum(ir *g, value *source, const collective *how, int a
     return sum;
 }
 
+/* Blocks along a row are cut down to whole loads where the radius allows. A window may then also hold all of
+ * a block in its middle. */
+static extent *block_length(ir *g, int axis, extent *width)
+{
+    const bool cut = !axis && width->kind == EXTENT_LITERAL && width->number > ROW_BLOCK_UNIT;
+    return cut ? fr_literal(g, width->number / ROW_BLOCK_UNIT * ROW_BLOCK_UNIT) : width;
+}
+
 static value *add_blocks(ir *g, value *source, const collective *how, int axis, extent *radius)
 {
     extent *zero = fr_literal(g, 0), *size = source->shape.size[axis],
            *span = fr_operate(g, radius, FR_PLUS, radius);
-    extent *width = fr_operate(g, span, FR_PLUS, fr_literal(g, 1));
-    value *padded = add_shift(g, source, how, axis, fr_operate(g, zero, FR_MINUS, radius),
-                              fr_operate(g, size, FR_PLUS, span));
-    /* Extremes of narrow integers are as narrow. Along x, a block would end inside a word. */
+    extent *width = fr_operate(g, span, FR_PLUS, fr_literal(g, 1)), *length = block_length(g, axis, width);
+    const terms padded = {.source = add_shift(g, source, how, axis, fr_operate(g, zero, FR_MINUS, radius),
+                                              fr_operate(g, size, FR_PLUS, span))};
+    /* Extremes of narrow integers are as narrow, unless a block would end inside a word. */
     collective parts = *how;
-    if (axis && how->op != FR_SUM && fr_is_integer(source->type))
+    if ((axis || length != width) && how->op != FR_SUM && fr_is_integer(source->type))
         parts.type = source->type;
-    const node *prefix = fr_add_fold(g, name_along(g, "prefixes", axis), (terms){.source = padded}, &parts,
-                                     (sweep){.axis = axis, .chunk = width});
-    const node *suffix = fr_add_fold(g, name_along(g, "suffixes", axis), (terms){.source = padded}, &parts,
-                                     (sweep){.axis = axis, .chunk = width, .reverse = true});
+    const output *prefix = fr_add_fold(g, name_along(g, "prefixes", axis), padded, &parts,
+                                       (sweep){.axis = axis, .chunk = length})
+                               ->outputs.items[0];
+    const output *suffix = fr_add_fold(g, name_along(g, "suffixes", axis), padded, &parts,
+                                       (sweep){.axis = axis, .chunk = length, .reverse = true})
+                               ->outputs.items[0];
     const collective inside = {.border = FR_CLAMP};
-    value *head = add_shift(g, suffix->outputs.items[0]->value, &inside, axis, zero, size);
-    value *tail = add_shift(g, prefix->outputs.items[0]->value, &inside, axis, span, size);
-    /* A window that starts a block is that block alone. */
-    const char *body =
-        fr_format(g->arena, "fold = uint(fr_pos.%c) %% uint(width) == 0u ? head : fold_combine(head, tail);",
-                  "xyzw"[axis]);
-    node *stage =
-        fr_new_stage(g, name_along(g, "window", axis), source->shape,
-                     (kernel){.helpers = fr_fold_helpers(g, how),
-                              .body = how->op == FR_SUM ? body : "fold = fold_combine(head, tail);"});
+    value *head = add_shift(g, suffix->value, &inside, axis, zero, size);
+    value *tail = add_shift(g, prefix->value, &inside, axis, span, size);
+
+    const char *body = fr_format(g->arena, "#define CUT %d\n#define SUM %d\n#define AXIS %c\n%s",
+                                 length != width, how->op == FR_SUM, "xyzw"[axis], blocks_glsl);
+    node *stage = fr_new_stage(g, name_along(g, "window", axis), source->shape,
+                               (kernel){.helpers = fr_fold_helpers(g, how), .body = body, .trusted = true});
     fr_add_input(g, stage, "head", head, FR_POINT);
     fr_add_input(g, stage, "tail", tail, FR_POINT);
     fr_add_input(g, stage, "width", fr_extent_value(g, width), FR_POINT);
+    if (length != width) {
+        view_axis next_block[FR_MAX_RANK];
+        shift_along(g, next_block, axis, length, FR_CLAMP);
+        next_block[axis].divisor = length;
+        fr_add_mapped_input(g, stage, "middle", prefix->last, next_block, 0);
+        fr_add_input(g, stage, "block", fr_extent_value(g, length), FR_POINT);
+    }
     return fr_add_result(g, stage, "fold", is_stored(how, axis) ? parts.type : how->type);
 }
 
