@@ -78,6 +78,7 @@ typedef enum {
     OPENMP,
     PLAIN_CUDA,
     TILED_CUDA,
+    CUB,
     HUGE_PICTURE,
     TUNED,
     LARGE,

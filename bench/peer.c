@@ -24,6 +24,7 @@ static const struct {
     [OPENMP] = {"OpenMP C (native)", "with_openmp", "native"},
     [PLAIN_CUDA] = {"plain CUDA", "with_cuda", "plain"},
     [TILED_CUDA] = {"tiled CUDA", "with_cuda", "tiled"},
+    [CUB] = {"CUB", "with_cub", "native"},
     [HALIDE] = {"Halide-Vulkan", "with_halide.py"},
     [TAICHI] = {"Taichi-Vulkan", "with_taichi.py"},
     [NATIVE_HALIDE] = {"Halide (native)", "with_halide.py", "native"},

@@ -107,7 +107,7 @@ def main() -> None:
     add_validation_layer()
     for file in BUILD / "bench/bench", BUILD / "bench/peers/start", SOURCE / "LICENSE":
         add(str(file))
-    for name in "peers/with_cuda.cu", "peers/peer.h", "bundle/run", "bundle/README.md":
+    for name in "peers/with_cuda.cu", "peers/with_cub.cu", "peers/peer.h", "bundle/run", "bundle/README.md":
         shutil.copy(SOURCE / "bench" / name, BUNDLE)
 
     archive = BUILD / "freshet-bundle.tar.xz"

@@ -16,6 +16,8 @@ static contestant *enter_collective(const problem *p)
 {
     contestant *freshet = enter_freshet(p);
     at_most(freshet, enter_variant("a tenth", scaled(*p, 0.1)), 1.2);
+    if (!fr_device_limits(settings.device)->is_cpu)
+        compare(freshet, enter_peer(CUB, p, NULL));
     return freshet;
 }
 

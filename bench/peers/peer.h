@@ -17,6 +17,13 @@ static inline void require(int is_well, const char *problem)
     }
 }
 
+#ifdef __CUDACC__
+static inline void must(cudaError_t status)
+{
+    require(status == cudaSuccess, cudaGetErrorString(status));
+}
+#endif
+
 static inline float parameter(char **argv, const char *name)
 {
     const size_t length = strlen(name);

@@ -140,11 +140,6 @@ static bool is_harris, is_tiled;
 static int steps;
 static float *inputs[3], *results[2];
 
-static void must(cudaError_t status)
-{
-    require(status == cudaSuccess, cudaGetErrorString(status));
-}
-
 static void run(void)
 {
     const dim3 threads(TILE_X, ROWS);

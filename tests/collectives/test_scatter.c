@@ -45,6 +45,22 @@ TEST(values_combine_at_their_targets_and_the_rest_are_dropped)
     }
 }
 
+/* The bases lie either side of what fits in a GPU's shared memory, and of the 256 that two digits number. */
+TEST(small_and_large_bases_get_every_value)
+{
+    static const fr_type types[] = {FR_I32, FR_F32};
+    static const int sizes[] = {1, 255, 256, 1400, 4096, 4097};
+    for (int t = 0; t < LENGTH(types); t++) {
+        new_graph();
+        declare_scatters(types[t], FR_I32);
+        compile_both();
+        for (int i = 0; i < LENGTH(sizes); i++)
+            check_scatters(grid_between(types[t], fr_shape(sizes[i]), -99, 99, 1),
+                           grid_between(FR_I32, fr_shape(9001), -1, sizes[i], 2),
+                           grid_between(types[t], fr_shape(9001), -999, 999, 3), 0);
+    }
+}
+
 TEST(nan_spreads_through_a_sum_and_is_otherwise_skipped)
 {
     declare_scatters(FR_F32, FR_U32);
@@ -101,6 +117,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(values_combine_at_their_targets_and_the_rest_are_dropped),
+        RIG_TEST(small_and_large_bases_get_every_value),
         RIG_TEST(nan_spreads_through_a_sum_and_is_otherwise_skipped),
         RIG_TEST(a_crowded_float_sum_is_complete_and_repeatable),
         RIG_TEST(a_histogram_counts_what_has_a_bin),

@@ -2,6 +2,7 @@
 #include "rig.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The elements of input "a" that are above the parameter "floor". */
 static fr_value above_floor(fr_type type, fr_value capacity)
@@ -191,6 +192,44 @@ TEST(top_k_keeps_equal_scores_in_order_on_every_run)
     }
 }
 
+/* Without payloads the keys themselves move, and must keep every bit. The lengths lie around a GPU's tiles.
+ */
+TEST(keys_alone_sort_on_every_kind_of_device)
+{
+    static const fr_type types[] = {FR_F32, FR_I8, FR_U16, FR_F64};
+    static const int lengths[] = {0, 1, 2047, 2048, 4096, 4097, 13001};
+    for (int t = 0; t < LENGTH(types) - !fr_device_get_info(test_device())->has_f64; t++) {
+        new_graph();
+        fr_output(g, "keys",
+                  fr_sort(g, fr_sort_desc(.key = fr_input(g, "a", types[t], 1), .descending = t % 2)));
+        compile(fr_compile_desc(.target = FR_TARGET_MINIMAL_GPU));
+        compile_both();
+        for (int i = 0; i < LENGTH(lengths); i++) {
+            const grid keys = grid_random(types[t], fr_shape(lengths[i]), i);
+            for (int at = 0; is_float(types[t]) && at + 2 < lengths[i]; at += 97)
+                memcpy(keys.data + at, (const double[]){0.0, NAN, -0.0}, 3 * sizeof(double));
+            put("a", keys);
+            run();
+            assert_output("keys", grid_take(keys, grid_order(keys, t % 2, INT64_MAX)));
+        }
+    }
+}
+
+/* Each of these defeats some way of guessing a threshold: rising, falling, periodic, equal, and mostly NaN.
+ */
+TEST(top_k_is_exact_however_the_keys_lie)
+{
+    enum { COUNT = 9000, K = 50 };
+    declare_sort(FR_F32, true, fr_int(g, K));
+    compile_both();
+    for (int kind = 0; kind < 5; kind++) {
+        const grid keys = grid_new(FR_F32, fr_shape(COUNT));
+        for (int i = 0; i < COUNT; i++)
+            keys.data[i] = (const double[]){i, -i, i % K, -INFINITY, i % 500 ? NAN : (double)i}[kind];
+        check_sort(keys, true, K);
+    }
+}
+
 TEST(a_payload_of_another_size_is_refused)
 {
     fr_value moved;
@@ -214,6 +253,8 @@ int main(void)
         RIG_TEST(keys_of_every_type_sort_stably),
         RIG_TEST(zeros_are_equal_and_nan_is_last_in_both_directions),
         RIG_TEST(top_k_keeps_equal_scores_in_order_on_every_run),
+        RIG_TEST(keys_alone_sort_on_every_kind_of_device),
+        RIG_TEST(top_k_is_exact_however_the_keys_lie),
         RIG_TEST(a_payload_of_another_size_is_refused),
     };
     return RUN_TESTS(tests);

@@ -59,12 +59,45 @@ TEST(a_hot_element_spoils_only_its_own_windows)
         assert_near(format("op %d", i), grid_window(data, ops[i], (place){{4, 4}}, FR_CLAMP, 0), 1e-6);
 }
 
+/* The radii lie either side of the longest stencil and of a whole number of blocks. Floats of bytes are
+ * exact. */
+TEST(wide_boxes_of_bytes_and_floats_are_exact)
+{
+    static const int radii[][2] = {{11, 11}, {25, 6}, {39, 40}};
+    const fr_shape shapes[] = {fr_shape(300, 101), fr_shape(7, 3)};
+    for (int r = 0; r < LENGTH(radii); r++) {
+        const fr_border border = (const fr_border[]){FR_CLAMP, FR_CONSTANT, FR_MIRROR}[r];
+        const place radius = {{radii[r][0], radii[r][1]}};
+        new_graph();
+        const fr_value a = fr_input(g, "a", FR_I8, 2), b = fr_input(g, "b", FR_F32, 2);
+        fr_window_desc box = *fr_window_desc(.radius = {fr_int(g, radii[r][0]), fr_int(g, radii[r][1])},
+                                             .border = border, .fill = 3, .type = FR_F32);
+        fr_output(g, "of bytes", fr_window(g, a, &box));
+        fr_output(g, "of floats", fr_window(g, b, &box));
+        box.op = FR_MIN;
+        box.type = 0;
+        fr_output(g, "least", fr_window(g, a, &box));
+        compile_both();
+        for (int s = 0; s < LENGTH(shapes); s++) {
+            const grid bytes = grid_random(FR_I8, shapes[s], s), floats = grid_as(bytes, FR_F32);
+            put("a", bytes);
+            put("b", floats);
+            run();
+            const grid sums = grid_window(floats, FR_SUM, radius, border, 3);
+            assert_output("of bytes", sums);
+            assert_output("of floats", sums);
+            assert_output("least", grid_window(bytes, FR_MIN, radius, border, 3));
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(any_radius_works_under_each_border),
         RIG_TEST(a_box_has_a_radius_for_each_axis_and_its_fill_in_the_corners),
         RIG_TEST(a_hot_element_spoils_only_its_own_windows),
+        RIG_TEST(wide_boxes_of_bytes_and_floats_are_exact),
     };
     return RUN_TESTS(tests);
 }

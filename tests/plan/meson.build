@@ -1,6 +1,6 @@
 # With no driver to find, these tests cannot use a device.
 planner = static_library('planner', 'hazards.c', 'planner.c', 'sound.c', dependencies: reference_dep)
-foreach name : ['barriers', 'facts', 'fusion', 'profiles', 'random_plans', 'reads', 'script_passes', 'scripts', 'slab_plans']
+foreach name : ['barriers', 'collectives', 'facts', 'fusion', 'profiles', 'random_plans', 'reads', 'script_passes', 'scripts', 'slab_plans']
   test(
     name,
     executable(name, 'test_@0@.c'.format(name), link_with: planner, dependencies: random_dep),

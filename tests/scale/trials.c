@@ -83,6 +83,15 @@ static fr_value long_scan(fr_graph *g, fr_value a)
     return fr_scan(g, a, NULL);
 }
 
+/* Its chunks' results fill more than a segment, so slabs and ranks cut their fold too. */
+static fr_value float_scan(fr_graph *g, fr_value a)
+{
+    const fr_value floats = fr_formula(g, FR_F32, "a >> 8", fr_point("a", a));
+    const fr_value sums = fr_scan(g, floats, fr_fold_desc(.axes = FR_X << (fr_rank_of(g, a) - 1)));
+    return kernel("o = floatBitsToUint(sum) ^ floatBitsToUint(total);", fr_point("sum", sums),
+                  fr_point("total", fr_reduce(g, floats, NULL)));
+}
+
 static fr_value upward(fr_graph *g, fr_value a)
 {
     return fr_sweep(g, fr_sweep_desc(.along = FR_Y, .reverse = 1, .start = "o = 9u;"),
@@ -147,6 +156,8 @@ const trial trials[] = {
     {"greatest", greatest, PICTURE, NULL},
     {"float sum", float_sum, PICTURE, NULL},
     {"long scan", long_scan, LINE, NULL},
+    {"float scan of a line", float_scan, {1, {150001}}, NULL},
+    {"float scan of columns", float_scan, {2, {5, 13001}}, NULL},
     {"upward", upward, PICTURE, NULL},
     {"windows", windows, PICTURE, NULL},
     {"views", views, PICTURE, NULL},
