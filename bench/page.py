@@ -260,6 +260,8 @@ def gpu_target(target: Record) -> str:
     figure, limit = target["figure"], target["limit"]
     if figure == "vector_over_float":
         wanted = f"vector ≤{limit:g} x float"
+    elif figure == "memory":
+        wanted = f"memory instructions ≤{limit:g}"
     else:
         side = "≤" if target["at_most"] else "≥"
         wanted = f"{GPU_COLUMNS[figure][0]} {side}{share(limit) if figure in SHARES else format(limit, 'g')}"

@@ -127,9 +127,9 @@ typedef struct kernel {
 /* What a sweep that is a fold leaves at each position: nothing, or the elements up to it, or before it. */
 typedef enum { NO_FOLD, FOLD_REDUCE, FOLD_INCLUSIVE, FOLD_EXCLUSIVE } fold_kind;
 
-/* The order of a fold, which one invocation and a workgroup can both follow: the elements of each run are
- * combined, then the runs of each segment, and then the segments, all from first to last. */
-enum { FOLD_RUN = 4, FOLD_SEGMENT = 64 };
+/* The order of a fold, which one invocation and a workgroup can both follow: the elements of each quad are
+ * combined, then the quads of each packet, and then the packets, all from first to last. */
+enum { FOLD_QUAD = 4, FOLD_PACKET = 64 };
 
 /* A stage's order along an axis. Its variables persist within a chunk, and chunks run in parallel. */
 typedef struct {

@@ -68,6 +68,13 @@ const char *fr_private_put_function(emitter *e, const output *out);
 void fr_emit_private_starts(emitter *e);
 void fr_emit_private_flushes(emitter *e);
 
+/* ---- block.c ---- */
+
+/* The block at `at`, an ivec4. Within a walk, `walked` is its coordinate, and `start` that of the lead-in. */
+void fr_emit_block(emitter *e, const char *at);
+/* A block of a lead-in, which is `swept` elements into it. Only the running sums run. */
+void fr_emit_lead_in_block(emitter *e, const char *at);
+
 /* ---- stage.c: one instance of a kernel ---- */
 
 void fr_emit_stage(emitter *e, const member *m);
@@ -81,17 +88,17 @@ const char *fr_storing_code(const emitter *e, const char *p);
 /* A statement that reports a fault. */
 const char *fr_fault_code(emitter *e, fr_status status, const char *message);
 
-/* ---- fold.c: folds in runs ---- The statements go into a member's functions, where `line` is declared. */
+/* ---- fold.c: folds in quads ---- The statements go into a member's functions, where `line` is declared. */
 
 void fr_declare_fold(emitter *e, const member *m);
 /* After the kernel's start. Returns the variable that holds what the chunk has come to. */
 const char *fr_write_fold_begin(emitter *e, const member *m);
 /* Before and after the kernel's body, for `cell`. The second sets the kernel's variable to what is stored. */
-void fr_write_run_start(emitter *e, const member *m);
-void fr_write_run_step(emitter *e, const member *m);
+void fr_write_quad_start(emitter *e, const member *m);
+void fr_write_quad_step(emitter *e, const member *m);
 /* What the line has come to. */
 const char *fr_fold_result_code(emitter *e, const member *m);
-/* In main(), where all of a workgroup must reach it: partners combine their runs. */
+/* In main(), where all of a workgroup must reach it: partners combine their quads. */
 void fr_emit_fold_turn(emitter *e, const member *m);
 
 /* ---- read.c: a kernel's inputs ---- */
@@ -134,7 +141,7 @@ cell_array fr_window_array(const emitter *e, const window *w);
 /* The array that a member's input reads: its window, or a copy with the reader's own border along the walk.
  */
 cell_array fr_read_array(const emitter *e, const member *m, int index);
-/* The variable of a sweep, for each of its lines. Of a fold in runs, it holds the present run. */
+/* The variable of a sweep, for each of its lines. Of a fold in quads, it holds the present quad. */
 cell_array fr_carried_array(const emitter *e, const member *m, int index);
 void fr_declare_array(const emitter *e, text *t, cell_array array);
 /* The element for `cell`, an ivec4, and the one at an expression for each axis. */

@@ -5,8 +5,6 @@
 #include "control.glsl.h"
 #include "raw.glsl.h"
 
-#include <string.h>
-
 const char *fr_control_shader(void)
 {
     return control_glsl;
@@ -103,148 +101,25 @@ static void write_origins(emitter *e)
     }
 }
 
-/* Whether an invocation is outside the apron, and within the slab. */
+/* Whether an invocation is outside the apron, the first along an axis that a block takes whole, and within
+ * the slab. */
 static const char *stores_code(const emitter *e)
 {
     const layout *l = e->layout;
     text tests = {.arena = e->arena};
-    FOR_AXES (axis, 2)
+    FOR_AXES (axis, 2) {
         if (l->exchanges >> axis & 1)
             fr_join(&tests, " && ", "%s - %du < %du", fr_local_code(l, axis), l->apron[axis][0],
                     fr_storing_invocations(l, axis));
+        if (l->frame.along[axis] == NO_AXIS && l->workgroup[axis] > 1)
+            fr_join(&tests, " && ", "fr_first.%c == 0", "xyzw"[axis]);
+    }
     if (slab_axis(e))
         fr_join(&tests, " && ", "fr_first.%c < fr_launch.end", slab_axis(e));
     return tests.length ? tests.chars : "true";
 }
 
-static void write_store(emitter *e, const member *m, int index)
-{
-    const layout *l = e->layout;
-    const value *v = m->stage->outputs.items[index]->value;
-    const window *w = m->windows[index];
-    text *t = &e->main;
-    fr_line(t, "// Store %s.", v->name);
-    fr_open_cells(e, (cell_range){fr_block_cells(l), l->shape.rank}, 0);
-    fr_line(t, "ivec4 p = fr_at + %s;", fr_loop_cell(e, l->shape.rank, false));
-    fr_line(t, "if (%sfr_inside(p, %s)%s) {", fr_storing_code(e, "p"), fr_size_code(e, l->shape),
-            fr_starts_early(l) ? FORMAT(" && p.%c >= fr_first.%c", "xyzw"[l->axis], "xyzw"[l->axis]) : "");
-    fr_emit_row_store(e, v, "p", fr_row_code(e, fr_window_array(e, w)), -w->kept.lo[0]);
-    fr_line(t, "}");
-    fr_line(t, "}");
-}
-
-/* Whether `next` can take each cell as the members from `first` up to it make that cell. A sweep does so, and
- * where it has tiles so do the members that read them. A cell of partners' scan is complete only later. */
-static bool joins_run(const layout *l, member *const *first, member *const *next)
-{
-    const member *m = *next;
-    const int rank = (*first)->stage->shape.rank;
-    bool joins = m && !m->anywhere && !m->extended && m->stage->shape.rank == rank &&
-                 (m->stage->sweep.active || (l->tiled && l->sweep.active)) &&
-                 !memcmp(&m->cells, &(*first)->cells, sizeof m->cells);
-    for (int i = 0; joins && i < m->stage->inputs.count; i++) {
-        const route *from = &m->routes[i];
-        for (member *const *earlier = first; earlier < next; earlier++)
-            joins &= from->producer != *earlier || (from->read->aligned && from->read->access == FR_POINT &&
-                                                    !((*earlier)->stage->sweep.fold && l->partners > 1));
-    }
-    return joins;
-}
-
-static bool is_loaded(const window *w)
-{
-    return w && !w->producer && !w->tiled;
-}
-
-static void write_load(emitter *e, const window *w)
-{
-    fr_line(&e->main, "// Load %s.", w->value->name);
-    fr_emit_window_load(e, w);
-}
-
-static void write_inputs(emitter *e, const member *m)
-{
-    for (int i = 0; i < m->stage->inputs.count; i++) {
-        const window *w = m->routes[i].window;
-        if (!is_loaded(w) || !fr_first_use(e, FORMAT("%s, block %d", fr_window_array(e, w).name, e->blocks)))
-            continue;
-        if (!e->layout->exchanges)
-            write_load(e, w);
-        fr_emit_window_border(e, w);
-    }
-    fr_line(&e->main, "// Compute %s.", m->stage->name);
-    for (int i = 0; i < m->stage->inputs.count; i++)
-        fr_emit_reader_border(e, m, i);
-}
-
-/* Evaluates a run of members from `first` on, and returns the last of them. Each window is loaded just before
- * its first reader, and a run takes one cell at a time, both of which keep fewer cells alive at once. */
-static member *const *write_run(emitter *e, member *const *first)
-{
-    member *const *end = first + 1;
-    while (joins_run(e->layout, first, end))
-        end++;
-    for (member *const *m = first; m < end; m++)
-        write_inputs(e, *m);
-    const int rank = (*first)->stage->shape.rank;
-    fr_open_cells(e, (cell_range){(*first)->cells, rank}, -1);
-    for (member *const *m = first; m < end; m++)
-        fr_line(&e->main, "%s;", fr_stage_call(e, *m, "Run", fr_loop_cell(e, rank, true)));
-    fr_line(&e->main, "}");
-    for (member *const *m = first; m < end; m++) {
-        bool exchanged = false;
-        fr_emit_fold_turn(e, *m);
-        FOR_EACH (w, e->layout->windows) {
-            if (w->producer != *m)
-                continue;
-            if (!exchanged)
-                fr_emit_exchange(e, w);
-            exchanged = true;
-            fr_emit_window_border(e, w);
-        }
-    }
-    return end - 1;
-}
-
-/* A driver moves no load ahead of a barrier. So all are asked for before the first, and are waited for once.
- */
-static void write_early_loads(emitter *e)
-{
-    FOR_EACH (w, e->layout->windows)
-        if (is_loaded(w))
-            write_load(e, w);
-    FOR_EACH (w, e->layout->windows)
-        if (is_loaded(w))
-            fr_emit_exchange(e, w);
-}
-
-/* The block's number along x. */
-static const char *column_code(const emitter *e)
-{
-    const layout *l = e->layout;
-    if (l->apron[0][0] && slab_axis(e) != 'x')
-        return "index.x";
-    return FORMAT(l->sweep.lookback || l->apron[0][0] ? "fr_at.x / %d" : "int(uint(fr_at.x) / %du)",
-                  l->block[0]);
-}
-
-/* `swept` is how far a running sum has come. */
-static void enter_block(emitter *e, const char *at, const char *swept)
-{
-    const layout *l = e->layout;
-    e->blocks++;
-    fr_line(&e->main, "fr_at = %s;", at);
-    if (l->partners > 1) {
-        fr_line(&e->main, "int fr_turn = fr_at.%c;", "xyzw"[l->axis]);
-        fr_line(&e->main, "fr_at.%c += fr_partner * %d;", "xyzw"[l->axis], l -> block[l->axis]);
-    }
-    if (l->sweep.lookback)
-        fr_line(&e->main, "fr_swept = %s%s;", swept,
-                l->partners > 1 ? FORMAT(" + fr_partner * %d", l->block[l->axis]) : "");
-    fr_line(&e->main, "int fr_column = %s;", column_code(e));
-}
-
-/* Ahead of its chunk, a walk runs only the running sums, all of whose inputs are loaded. A short lead-in is
+/* A short lead-in is
  * unrolled, so that its loads are waited for once and what it would subtract is not loaded at all. */
 static void write_lead_in(emitter *e)
 {
@@ -252,49 +127,16 @@ static void write_lead_in(emitter *e)
     const int size = fr_turn_length(l);
     const int64_t turns = CEIL_DIV(fr_known(l->sweep.lookback), size);
     const bool unrolled = turns && turns * fr_box_cells(fr_block_cells(l)) <= e->plan->profile.lead_in_cells;
+    const char axis = "xyzw"[l->axis];
     text *t = &e->main;
     fr_line(t, "int lead_in = %s;",
             unrolled
                 ? FORMAT("%d", (int)turns * size)
                 : FORMAT("(%s + %d) / %d * %d", fr_extent_code(e, l->sweep.lookback), size - 1, size, size));
-    fr_line(t, "int start = fr_first.%c - %d - lead_in;", "xyzw"[l->axis], l -> warm_up *size);
+    fr_line(t, "int start = fr_first.%c - %d - lead_in;", axis, l->warm_up * size);
     fr_line(t, "%sfor (int swept = 0; swept < lead_in; swept += %d) {", unrolled ? "[[unroll]] " : "", size);
-    enter_block(e, along_walk(e, "fr_first", "start + swept"), "swept");
-    FOR_EACH (m, l->members) {
-        if (!m->stage->sweep.active)
-            continue;
-        for (int i = 0; i < m->stage->inputs.count; i++)
-            if (is_loaded(m->routes[i].window))
-                write_load(e, m->routes[i].window);
-        const int rank = m->stage->shape.rank;
-        fr_emit_for_cells(e, (cell_range){m->cells, rank},
-                          fr_stage_call(e, m, "Run", fr_loop_cell(e, rank, true)));
-        fr_emit_fold_turn(e, m);
-    }
+    fr_emit_lead_in_block(e, along_walk(e, "fr_first", "start + swept"));
     fr_line(t, "}");
-}
-
-static void write_block(emitter *e, const char *at)
-{
-    const layout *l = e->layout;
-    enter_block(e, at, "walked - start");
-    if (l->tiled && l->sweep.active) {
-        fr_line(&e->main, "fr_workgroup.%c = walked;", "xyzw"[l->axis]);
-        fr_line(&e->main, "barrier();");
-        fr_emit_tiles(e);
-    }
-    if (l->exchanges)
-        write_early_loads(e);
-    for (member *const *m = l->members.items; *m; m++)
-        if (!(*m)->anywhere)
-            m = write_run(e, m);
-    FOR_EACH (m, l->members)
-        for (int i = 0; i < m->stage->outputs.count && !m->borrowed; i++)
-            if (m->stage->outputs.items[i]->mode == WRITE_EACH &&
-                CONTAINS(l->stores, m->stage->outputs.items[i]->value))
-                write_store(e, m, i);
-    FOR_EACH (w, l->windows)
-        fr_emit_window_slide(e, w);
 }
 
 static void call_sweeps(emitter *e, const char *function)
@@ -355,7 +197,7 @@ static void write_walk(emitter *e)
         fr_line(t, "int walked = fr_first.%c;", axis);
         fr_line(t, "for (; walked <= fr_end - %d; walked += %d) {", size, size);
         fr_line(t, "fr_whole = true;");
-        write_block(e, along_walk(e, "fr_first", "walked"));
+        fr_emit_block(e, along_walk(e, "fr_first", "walked"));
         fr_line(t, "}");
         fr_line(t, "if (walked < fr_end) {");
         fr_line(t, "fr_whole = false;");
@@ -363,11 +205,11 @@ static void write_walk(emitter *e)
         fr_line(t, "for (int walked = fr_first.%c - %d; walked < %s; walked += %d) {", axis,
                 l->warm_up * size, end, size);
     }
-    write_block(e, along_walk(e, "fr_first", "walked"));
+    fr_emit_block(e, along_walk(e, "fr_first", "walked"));
     if (l->paired) {
         fr_line(t, "if ((walked += %d) >= fr_end) break;", size);
         fr_line(t, "{");
-        write_block(e, along_walk(e, "fr_first", "walked"));
+        fr_emit_block(e, along_walk(e, "fr_first", "walked"));
         fr_line(t, "}");
     }
     fr_emit_turn_end(e);
@@ -441,7 +283,7 @@ static void write_main(emitter *e, const group *g)
         if (walks(l))
             write_walk(e);
         else
-            write_block(e, "fr_first");
+            fr_emit_block(e, "fr_first");
         fr_emit_private_flushes(e);
     }
     fr_line(t, "}");

@@ -91,8 +91,8 @@ static void write_sweep_body(emitter *e, const member *m)
     fr_line(t, "ivec4 line = cell;");
     fr_line(t, "line.%c = 0;", axis);
     fr_line(t, "bool counts = %s;", counts_code(e, m));
-    if (fr_folds_in_runs(e->layout))
-        fr_write_run_start(e, m);
+    if (fr_folds_in_quads(e->layout))
+        fr_write_quad_start(e, m);
     for (int i = 0; i < m->stage->outputs.count; i++)
         if (m->windows[i])
             fr_line(t, "%s = fr_given(%s);", variable(e, m, m->stage->outputs.items[i]),
@@ -111,8 +111,8 @@ static void write_sweep_body(emitter *e, const member *m)
         const char *narrowed = fr_glsl_narrow(e->arena, out->value->type, variable(e, m, out));
         fr_line(t, "%s = %s;", kept, fr_glsl_select(e->arena, out->value->type, "counts", narrowed, kept));
     }
-    if (fr_folds_in_runs(e->layout))
-        fr_write_run_step(e, m);
+    if (fr_folds_in_quads(e->layout))
+        fr_write_quad_step(e, m);
 }
 
 static void write_zeros(emitter *e, const member *m)
@@ -213,8 +213,8 @@ static void write_sweep_begin(emitter *e, const member *m, const char **points)
         const output *out = stage->outputs.items[i];
         if (out->mode != WRITE_EACH)
             continue;
-        const char *kept = fr_folds_in_runs(e->layout) ? fr_write_fold_begin(e, m)
-                                                       : fr_cell_code(e, fr_carried_array(e, m, i), "line");
+        const char *kept = fr_folds_in_quads(e->layout) ? fr_write_fold_begin(e, m)
+                                                        : fr_cell_code(e, fr_carried_array(e, m, i), "line");
         if (out->last && fr_may_resume(stage->sweep)) {
             const char *p =
                 FORMAT("clamp(%s, ivec4(0), %s - 1)", last_position(e, m), fr_size_code(e, out->last->shape));
@@ -242,8 +242,8 @@ static void write_sweep_end(emitter *e, const member *m)
         if (CONTAINS(l->stores, last))
             fr_line(t, "%s%s(%s, %s);", tests.length ? FORMAT("if (%s) ", tests.chars) : "",
                     fr_put_function(e, last, WRITE_PUT), last_position(e, m),
-                    fr_folds_in_runs(l) ? fr_fold_result_code(e, m)
-                                        : fr_cell_code(e, fr_carried_array(e, m, i), "line"));
+                    fr_folds_in_quads(l) ? fr_fold_result_code(e, m)
+                                         : fr_cell_code(e, fr_carried_array(e, m, i), "line"));
     }
     fr_line(t, "}");
 }
@@ -292,7 +292,7 @@ void fr_emit_stage(emitter *e, const member *m)
         declare_output(e, m, i);
     fr_write_kernel(t, stage->kernel, m->id);
     fr_append(t, "\n");
-    if (stage->sweep.active && fr_folds_in_runs(e->layout))
+    if (stage->sweep.active && fr_folds_in_quads(e->layout))
         fr_declare_fold(e, m);
     (m->anywhere ? write_run_anywhere : write_run_in_block)(e, m, points);
     if (stage->sweep.active) {

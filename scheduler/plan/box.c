@@ -6,7 +6,7 @@ bool fr_sweeps_whole_lines(const layout *l)
     return l->sweep.active && !l->sweep.chunk && !l->sweep.lookback;
 }
 
-bool fr_folds_in_runs(const layout *l)
+bool fr_folds_in_quads(const layout *l)
 {
     return l->sweep.fold && (l->partners > 1 || !l->sweep.exact);
 }
@@ -19,7 +19,7 @@ int fr_turn_length(const layout *l)
 int fr_sweep_grain(const layout *l)
 {
     int grain = fr_turn_length(l);
-    while (fr_folds_in_runs(l) && grain % FOLD_SEGMENT)
+    while (fr_folds_in_quads(l) && grain % FOLD_PACKET)
         grain *= 2;
     return grain;
 }

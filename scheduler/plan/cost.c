@@ -137,7 +137,7 @@ static double window_cost(const profile *device, const layout *l, const window *
     return cost + each_row * fr_box_cells(w->own) / fr_box_size(w->own, 0);
 }
 
-/* For one block: what partners spend on passing on the runs of a fold, and on combining them. */
+/* For one block: what partners spend on passing on the quads of a fold, and on combining them. */
 static double fold_cost(const profile *device, const layout *l, const member *m)
 {
     if (!m->stage->sweep.fold || l->partners == 1)
@@ -145,7 +145,7 @@ static double fold_cost(const profile *device, const layout *l, const member *m)
     const fold_area area = fr_fold_area(l, m);
     const double words = fr_register_words(m->stage->outputs.items[0]->value->type);
     const double step = m->stage->kernel->facts->ops + words * (device->shared_cost + 1);
-    return fr_box_cells(fr_sweep_lines(l, m)) * (area.runs + area.segments) * step + 2 * device->barrier_cost;
+    return fr_box_cells(fr_sweep_lines(l, m)) * (area.quads + area.packets) * step + 2 * device->barrier_cost;
 }
 
 /* The elements of a window's value that come from memory for each element of the group. Neighbouring rows are

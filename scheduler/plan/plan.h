@@ -300,11 +300,14 @@ bool fr_starts_inside(const layout *l, frame f, domain shape, int axis);
 /* Whether a read's map does more than shift its source or drop an axis of it. */
 bool fr_rearranges(const node *reader, const input *in);
 
-/* ---- tiling.c, place.c, window.c, row.c, bind.c, cost.c and box.c ---- */
+/* ---- tiling.c, fit.c, place.c, window.c, row.c, bind.c, cost.c and box.c ---- */
 
 /* The cheapest layout of the group's stages, or NULL and the reason. */
 layout *fr_choose_layout(plan *p, const group *g, const char **why);
-/* Each of these four returns why the layout is impossible, or NULL. */
+/* Whether some kernel of the group has a loop that is not unrolled. */
+bool fr_has_loops(const group *g);
+/* Each of these returns why the layout is impossible, or NULL. The first calls the others. */
+const char *fr_try_tiling(const plan *p, const group *g, const tiling *style, layout *l);
 const char *fr_place_members(const plan *p, const group *g, const tiling *style, layout *l);
 const char *fr_size_windows(const plan *p, const tiling *style, layout *l);
 const char *fr_bind_layout(const plan *p, layout *l);
@@ -348,8 +351,8 @@ int fr_turn_length(const layout *l);
 bool fr_cooperates(const layout *l);
 /* Whether one walk sweeps each line from end to end. */
 bool fr_sweeps_whole_lines(const layout *l);
-/* Whether the group's sweeps are folds that combine in runs and segments. */
-bool fr_folds_in_runs(const layout *l);
+/* Whether the group's sweeps are folds that combine in quads and packets. */
+bool fr_folds_in_quads(const layout *l);
 /* A sweep can stop and resume at the multiples of this. */
 int fr_sweep_grain(const layout *l);
 /* Whether a sweep has a second copy of its block for the last, partial one, so that the others need not test
@@ -391,10 +394,10 @@ int fr_rim_room(const layout *l, fr_type type);
 /* The room on either side of those areas, which an apron's outermost invocations read in place of a
  * neighbour's cells. */
 int fr_rim_margin(const layout *l);
-/* How partners pass on the runs of a fold. Each segment of a turn has a slot for each run and one for its
+/* How partners pass on the quads of a fold. Each packet of a turn has a slot for each quad and one for its
  * total, and each line has an odd number of slots, so that lanes meet different banks. */
 typedef struct {
-    int runs, segments; /* in a segment, and in a turn */
+    int quads, packets; /* in a packet, and in a turn */
     int line_slots, room;
 } fold_area;
 

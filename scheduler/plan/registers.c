@@ -132,15 +132,15 @@ static int count_live_words(const plan *p, const layout *l)
     return most;
 }
 
-/* The variables of the sweeps, which have one for each of their lines, and of folds, which have a run, a
- * segment and a total. */
+/* The variables of the sweeps, which have one for each of their lines, and of folds, which have a quad, a
+ * packet and a total. */
 static int count_carried_words(const layout *l)
 {
     int words = 0;
     FOR_EACH (w, l->windows)
         if (w->producer && w->producer->stage->sweep.active)
             words += words_in(w, w->fresh) / fr_box_size(w->fresh, l->axis);
-    return fr_folds_in_runs(l) ? 3 * words : words;
+    return fr_folds_in_quads(l) ? 3 * words : words;
 }
 
 int fr_count_registers(const plan *p, const layout *l)

@@ -1,5 +1,5 @@
 /* Lays out a workgroup's shared memory: the tiles that it loads, the rims that its invocations exchange, the
- * runs of its folds, and its private copies of what it scatters into. */
+ * quads of its folds, and its private copies of what it scatters into. */
 #include "scheduler/plan/plan.h"
 
 /* Far beyond any device's shared memory, and small enough to multiply by the size of an element. */
@@ -75,8 +75,8 @@ int fr_rim_margin(const layout *l)
 fold_area fr_fold_area(const layout *l, const member *m)
 {
     const int turn = fr_turn_length(l), lines = fr_invocations(l) / l->partners;
-    fold_area area = {MIN(turn, FOLD_SEGMENT) / FOLD_RUN, .segments = CEIL_DIV(turn, FOLD_SEGMENT)};
-    area.line_slots = area.segments * (area.runs + 1) | 1;
+    fold_area area = {MIN(turn, FOLD_PACKET) / FOLD_QUAD, .packets = CEIL_DIV(turn, FOLD_PACKET)};
+    area.line_slots = area.packets * (area.quads + 1) | 1;
     area.room = (int)MIN((int64_t)area.line_slots * lines * fr_box_cells(fr_sweep_lines(l, m)), MOST_ROOM);
     return area;
 }

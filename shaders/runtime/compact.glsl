@@ -24,11 +24,13 @@ for (int i = 0; i < WORDS; i++) {
     places[i] = mix(-1, ends(row * words + first + i) - bitCount(rest), keeps);
     any_kept = any_kept || keeps;
 }
-// The loads share one branch, so that they are waited for once. Those of no use all read the row's first element.
+// The loads share one branch, so that they are waited for once. The mask changes nothing, but shows the scheduler
+// that the elements lie near x * WORDS.
+const int BEFORE = 32 * WORDS;
 fr_typeof(kept) elements[WORDS];
 if (any_kept)
     for (int i = 0; i < WORDS; i++)
-        elements[i] = ELEMENT(AT(mix(0, (first + i) * 32 + bit, places[i] >= 0)));
+        elements[i] = ELEMENT(AT(x * WORDS + (BEFORE + 32 * i - (WORDS - 1) * bit & 2 * BEFORE - 1) - BEFORE));
 for (int i = 0; i < WORDS; i++)
     kept(places[i], elements[i]);
 #else

@@ -1,27 +1,27 @@
 /* The order in which folds combine floats, which every schedule must follow bit for bit. */
 #include "rig.h"
 
-enum { RUN = 4, SEGMENT = 64, ROW_CHUNK = 1024, COLUMN_CHUNK = 64 };
+enum { QUAD = 4, PACKET = 64, ROW_CHUNK = 1024, COLUMN_CHUNK = 64 };
 
-/* Adds up every `step`th number in segments of runs, and leaves in `sums` each one's sum from `carry` on. */
-static float sum_in_runs(const float *x, int64_t count, int64_t step, float carry, bool exclusive,
-                         float *sums)
+/* Adds up every `step`th number in packets of quads, and leaves in `sums` each one's sum from `carry` on. */
+static float sum_in_quads(const float *x, int64_t count, int64_t step, float carry, bool exclusive,
+                          float *sums)
 {
-    float total = 0, segment = 0, part = 0;
+    float total = 0, packet = 0, part = 0;
     for (int64_t i = 0; i < count; i++) {
-        if (i % RUN == 0) {
-            segment += part;
+        if (i % QUAD == 0) {
+            packet += part;
             part = 0;
         }
-        if (i % SEGMENT == 0) {
-            total += segment;
-            segment = 0;
+        if (i % PACKET == 0) {
+            total += packet;
+            packet = 0;
         }
         const float before = part;
         part += x[i * step];
-        sums[i] = carry + total + segment + (exclusive ? before : part);
+        sums[i] = carry + total + packet + (exclusive ? before : part);
     }
-    return total + (segment + part);
+    return total + (packet + part);
 }
 
 static float sum_in_turn(const float *x, int64_t count, int64_t step, float carry, float *sums)
@@ -44,9 +44,9 @@ static float sum_of_line(const float *x, int64_t count, int64_t step, int64_t ch
             const int64_t length = count - first < chunk ? count - first : chunk;
             totals[i] = chunk == COLUMN_CHUNK
                             ? sum_in_turn(x + first * step, length, step, carries[i], sums + first)
-                            : sum_in_runs(x + first * step, length, step, carries[i], false, sums + first);
+                            : sum_in_quads(x + first * step, length, step, carries[i], false, sums + first);
         }
-        total = sum_in_runs(totals, chunks, 1, 0, true, carries);
+        total = sum_in_quads(totals, chunks, 1, 0, true, carries);
     }
     return total;
 }
@@ -88,7 +88,7 @@ static void compile_many(void)
     compile_both();
 }
 
-TEST(a_stream_is_summed_in_runs_segments_and_chunks_that_grow_with_it)
+TEST(a_stream_is_summed_in_quads_packets_and_chunks_that_grow_with_it)
 {
     static const int lengths[] = {1, 3, 5, 63, 65, 1023, 1024, 1029, 70001};
     declare_folds(1, 0);
@@ -109,7 +109,7 @@ TEST(long_and_short_rows_have_the_same_order)
         check_order(shapes[i], 0, ROW_CHUNK);
 }
 
-TEST(columns_are_summed_in_turn_and_their_chunks_in_runs)
+TEST(columns_are_summed_in_turn_and_their_chunks_in_quads)
 {
     for (int axis = 1; axis < 4; axis++) {
         new_graph();
@@ -191,9 +191,9 @@ TEST(a_matrix_product_is_the_same_with_and_without_tiles)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(a_stream_is_summed_in_runs_segments_and_chunks_that_grow_with_it),
+        RIG_TEST(a_stream_is_summed_in_quads_packets_and_chunks_that_grow_with_it),
         RIG_TEST(long_and_short_rows_have_the_same_order),
-        RIG_TEST(columns_are_summed_in_turn_and_their_chunks_in_runs),
+        RIG_TEST(columns_are_summed_in_turn_and_their_chunks_in_quads),
         RIG_TEST(an_operator_that_rounds_is_called_alike_under_every_schedule),
         RIG_TEST(a_matrix_product_is_the_same_with_and_without_tiles),
     };

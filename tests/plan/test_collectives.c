@@ -66,6 +66,22 @@ TEST(a_box_of_bytes_is_one_dispatch)
     assert_int_equal(gpu_plan()->shaders.count, 1);
 }
 
+/* Otherwise a payload that is larger than the device could not go in slabs. */
+TEST(a_compaction_reads_its_payload_in_step)
+{
+    fr_value kept = {0};
+    const fr_value a = fr_input(g, "a", FR_F32, 1);
+    fr_compact(g, fr_compact_desc(.keep = fr_input(g, "keep", FR_U8, 1), FR_PAYLOADS({a, &kept})));
+    fr_output(g, "o", kept);
+    for (fr_target target = FR_TARGET_CPU; target <= FR_TARGET_GPU; target++) {
+        const plan *p = plan_with(.target = target);
+        assert_int_equal(p->shaders.count, 5);
+        const node *move = p->shaders.items[4]->stages.items[0];
+        assert_string_equal(move->inputs.items[2]->source->name, "a");
+        assert_int_equal(move->inputs.items[2]->map[0].along, 0);
+    }
+}
+
 static int64_t passes_of(const plan *p, int64_t size)
 {
     return fr_number(script_for(p, size, 0), loop_in(p->ir.root)->count);
@@ -104,6 +120,7 @@ int main(void)
         PLAN_TEST(a_scan_is_three_dispatches_and_its_reader_joins_the_last),
         PLAN_TEST(only_a_histogram_that_may_be_small_has_a_private_copy),
         PLAN_TEST(a_box_of_bytes_is_one_dispatch),
+        PLAN_TEST(a_compaction_reads_its_payload_in_step),
         PLAN_TEST(a_float_scatter_sorts_once_and_only_by_the_digits_of_its_base),
         PLAN_TEST(top_k_sorts_a_selection_of_its_keys),
     };

@@ -83,7 +83,7 @@ static fr_value long_scan(fr_graph *g, fr_value a)
     return fr_scan(g, a, NULL);
 }
 
-/* Its chunks' results fill more than a segment, so slabs and ranks cut their fold too. */
+/* Its chunks' results fill more than a packet, so slabs and ranks cut their fold too. */
 static fr_value float_scan(fr_graph *g, fr_value a)
 {
     const fr_value floats = fr_formula(g, FR_F32, "a >> 8", fr_point("a", a));

@@ -1,6 +1,6 @@
 /* Compaction. The flags are packed into words, whose bit counts are scanned, and these then say where each
- * kept element goes. So the flags are computed once and take a bit each, and a payload is read only where
- * kept. */
+ * kept element goes. So the flags are computed once and take a bit each, and a payload is read only near
+ * what is kept. */
 #include "scheduler/plan/lower/lower.h"
 
 #include "compact.glsl.h"

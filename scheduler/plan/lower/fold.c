@@ -127,8 +127,8 @@ value *fr_fold_short_axis(const lowering *job, terms from, sweep first, domain s
     FOR_AXES (axis, shape.rank)
         fr_join(&position, ", ", axis == first.axis ? "fr_i" : "fr_pos.%c", "xyzw"[axis]);
     const char *body = fr_format(
-        g->arena, "#define SIZE %d\n#define RUN %d\n#define AT %s\n#define WANTED %s\n#define FACTOR %d\n%s",
-        size, first.fold && !fr_is_exact(how) ? FOLD_RUN : size, position.chars, wanted, from.factor != NULL,
+        g->arena, "#define SIZE %d\n#define QUAD %d\n#define AT %s\n#define WANTED %s\n#define FACTOR %d\n%s",
+        size, first.fold && !fr_is_exact(how) ? FOLD_QUAD : size, position.chars, wanted, from.factor != NULL,
         short_fold_glsl);
     node *stage = fr_new_stage(g, fr_fold_name(how), shape,
                                (kernel){.helpers = fr_fold_helpers(g, how), .body = body, .trusted = true});

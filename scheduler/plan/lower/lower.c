@@ -78,16 +78,13 @@ value *fr_add_copy(ir *g, value *source, fr_type type)
     return copy;
 }
 
-value *fr_add_number(ir *g, fr_type type, double number)
+value *fr_add_conversion(ir *g, value *source, fr_type type)
 {
-    value *v = fr_new_value(g, VALUE_CONSTANT, "number", type, (domain){0});
-    const float single = (float)number;
-    const uint32_t integer = fr_is_integer(type) ? (uint32_t)(int64_t)number : 0;
-    const void *bits = type == FR_F64   ? (const void *)&number
-                       : type == FR_F32 ? (const void *)&single
-                                        : &integer;
-    v->data = memcpy(fr_alloc(g->arena, ROW_ALIGNMENT), bits, fr_type_size(type));
-    return v;
+    if (fr_widened(source->type) == type)
+        return source;
+    node *stage = fr_new_stage(g, "convert", source->shape, (kernel){.body = "to = fr_cast(to, from);"});
+    fr_add_input(g, stage, "from", source, FR_POINT);
+    return fr_add_result(g, stage, "to", type);
 }
 
 value *fr_add_covered_output(ir *g, node *stage, const char *name, fr_type type, domain shape)

@@ -21,8 +21,8 @@ void fr_lower_compact(lowering *job);
 void fr_lower_sort(lowering *job);
 void fr_lower_scatter(lowering *job);
 
-/* A rank-0 constant of a 32- or 64-bit scalar type. */
-value *fr_add_number(ir *g, fr_type type, double number);
+/* The value as fr_cast would make it into a 32- or 64-bit type, or itself if kernels already see that. */
+value *fr_add_conversion(ir *g, value *source, fr_type type);
 /* An output that the kernel puts every element of, at positions of its own choosing. */
 value *fr_add_covered_output(ir *g, node *stage, const char *name, fr_type type, domain shape);
 /* The value itself, or a copy if it may have no buffer. */
@@ -55,8 +55,11 @@ sweep fr_last_level(const collective *how, int axis);
  */
 value *fr_fold_short_axis(const lowering *job, terms from, sweep first, domain shape, const char *wanted);
 
-/* ---- reduce.c and scan.c ---- */
+/* ---- reduce.c, extreme.c and scan.c ---- */
 
+/* The job's reduction of a value of rank 1 or more. The second is for FR_ARGMIN and FR_ARGMAX. */
+value *fr_reduce_axes(const lowering *job, value *v);
+value *fr_find_extremes(const lowering *job, value *source);
 /* Combines all of a value. */
 value *fr_add_total(plan *p, value *source, fr_op op);
 /* If `total` is not NULL, it gets all of a rank-1 source combined. */

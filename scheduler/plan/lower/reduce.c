@@ -1,8 +1,6 @@
 /* Reductions, one axis after another. */
 #include "scheduler/plan/lower/lower.h"
 
-#include "extreme.glsl.h"
-
 enum {
     ENOUGH_CHUNKS = 1 << 18, /* in all the lines together, to fill any device */
     SHORTEST_CHUNK = 64,
@@ -90,7 +88,7 @@ static value *reduce_axis(const lowering *job, value *source, int axis, unsigned
     return fr_add_fold(g, fr_fold_name(how), from, how, order)->outputs.items[0]->last;
 }
 
-static value *reduce_axes(const lowering *job, value *v)
+value *fr_reduce_axes(const lowering *job, value *v)
 {
     const collective *how = &job->how;
     const int rank = v->shape.rank;
@@ -114,76 +112,7 @@ static value *reduce_axes(const lowering *job, value *v)
 value *fr_add_total(plan *p, value *source, fr_op op)
 {
     const collective how = {.op = op, .axes = (1U << source->shape.rank) - 1, .type = source->type};
-    return reduce_axes(&(lowering){p, &p->ir, .how = how}, source);
-}
-
-/* ---- argmin and argmax ---- */
-
-static const char *extreme_helpers(ir *g, const collective *how, int words)
-{
-    return fr_format(g->arena,
-                     "#define WIDE %d\n#define FLOAT %d\n#define NUMBER %s\n#define BETTER %c\n"
-                     "#define FOUND uvec%d\n#define CHOICE bvec%d\n%s",
-                     how->type == FR_F64, how->type == FR_F32, how->type == FR_I32 ? "int" : "uint",
-                     how->op == FR_ARGMIN ? '<' : '>', words, words, extreme_glsl);
-}
-
-static void add_sizes(ir *g, node *stage, domain shape)
-{
-    FOR_AXES (axis, shape.rank)
-        fr_add_input(g, stage, fr_format(g->arena, "size_%c", "xyzw"[axis]),
-                     fr_extent_value(g, shape.size[axis]), FR_POINT);
-}
-
-/* Pairs each element with its place, reduces the pairs, and unpacks the place. */
-static value *find_extremes(const lowering *job, value *source)
-{
-    ir *g = job->ir;
-    const collective *how = &job->how;
-    const int first = __builtin_ctz(how->axes), count = __builtin_popcount(how->axes);
-    const int value_words = fr_register_words(how->type), words = value_words + MIN(count, 2);
-    const char *rest = "0";
-    text coordinates = {.arena = g->arena}, divisors = {.arena = g->arena};
-    for (int axis = source->shape.rank - 1; axis > first; axis--)
-        if (how->axes >> axis & 1)
-            rest = fr_format(g->arena, "(%s * fr_size.%c + fr_pos.%c)", rest, "xyzw"[axis], "xyzw"[axis]);
-    fr_append(&coordinates, "found[%d]", value_words);
-    for (int axis = first + 1; axis < source->shape.rank; axis++) {
-        if (!(how->axes >> axis & 1))
-            continue;
-        fr_append(&coordinates, ", found[%d]%s %% uint(max(size_%c, 1))", words - 1, fr_chars(&divisors),
-                  "xyzw"[axis]);
-        fr_append(&divisors, " / uint(max(size_%c, 1))", "xyzw"[axis]);
-    }
-    const char *helpers = extreme_helpers(g, how, words);
-    node *pair = fr_new_stage(
-        g, "place elements", source->shape,
-        (kernel){.helpers = helpers,
-                 .body = fr_format(
-                     g->arena,
-                     "%s number = fr_cast(like, element);\n"
-                     "found = mix(nothing(), FOUND(BITS(number), fr_pos.%c%s%s), CHOICE(number == number));",
-                     "fr_typeof(like)", "xyzw"[first], count > 1 ? ", " : "", count > 1 ? rest : "")});
-    fr_add_input(g, pair, "element", source, FR_POINT);
-    fr_add_input(g, pair, "like", fr_add_number(g, how->type, 0), FR_POINT);
-    lowering of_pairs = *job;
-    of_pairs.how = (collective){how->op,
-                                how->axes,
-                                .combine = "better(a, b)",
-                                .identity = "nothing()",
-                                .helpers = helpers,
-                                .type = FR_VEC(FR_U32, words)};
-    value *best = reduce_axes(&of_pairs, fr_add_result(g, pair, "found", of_pairs.how.type));
-
-    node *place = fr_new_stage(
-        g, fr_operator_name(how->op), job->shape,
-        (kernel){.helpers = helpers,
-                 .body = fr_format(g->arena,
-                                   "place = is_nothing(found) ? fr_typeof(place)(-1) : fr_typeof(place)(%s);",
-                                   coordinates.chars)});
-    fr_add_input(g, place, "found", best, FR_POINT);
-    add_sizes(g, place, source->shape);
-    return fr_add_result(g, place, "place", FR_VEC(FR_I32, count));
+    return fr_reduce_axes(&(lowering){p, &p->ir, .how = how}, source);
 }
 
 /* A single element still meets the identity, which drops a NaN from an extreme. */
@@ -200,6 +129,6 @@ void fr_lower_reduce(lowering *job)
     value *source = job->sources.items[0];
     PUSH(job->ir->arena, job->results,
          !source->shape.rank        ? fold_single(job->ir, source, &job->how)
-         : job->how.op >= FR_ARGMIN ? find_extremes(job, source)
-                                    : reduce_axes(job, source));
+         : job->how.op >= FR_ARGMIN ? fr_find_extremes(job, source)
+                                    : fr_reduce_axes(job, source));
 }

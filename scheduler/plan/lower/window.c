@@ -8,6 +8,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 /* Along a row, neighbours share most of a stencil's work. Down a column, all its rows stay in registers. */
 enum { ROW_STENCIL = 24, COLUMN_STENCIL = 4, COLUMN_STENCIL_OF_SUMS = 1 };
@@ -176,23 +177,28 @@ static value *add_axis(ir *g, value *source, const collective *how, int axis, ex
     return (runs ? add_running_sum : add_blocks)(g, source, how, axis, radius);
 }
 
+static value *add_number(ir *g, fr_type type, double number)
+{
+    value *v = fr_new_value(g, VALUE_CONSTANT, "fill", type, (domain){0});
+    const float single = (float)number;
+    const uint32_t integer = fr_is_integer(type) ? (uint32_t)(int64_t)number : 0;
+    const void *bits = type == FR_F64   ? (const void *)&number
+                       : type == FR_F32 ? (const void *)&single
+                                        : &integer;
+    v->data = memcpy(fr_alloc(g->arena, ROW_ALIGNMENT), bits, fr_type_size(type));
+    return v;
+}
+
 /* A sum takes a constant border as zero, and then adds the constant for each element outside. */
 static value *add_outside(ir *g, value *inside, const collective *how)
 {
     node *stage = fr_new_stage(g, "window's border", inside->shape, (kernel){.body = outside_glsl});
     fr_add_input(g, stage, "inside", inside, FR_POINT);
-    fr_add_input(g, stage, "fill", fr_add_number(g, FR_SCALAR(how->type), how->fill), FR_POINT);
+    fr_add_input(g, stage, "fill", add_number(g, FR_SCALAR(how->type), how->fill), FR_POINT);
     FOR_AXES (axis, FR_MAX_RANK)
         fr_add_input(g, stage, fr_format(g->arena, "radius_%c", "xyzw"[axis]),
                      fr_extent_value(g, how->radius[axis] ? how->radius[axis] : fr_literal(g, 0)), FR_POINT);
     return fr_add_result(g, stage, "sum", how->type);
-}
-
-static value *add_conversion(ir *g, value *source, fr_type type)
-{
-    node *stage = fr_new_stage(g, "convert", source->shape, (kernel){.body = "to = fr_cast(to, from);"});
-    fr_add_input(g, stage, "from", source, FR_POINT);
-    return fr_add_result(g, stage, "to", type);
 }
 
 /* Whether a float sum of narrow integers never rounds, so that it may run as an integer sum. */
@@ -215,8 +221,7 @@ void fr_lower_window(lowering *job)
     value *source = job->sources.items[0];
     collective how = job->how;
     how.type = sums_whole_numbers(source, &how) ? fr_widened(source->type) : how.type;
-    if (fr_widened(source->type) != how.type)
-        source = add_conversion(g, source, how.type);
+    source = fr_add_conversion(g, source, how.type);
     const bool filled = how.op == FR_SUM && how.border == FR_CONSTANT && how.fill != 0;
     how.fill = filled ? 0 : how.fill;
     /* Rows come last, since their stencil fuses with a running sum before it but not with one after it. */
@@ -226,7 +231,6 @@ void fr_lower_window(lowering *job)
             v = add_axis(g, v, &how, axis, how.radius[axis]);
     if (v == source)
         v = add_stencil(g, v, &how, 0, 0);
-    if (how.type != job->how.type)
-        v = add_conversion(g, v, job->how.type);
+    v = fr_add_conversion(g, v, job->how.type);
     PUSH(g->arena, job->results, filled ? add_outside(g, v, &job->how) : v);
 }
