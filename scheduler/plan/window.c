@@ -81,7 +81,10 @@ static window *loaded_window(const sizer *s, const member *m, int index, frame f
     const box needed = fr_need(in, f, m->needed);
     FOR_EACH (w, s->layout->windows) {
         const int apart = fr_box_cells(w->needed) + fr_box_cells(needed);
-        if (w->value == in->source && !w->producer && !w->row && can_share(s->layout, w, in) &&
+        /* A read that loads its source does so under every tiling, since that decides whether it is stored.
+         */
+        const bool same_way = !w->recomputed || m->routes[index].producer;
+        if (w->value == in->source && !w->producer && !w->row && same_way && can_share(s->layout, w, in) &&
             fr_same_frame(w->frame, f, in->source->shape.rank) &&
             fr_box_cells(fr_box_union(w->needed, needed)) <= CELLS_PER_TAP * apart)
             return w;

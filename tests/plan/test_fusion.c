@@ -216,6 +216,20 @@ TEST(a_device_without_doubles_refuses_them_by_name)
     assert_one_dispatch(default_plan());
 }
 
+/* If one tiling served both reads by recomputing, a later one could want the stage after it had been dropped.
+ */
+TEST(a_stage_that_is_read_in_step_is_kept_though_a_gather_recomputes_it)
+{
+    const fr_value light = plus_one("light", picture());
+    fr_output(g, "o",
+              stage("both", "o = far(fr_pos + 1) + here;", fr_gather("far", light), fr_point("here", light)));
+    const plan *p = default_plan();
+    int kept = 0;
+    FOR_EACH (dispatch, p->shaders)
+        kept += dispatch->stages.count;
+    assert_int_equal(kept, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -233,6 +247,7 @@ int main(void)
         PLAN_TEST(a_group_ends_where_bindings_run_out),
         PLAN_TEST(a_raw_shader_stays_alone),
         PLAN_TEST(a_device_without_doubles_refuses_them_by_name),
+        PLAN_TEST(a_stage_that_is_read_in_step_is_kept_though_a_gather_recomputes_it),
     };
     return run_for_both_targets(tests, LENGTH(tests));
 }
