@@ -126,7 +126,8 @@ void fr_write_quad_start(emitter *e, const member *m)
     if (e->layout->partners > 1) {
         fr_line(t, "if (cell.%c %% %d == 0) %s = %s;", axis, FOLD_QUAD, quad, identity(e, m));
     } else {
-        fr_line(t, "bool closes = counts && fr%dAt.%c > fr_first.%c;", m->id, axis, axis);
+        fr_line(t, "bool closes = counts && (cell.%c > 0 || fr%dAt.%c > fr_first.%c);", axis, m->id, axis,
+                axis);
         open_boundary(e, m, FOLD_QUAD);
         assign_if(e, t, m, packet, "closes", combined(e, m, packet, quad));
         assign_if(e, t, m, quad, "closes", identity(e, m));

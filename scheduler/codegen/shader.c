@@ -193,6 +193,10 @@ static void write_walk(emitter *e)
         fr_line(t,
                 "for (int walked = %s + (fr_end - 1 - %s) / %d * %d; walked >= fr_first.%c; walked -= %d) {",
                 first, first, size, size, axis, size);
+    } else if (fr_unrolled_turns(l) && !fr_peels_last_block(l)) {
+        fr_line(t, "FR_EACH(turn, 0, %d) if (fr_first.%c + turn * %d < %s) {", fr_unrolled_turns(l) - 1, axis,
+                size, end);
+        fr_line(t, "int walked = fr_first.%c + turn * %d;", axis, size);
     } else if (fr_peels_last_block(l)) {
         fr_line(t, "int walked = fr_first.%c;", axis);
         fr_line(t, "for (; walked <= fr_end - %d; walked += %d) {", size, size);

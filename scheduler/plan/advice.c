@@ -35,7 +35,7 @@ static const char *read_advice(arena *a, const member *m, int index)
     const char *name = in->source->name;
     const bool loaded = !from->producer || from->producer->anywhere;
     if (!in->source->shape.rank || fr_is_uniform(in->source) || from->window || !loaded ||
-        m->stage->kernel->raw)
+        m->stage->kernel->raw || m->stage->kernel->brief)
         return NULL;
     if (in->access == FR_STENCIL && !m->anywhere && fr_dynamic_axes(m, index))
         return fr_format(

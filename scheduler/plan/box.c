@@ -1,6 +1,9 @@
 /* The shapes of blocks and workgroups. */
 #include "scheduler/plan/plan.h"
 
+/* Operations, of a block that is cheap to compile twice. */
+enum { SHORT_CODE = 1000 };
+
 bool fr_sweeps_whole_lines(const layout *l)
 {
     return l->sweep.active && !l->sweep.chunk && !l->sweep.lookback;
@@ -33,9 +36,18 @@ bool fr_peels_last_block(const layout *l)
 {
     enum { MANY_LINES = 16 };
     const int side = l->block[l->axis];
+    const bool register_block =
+        fr_box_cells(fr_block_cells(l)) / side >= MANY_LINES && l->block[1] > 1 && l->shape.rank > 2;
+    const bool light_fold = fr_folds_in_quads(l) && l->sweep.chunk && l->code <= SHORT_CODE;
     return l->sweep.active && !l->sweep.reverse && !l->sweep.lookback && !l->warm_up && side > 1 &&
-           l->partners == 1 && fr_box_cells(fr_block_cells(l)) / side >= MANY_LINES && l->block[1] > 1 &&
-           l->shape.rank > 2;
+           l->partners == 1 && (register_block || light_fold);
+}
+
+int fr_unrolled_turns(const layout *l)
+{
+    const bool plain = l->sweep.chunk && !fr_may_resume(l->sweep) && !l->sweep.reverse && !l->warm_up;
+    const int turns = plain ? (int)CEIL_DIV(l->sweep.chunk->number, fr_turn_length(l)) : 0;
+    return turns == 1 || (turns == 2 && l->code <= SHORT_CODE) ? turns : 0;
 }
 
 int fr_register_words(fr_type type)

@@ -39,6 +39,17 @@ static const char *find_stores_and_sweep(arena *a, const group *g, layout *l)
     return NULL;
 }
 
+/* A value that is scattered into is bound whole, in pages if it is large. Several could take too many
+ * bindings. */
+static const char *check_scatters(const plan *p, const group *g, layout *l)
+{
+    int scatters = 0;
+    FOR_EACH (stage, g->stages)
+        scatters += stage->outputs.items[stage->outputs.count - 1]->mode != WRITE_EACH;
+    l->holds_layers = scatters > 1;
+    return l->holds_layers && p->layered ? "its reader scatters too, and each may need pages" : NULL;
+}
+
 /* One invocation owns each stored word. */
 static int fewest_lanes(const layout *l)
 {
@@ -125,7 +136,7 @@ static const char *fit_block(const plan *p, const group *g, const tiling *style,
         l->frame.along[axis] = style->whole >> axis & 1 ? NO_AXIS : axis;
         l->frame.stride[axis] = style->whole >> axis & 1 ? 0 : l->block[axis];
     }
-    l->holds_layers = style->whole >> MAX(l->shape.rank - 1, 0);
+    l->holds_layers |= style->whole >> MAX(l->shape.rank - 1, 0);
     return NULL;
 }
 
@@ -247,6 +258,7 @@ const char *fr_try_tiling(const plan *p, const group *g, const tiling *style, la
     l->minimal = g->stages.count == 1 && !style->windows && !style->whole &&
                  style->block[0] * style->block[1] * style->block[2] == 1;
     const char *why = find_stores_and_sweep(p->arena, g, l);
+    why = why ? why : check_scatters(p, g, l);
     why = why ? why : fit_block(p, g, style, l);
     if (last->kernel->raw)
         why = why ? why : take_raw_workgroup(p, last, l);

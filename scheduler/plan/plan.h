@@ -356,8 +356,11 @@ bool fr_folds_in_quads(const layout *l);
 /* A sweep can stop and resume at the multiples of this. */
 int fr_sweep_grain(const layout *l);
 /* Whether a sweep has a second copy of its block for the last, partial one, so that the others need not test
- * each cell. That pays in a register block, where the test would be much of the work. */
+ * each cell. That pays in a register block and in a light fold, where the test would be much of the work. */
 bool fr_peels_last_block(const layout *l);
+/* The turns of a chunk if they are too few for a loop, whose body lavapipe runs once more than it needs; or
+ * 0. */
+int fr_unrolled_turns(const layout *l);
 /* The elements that a workgroup stores along an axis. */
 int fr_workgroup_span(const layout *l, int axis);
 /* The widest access, in words, that divides `count` elements; 0 if they are not whole words. */
