@@ -74,8 +74,8 @@ static tiling shuffled_tiling(const plan *p, const group *g)
         .edge_branches = fr_shuffled(p, key, 21) % 2 != 0,
         .paired = fr_shuffled(p, key, 22) % 4 == 0,
         .depth = depths[fr_shuffled(p, key, 23) % COUNT_OF(depths)],
-        .partners = fr_shuffled(p, key, 24) % 3 * 16,
-        .private_words = fr_shuffled(p, key, 25) % 3 * 100,
+        .partners = (int)(fr_shuffled(p, key, 24) % 3) * 16,
+        .private_words = (int)(fr_shuffled(p, key, 25) % 3) * 100,
     };
     /* Enough invocations for a packet. */
     style.workgroup[0] *= style.partners && traits_of(g) & FOR_FOLDS ? 16 : 1;
