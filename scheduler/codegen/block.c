@@ -32,7 +32,7 @@ static bool interleaves(const layout *l, member *const *first, member *const *ne
         const route *from = &m->routes[i];
         for (member *const *earlier = first; earlier < next; earlier++)
             joins &= from->producer != *earlier || (from->read->aligned && from->read->access == FR_POINT &&
-                                                    !((*earlier)->stage->sweep.fold && l->partners > 1));
+                                                    !fr_folds_with_partners(l, *earlier));
     }
     return joins;
 }

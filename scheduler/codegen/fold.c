@@ -253,7 +253,7 @@ static void combine_packets(emitter *e, const member *m, fold_area area)
  * reads after the second of these. */
 void fr_emit_fold_turn(emitter *e, const member *m)
 {
-    if (!m->stage->sweep.fold || e->layout->partners == 1)
+    if (!fr_folds_with_partners(e->layout, m))
         return;
     const fold_area area = fr_fold_area(e->layout, m);
     fr_line(&e->main, "// Combine the partners' quads of %s.", m->stage->name);

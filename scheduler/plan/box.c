@@ -14,6 +14,11 @@ bool fr_folds_in_quads(const layout *l)
     return l->sweep.fold && (l->partners > 1 || !l->sweep.exact);
 }
 
+bool fr_folds_with_partners(const layout *l, const member *m)
+{
+    return m->stage->sweep.fold && l->partners > 1;
+}
+
 int fr_turn_length(const layout *l)
 {
     return l->block[l->axis] * l->partners;

@@ -140,7 +140,7 @@ static double window_cost(const profile *device, const layout *l, const window *
 /* For one block: what partners spend on passing on the quads of a fold, and on combining them. */
 static double fold_cost(const profile *device, const layout *l, const member *m)
 {
-    if (!m->stage->sweep.fold || l->partners == 1)
+    if (!fr_folds_with_partners(l, m))
         return 0;
     const fold_area area = fr_fold_area(l, m);
     const double words = fr_register_words(m->stage->outputs.items[0]->value->type);

@@ -353,6 +353,8 @@ bool fr_cooperates(const layout *l);
 bool fr_sweeps_whole_lines(const layout *l);
 /* Whether the group's sweeps are folds that combine in quads and packets. */
 bool fr_folds_in_quads(const layout *l);
+/* Whether the member is a fold whose quads pass through shared memory. */
+bool fr_folds_with_partners(const layout *l, const member *m);
 /* A sweep can stop and resume at the multiples of this. */
 int fr_sweep_grain(const layout *l);
 /* Whether a sweep has a second copy of its block for the last, partial one, so that the others need not test

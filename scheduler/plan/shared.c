@@ -126,7 +126,7 @@ void fr_lay_out_shared(const profile *device, layout *l)
     }
     FOR_EACH (m, l->members) {
         const int64_t element = shared_bytes_of(m->stage->outputs.items[0]->value->type);
-        if (m->stage->sweep.fold && l->partners > 1)
+        if (fr_folds_with_partners(l, m))
             fixed += element * (fr_fold_area(l, m).room + 1);
         if (fr_private_output(l, m))
             fixed += element * l->private_words;
