@@ -176,14 +176,10 @@ TEST(a_matrix_product_is_the_same_with_and_without_tiles)
         const int width = sizes[i][0], terms = sizes[i][1], height = sizes[i][2];
         const grid left = grid_between(FR_F32, fr_shape(terms, height), 1, 1 << 14, 1);
         const grid right = grid_between(FR_F32, fr_shape(width, terms), 1, 1 << 14, 2);
-        const grid product = grid_new(FR_F32, fr_shape(width, height));
-        for (int at = 0; at < width * height; at++)
-            for (int k = 0; k < terms; k++)
-                product.data[at] += left.data[at / width * terms + k] * right.data[k * width + at % width];
         put("a", left);
         put("b", right);
         run();
-        assert_near("along z", product, 1e-5);
+        assert_near("along z", grid_product(left, right), 1e-5);
         assert_same_bits("along x", FR_F32);
     }
 }

@@ -267,3 +267,13 @@ grid grid_view(grid source, fr_shape shape, const axis_map *maps, double fill)
     }
     return result;
 }
+
+grid grid_product(grid a, grid b)
+{
+    const int64_t width = b.shape.size[0], terms = a.shape.size[0];
+    const grid product = grid_new(a.type, fr_shape(width, a.shape.size[1]));
+    for (int64_t i = 0; i < grid_count(product); i++)
+        for (int64_t k = 0; k < terms; k++)
+            product.data[i] += a.data[i / width * terms + k] * b.data[k * width + i % width];
+    return product;
+}

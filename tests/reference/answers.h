@@ -16,6 +16,8 @@ grid grid_scan(grid source, fr_op op, int axis, bool exclusive);
 grid grid_window(grid source, fr_op op, place radius, fr_border border, double fill);
 grid grid_scatter(grid base, fr_op op, grid target, grid value);
 grid grid_histogram(grid source, int64_t bins);
+/* The matrix product: at (x, y), the sum over k of a(k, y) * b(x, k). It is not rounded to their type. */
+grid grid_product(grid a, grid b);
 
 /* Selections are lists of element numbers, which grid_take and grid_places apply. */
 grid grid_kept(grid keep, int64_t capacity);

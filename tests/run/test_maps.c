@@ -144,10 +144,7 @@ TEST(a_product_of_broadcasts_is_summed_along_any_axis)
         const int columns = sizes[i][0], rows = sizes[i][1], depth = sizes[i][2];
         const grid a = grid_between(FR_I32, fr_shape(depth, rows), -99, 99, 1);
         const grid b = grid_between(FR_I32, fr_shape(columns, depth), -99, 99, 2);
-        const grid product = grid_new(FR_I32, fr_shape(columns, rows));
-        for (int n = 0; n < columns * rows; n++)
-            for (int k = 0; k < depth; k++)
-                product.data[n] += a.data[n / columns * depth + k] * b.data[k * columns + n % columns];
+        const grid product = grid_product(a, b);
         put("a", a);
         put("b", b);
         run();
