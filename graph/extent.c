@@ -189,7 +189,8 @@ int64_t *fr_evaluate_extents(arena *a, const ir *g, const port_facts *ports)
             numbers[e->id] = ports[e->port].number;
         else if (e->kind == EXTENT_SIZE)
             numbers[e->id] = ports[e->port].shape.size[e->number];
-        else if ((fault = fr_apply_extent_op(numbers[e->a->id], (fr_extent_op)e->number, numbers[e->b->id],
+        else if (e->kind == EXTENT_OPERATION &&
+                 (fault = fr_apply_extent_op(numbers[e->a->id], (fr_extent_op)e->number, numbers[e->b->id],
                                              &numbers[e->id]))) {
             faulty = e;
             break;

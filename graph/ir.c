@@ -170,7 +170,7 @@ bool fr_within(const subgraph *inner, const subgraph *outer)
 
 bool fr_is_map(const node *n)
 {
-    if (n->kind != NODE_STAGE || n->kernel->raw || n->sweep.active || n->overflow)
+    if (n->kind != NODE_STAGE || n->kernel->raw || n->sweep.active || n->combines || n->overflow)
         return false;
     FOR_EACH (out, n->outputs)
         if (out->mode != WRITE_EACH)

@@ -12,7 +12,15 @@ typedef struct node node;
 typedef struct subgraph subgraph;
 typedef LIST(value) value_list;
 
-typedef enum { EXTENT_LITERAL, EXTENT_PARAM, EXTENT_SIZE, EXTENT_OPERATION } extent_kind;
+typedef enum {
+    EXTENT_LITERAL,
+    EXTENT_PARAM,
+    EXTENT_SIZE,
+    EXTENT_OPERATION,
+    /* Only in a plan: the most tiles that a dispatch cuts a shape into, which only a script knows. The
+     * shape's first size is `a`, and `b` is such an extent for the rest, or NULL. */
+    EXTENT_TILES,
+} extent_kind;
 
 /* Equal expressions are one object, and operands come before their results. */
 typedef struct extent {
@@ -207,6 +215,9 @@ struct node {
     kernel *kernel;
     domain shape;
     sweep sweep;
+    /* It has a fold's helpers, whose operator is exact and commutative. The `last` of its one output gets an
+     * element for each tile, which combines the tile's elements, and then identities. */
+    bool combines;
     const char *overflow; /* the message for when the kernel calls fr_report() */
     int workgroup[3];     /* of a raw kernel */
     extent *workgroups[3];

@@ -89,6 +89,8 @@ static void print_stage(text *t, const node *n)
     if (n->sweep.active)
         fr_line(t, "%s along %c%s", n->sweep.fold ? "fold" : "sweep", "xyzw"[n->sweep.axis],
                 n -> sweep.reverse ? ", in reverse" : "");
+    if (n->combines)
+        fr_line(t, "combine each tile");
     print_text(t, "helpers", n->kernel->helpers);
     print_text(t, "start", n->kernel->start);
     print_text(t, "glsl", n->kernel->body);
@@ -155,6 +157,9 @@ const char *fr_print_ir(arena *a, const ir *g, bool places)
                     extent_name(a, e->b));
         else if (e->kind == EXTENT_SIZE)
             fr_line(&t, "e%d = size %d of %%%d", e->id, (int)e->number, g->ports.items[e->port]->value->id);
+        else if (e->kind == EXTENT_TILES)
+            fr_line(&t, "e%d = tiles of %s%s%s", e->id, extent_name(a, e->a), e->b ? " by " : "",
+                    e->b ? extent_name(a, e->b) : "");
         else if (e->kind == EXTENT_PARAM)
             fr_line(&t, "e%d = %%%d", e->id, g->ports.items[e->port]->value->id);
     }

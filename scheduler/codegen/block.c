@@ -3,17 +3,24 @@
 
 #include <string.h>
 
-static void write_store(emitter *e, const member *m, int index)
+const char *fr_open_stored_rows(emitter *e)
 {
     const layout *l = e->layout;
+    const char axis = "xyzw"[l->axis];
+    fr_open_cells(e, (cell_range){fr_block_cells(l), l->shape.rank}, 0);
+    fr_line(&e->main, "ivec4 p = fr_at + %s;", fr_loop_cell(e, l->shape.rank, false));
+    return FORMAT("%sfr_inside(p, %s)%s", fr_storing_code(e, "p"), fr_size_code(e, l->shape),
+                  fr_starts_early(l) ? FORMAT(" && p.%c >= fr_first.%c", axis, axis) : "");
+}
+
+static void write_store(emitter *e, const member *m, int index)
+{
     const value *v = m->stage->outputs.items[index]->value;
     const window *w = m->windows[index];
     text *t = &e->main;
     fr_line(t, "// Store %s.", v->name);
-    fr_open_cells(e, (cell_range){fr_block_cells(l), l->shape.rank}, 0);
-    fr_line(t, "ivec4 p = fr_at + %s;", fr_loop_cell(e, l->shape.rank, false));
-    fr_line(t, "if (%sfr_inside(p, %s)%s) {", fr_storing_code(e, "p"), fr_size_code(e, l->shape),
-            fr_starts_early(l) ? FORMAT(" && p.%c >= fr_first.%c", "xyzw"[l->axis], "xyzw"[l->axis]) : "");
+    const char *stored = fr_open_stored_rows(e);
+    fr_line(t, "if (%s) {", stored);
     fr_emit_row_store(e, v, "p", fr_row_code(e, fr_window_array(e, w)), -w->kept.lo[0]);
     fr_line(t, "}");
     fr_line(t, "}");
@@ -81,6 +88,8 @@ static member *const *write_members(emitter *e, member *const *first)
     for (member *const *m = first; m < end; m++) {
         bool exchanged = false;
         fr_emit_fold_turn(e, *m);
+        if ((*m)->stage->combines)
+            fr_emit_combine_block(e, *m);
         FOR_EACH (w, e->layout->windows) {
             if (w->producer != *m)
                 continue;
@@ -147,7 +156,7 @@ void fr_emit_block(emitter *e, const char *at)
         if (!(*m)->anywhere)
             m = write_members(e, m);
     FOR_EACH (m, l->members)
-        for (int i = 0; i < m->stage->outputs.count && !m->borrowed; i++)
+        for (int i = 0; i < m->stage->outputs.count && !m->borrowed && !m->anywhere; i++)
             if (m->stage->outputs.items[i]->mode == WRITE_EACH &&
                 CONTAINS(l->stores, m->stage->outputs.items[i]->value))
                 write_store(e, m, i);

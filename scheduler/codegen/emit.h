@@ -70,6 +70,9 @@ void fr_emit_private_flushes(emitter *e);
 
 /* ---- block.c ---- */
 
+/* Opens loops over the block's rows, each of which starts at `p`. Returns whether the invocation stores it.
+ */
+const char *fr_open_stored_rows(emitter *e);
 /* The block at `at`, an ivec4. Within a walk, `walked` is its coordinate, and `start` that of the lead-in. */
 void fr_emit_block(emitter *e, const char *at);
 /* A block of a lead-in, which is `swept` elements into it. Only the running sums run. */
@@ -81,6 +84,8 @@ void fr_emit_stage(emitter *e, const member *m);
 /* A call of one of the functions that an instance has: Run; for a sweep, Begin and End; and away from the
  * invocation's block, Enter and Finish, which are Run's halves around the reading of its points. */
 const char *fr_stage_call(const emitter *e, const member *m, const char *function, const char *argument);
+/* Has the first invocation run the stages that ride, and store their results. */
+void fr_emit_riders(emitter *e);
 /* Whether a walk starts before the elements that it stores. */
 bool fr_starts_early(const layout *l);
 /* Nothing, or a test and `&&`: whether the invocation may store at `p`, an ivec4 in its block. */
@@ -90,6 +95,10 @@ const char *fr_fault_code(emitter *e, fr_status status, const char *message);
 
 /* ---- fold.c: folds in quads ---- The statements go into a member's functions, where `line` is declared. */
 
+/* A member's operator, and once that is declared, a call of it and its identity. */
+void fr_declare_operator(emitter *e, const member *m);
+const char *fr_combined_code(const emitter *e, const member *m, const char *a, const char *b);
+const char *fr_identity_code(const emitter *e, const member *m);
 void fr_declare_fold(emitter *e, const member *m);
 /* After the kernel's start. Returns the variable that holds what the chunk has come to. */
 const char *fr_write_fold_begin(emitter *e, const member *m);
@@ -100,6 +109,14 @@ void fr_write_quad_step(emitter *e, const member *m);
 const char *fr_fold_result_code(emitter *e, const member *m);
 /* In main(), where all of a workgroup must reach it: partners combine their quads. */
 void fr_emit_fold_turn(emitter *e, const member *m);
+
+/* ---- combine.c: a result for each tile ---- */
+
+void fr_declare_combine(emitter *e, const member *m);
+void fr_emit_combine_starts(emitter *e);
+void fr_emit_combine_block(emitter *e, const member *m);
+/* Unless tiles are lone, all invocations of a workgroup must reach this. */
+void fr_emit_combine_ends(emitter *e);
 
 /* ---- read.c: a kernel's inputs ---- */
 

@@ -38,12 +38,12 @@ static const char *variable_code(const emitter *e, const member *m)
     return fr_instance_name(e->arena, m->id, m->stage->outputs.items[0]->name);
 }
 
-static const char *combined(const emitter *e, const member *m, const char *a, const char *b)
+const char *fr_combined_code(const emitter *e, const member *m, const char *a, const char *b)
 {
     return FORMAT("fr%dCombine(%s, %s)", m->id, a, b);
 }
 
-static const char *identity(const emitter *e, const member *m)
+const char *fr_identity_code(const emitter *e, const member *m)
 {
     return FORMAT("fr_given(%s())", fr_instance_name(e->arena, m->id, "fold_identity"));
 }
@@ -83,11 +83,16 @@ static void declare_area(emitter *e, const member *m)
     fr_line(t, "}");
 }
 
-void fr_declare_fold(emitter *e, const member *m)
+void fr_declare_operator(emitter *e, const member *m)
 {
     const char *type = fr_glsl_type(type_of(m));
     fr_line(&e->stages, "%s fr%dCombine(%s a, %s b) { return fr_given(%s(fr_given(a), fr_given(b))); }", type,
             m->id, type, type, fr_instance_name(e->arena, m->id, "fold_combine"));
+}
+
+void fr_declare_fold(emitter *e, const member *m)
+{
+    fr_declare_operator(e, m);
     fr_declare_array(e, &e->stages, part_array(e, m, "Carry"));
     fr_declare_array(e, &e->stages, part_array(e, m, "Total"));
     if (e->layout->partners > 1)
@@ -100,7 +105,7 @@ const char *fr_write_fold_begin(emitter *e, const member *m)
 {
     text *t = &e->stages;
     fr_line(t, "%s = %s;", part_code(e, m, "Carry"), variable_code(e, m));
-    fr_line(t, "%s = %s = %s;", quad_code(e, m), variable_code(e, m), identity(e, m));
+    fr_line(t, "%s = %s = %s;", quad_code(e, m), variable_code(e, m), fr_identity_code(e, m));
     if (e->layout->partners == 1)
         fr_line(t, "%s = %s;", part_code(e, m, "Packet"), variable_code(e, m));
     return part_code(e, m, "Total");
@@ -124,16 +129,16 @@ void fr_write_quad_start(emitter *e, const member *m)
                *total = part_code(e, m, "Total");
     text *t = &e->stages;
     if (e->layout->partners > 1) {
-        fr_line(t, "if (cell.%c %% %d == 0) %s = %s;", axis, FOLD_QUAD, quad, identity(e, m));
+        fr_line(t, "if (cell.%c %% %d == 0) %s = %s;", axis, FOLD_QUAD, quad, fr_identity_code(e, m));
     } else {
         fr_line(t, "bool closes = counts && (cell.%c > 0 || fr%dAt.%c > fr_first.%c);", axis, m->id, axis,
                 axis);
         open_boundary(e, m, FOLD_QUAD);
-        assign_if(e, t, m, packet, "closes", combined(e, m, packet, quad));
-        assign_if(e, t, m, quad, "closes", identity(e, m));
+        assign_if(e, t, m, packet, "closes", fr_combined_code(e, m, packet, quad));
+        assign_if(e, t, m, quad, "closes", fr_identity_code(e, m));
         open_boundary(e, m, FOLD_PACKET);
-        assign_if(e, t, m, total, "closes", combined(e, m, total, packet));
-        assign_if(e, t, m, packet, "closes", identity(e, m));
+        assign_if(e, t, m, total, "closes", fr_combined_code(e, m, total, packet));
+        assign_if(e, t, m, packet, "closes", fr_identity_code(e, m));
         fr_line(t, "}");
         fr_line(t, "}");
     }
@@ -145,7 +150,8 @@ void fr_write_quad_start(emitter *e, const member *m)
 static const char *scanned_code(emitter *e, const member *m, const char *total, const char *packet,
                                 const char *quad)
 {
-    return combined(e, m, combined(e, m, combined(e, m, part_code(e, m, "Carry"), total), packet), quad);
+    return fr_combined_code(
+        e, m, fr_combined_code(e, m, fr_combined_code(e, m, part_code(e, m, "Carry"), total), packet), quad);
 }
 
 void fr_write_quad_step(emitter *e, const member *m)
@@ -171,8 +177,8 @@ const char *fr_fold_result_code(emitter *e, const member *m)
     const char axis = "xyzw"[l->axis];
     const char *closes = FORMAT("fr_first.%c < fr_end && ((fr_end & %d) == 0 || fr_end == %s.%c)", axis,
                                 FOLD_PACKET - 1, fr_size_code(e, l->shape), axis);
-    const char *open = combined(e, m, part_code(e, m, "Packet"), quad_code(e, m));
-    return fr_glsl_select(e->arena, type_of(m), closes, combined(e, m, total, open), total);
+    const char *open = fr_combined_code(e, m, part_code(e, m, "Packet"), quad_code(e, m));
+    return fr_glsl_select(e->arena, type_of(m), closes, fr_combined_code(e, m, total, open), total);
 }
 
 static void open_lines(emitter *e, const member *m)
@@ -208,13 +214,13 @@ static void combine_quads(emitter *e, const member *m, fold_area area)
     }
     open_lines(e, m);
     fr_line(t, "int slot = fr%dPacketSlot(line, walk, nth);", m->id);
-    fr_line(t, "%s packet = %s;", type, identity(e, m));
+    fr_line(t, "%s packet = %s;", type, fr_identity_code(e, m));
     fr_line(t, "FR_EACH(i, 0, %d) {", area.quads - 1);
     fr_line(t, "%s quad = fr%dQuads[slot + i];", type, m->id);
     if (is_scan(m))
         fr_line(t, "fr%dQuads[slot + i] = packet;", m->id);
     assign_if(e, t, m, "packet", exists_code(e, FORMAT("nth * %d + i * %d", FOLD_PACKET, FOLD_QUAD)),
-              combined(e, m, "packet", "quad"));
+              fr_combined_code(e, m, "packet", "quad"));
     fr_line(t, "}");
     fr_line(t, "fr%dQuads[slot + %d] = packet;", m->id, area.quads);
     fr_line(t, "}");
@@ -235,9 +241,9 @@ static void combine_packets(emitter *e, const member *m, fold_area area)
               FORMAT("i == fr_partner >> %d", __builtin_ctz(FOLD_PACKET / (unsigned)l->block[l->axis])),
               total);
     assign_if(e, t, m, total, exists_code(e, FORMAT("i * %d", FOLD_PACKET)),
-              combined(e, m, total,
-                       FORMAT("fr%dQuads[fr%dPacketSlot(line, %s, i) + %d]", m->id, m->id, walk_code(e),
-                              area.quads)));
+              fr_combined_code(e, m, total,
+                               FORMAT("fr%dQuads[fr%dPacketSlot(line, %s, i) + %d]", m->id, m->id,
+                                      walk_code(e), area.quads)));
     fr_line(t, "}");
     if (is_scan(m)) {
         const char *cell = fr_element_at(e, fr_window_array(e, m->windows[0]), l->axis, "i");

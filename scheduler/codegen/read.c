@@ -8,7 +8,7 @@ const char *fr_element_code(emitter *e, const member *producer, const value *v, 
     return fr_stage_call(e, producer, FORMAT("Get%d", fr_output_index(producer->stage, v)), p);
 }
 
-/* A group that has work to do is not empty. */
+/* A group that has work to do is not empty, unless riders are that work. */
 static bool is_never_empty(const emitter *e, domain shape)
 {
     const layout *l = e->layout;
@@ -16,7 +16,7 @@ static bool is_never_empty(const emitter *e, domain shape)
     bool known = !shape.length;
     FOR_AXES (axis, shape.rank)
         known &= fr_known(shape.size[axis]) > 0;
-    return known || (fr_same_domain(shape, l->shape) && !raw);
+    return known || (fr_same_domain(shape, l->shape) && !raw && !l->carries);
 }
 
 const char *fr_bordered_code(emitter *e, const input *in, const char *p, const char **outside)
@@ -57,8 +57,9 @@ static const char *term_code(emitter *e, const member *m, map_term t)
     if (!t.input)
         return FORMAT("%d", t.number);
     const route *from = &m->routes[t.input - 1];
-    return from->window ? FORMAT("int(%s)", fr_instance_name(e->arena, m->id, from->read->name))
-                        : FORMAT("int(fr%dOnce%d)", m->id, t.input - 1);
+    return from->window || fr_is_rider(m)
+               ? FORMAT("int(%s)", fr_instance_name(e->arena, m->id, from->read->name))
+               : FORMAT("int(fr%dOnce%d)", m->id, t.input - 1);
 }
 
 /* `small` promises that the product fits an int, which lets flattening work the quotient out. */
@@ -192,6 +193,8 @@ static const char *point_code(emitter *e, const member *m, int index)
         return fr_element_code(e, from->producer, in->source, at);
     if (in->source->shape.rank)
         return fr_read_code(e, from->producer, in, fr_mapped_code(e, m, in, at));
+    if (fr_is_rider(m))
+        return fr_element_code(e, from->producer, in->source, "ivec4(0)");
     const char *once = FORMAT("fr%dOnce%d", m->id, index);
     fr_line(&e->stages, "%s %s = %s;", fr_glsl_type(in->source->type), once,
             fr_element_code(e, from->producer, in->source, "ivec4(0)"));

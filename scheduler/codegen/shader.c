@@ -282,13 +282,17 @@ static void write_main(emitter *e, const group *g)
         fr_line(t, "%s;",
                 fr_stage_call(e, l->members.items[l->members.count - 1], "Run", "fr_at = ivec4(0)"));
     } else {
+        if (l->carries)
+            fr_emit_riders(e);
         write_origins(e);
         write_start(e);
+        fr_emit_combine_starts(e);
         if (walks(l))
             write_walk(e);
         else
             fr_emit_block(e, "fr_first");
         fr_emit_private_flushes(e);
+        fr_emit_combine_ends(e);
     }
     fr_line(t, "}");
     if (fr_checks_loops(e->plan, l))

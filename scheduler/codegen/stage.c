@@ -253,7 +253,8 @@ static void write_getter(emitter *e, const member *m, int index)
     const output *out = m->stage->outputs.items[index];
     text *t = &e->stages;
     fr_line(t, "%s %s {", fr_glsl_type(out->value->type), fr_element_code(e, m, out->value, "ivec4 p"));
-    fr_line(t, "%s;", fr_stage_call(e, m, "Run", "p"));
+    if (!fr_is_rider(m))
+        fr_line(t, "%s;", fr_stage_call(e, m, "Run", "p"));
     fr_line(t, "return %s;", variable(e, m, out));
     fr_line(t, "}");
 }
@@ -294,6 +295,8 @@ void fr_emit_stage(emitter *e, const member *m)
     fr_append(t, "\n");
     if (stage->sweep.active && fr_folds_in_quads(e->layout))
         fr_declare_fold(e, m);
+    if (stage->combines)
+        fr_declare_combine(e, m);
     (m->anywhere ? write_run_anywhere : write_run_in_block)(e, m, points);
     if (stage->sweep.active) {
         write_sweep_begin(e, m, points);
@@ -301,4 +304,21 @@ void fr_emit_stage(emitter *e, const member *m)
     }
     for (int i = 0; i < stage->outputs.count && m->anywhere; i++)
         write_getter(e, m, i);
+}
+
+/* Each piece of a dispatch does this again, with the same result. */
+void fr_emit_riders(emitter *e)
+{
+    text *t = &e->main;
+    fr_line(t, "if (gl_GlobalInvocationID == uvec3(0)) {");
+    FOR_EACH (m, e->layout->members) {
+        if (!fr_is_rider(m))
+            continue;
+        fr_line(t, "%s;", fr_stage_call(e, m, "Run", "ivec4(0)"));
+        FOR_EACH (out, m->stage->outputs)
+            if (CONTAINS(e->layout->stores, out->value))
+                fr_line(t, "%s(ivec4(0), %s);", fr_put_function(e, out->value, WRITE_PUT),
+                        variable(e, m, out));
+    }
+    fr_line(t, "}");
 }

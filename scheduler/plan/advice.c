@@ -104,17 +104,8 @@ void fr_advise_on_group(text *t, const group *g)
 
 void fr_advise_on_loop(text *t, const plan *p, const node *loop)
 {
-    bool barred = false;
-    FOR_EACH (n, loop->body->nodes)
-        barred |= n->sweep.chunk || n->body;
-    if (loop->notes->wide_body || p->options.flags & FR_NO_FUSE || p->options.steps_per_dispatch)
-        return;
-    if (loop->body->stop)
-        advise(t, loop,
-               "its condition is tested after every step, so steps cannot share a pass; put a counted "
-               "loop of a few steps inside it");
-    else if (barred && loop->body->notes->groups.count > 1)
-        advise(t, loop,
-               "a collective or a loop in its body keeps steps from sharing a pass; move that out of "
-               "the body if it need not run in every step");
+    const bool chosen = p->options.flags & FR_NO_FUSE || p->options.steps_per_dispatch;
+    const char *why = chosen || loop->notes->wide_body ? NULL : fr_why_single_steps(t->arena, p, loop);
+    if (why && (loop->body->stop || loop->body->notes->groups.count > 1))
+        advise(t, loop, why);
 }

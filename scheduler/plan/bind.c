@@ -66,8 +66,9 @@ static void bind_member(const plan *p, layout *l, const member *m)
         if (out->base)
             PUSH_ONCE(p->arena, l->sources, out->base);
         if (!m->borrowed && CONTAINS(l->stores, out->value))
-            add_binding(p, l, USE_STORE, out->value,
-                        fr_unit_words(out->value->type, out->mode == WRITE_EACH ? l->block[0] : 1));
+            add_binding(
+                p, l, USE_STORE, out->value,
+                fr_unit_words(out->value->type, out->mode == WRITE_EACH && !m->anywhere ? l->block[0] : 1));
         if (CONTAINS(l->stores, out->last))
             add_binding(p, l, USE_STORE, out->last, fr_unit_words(out->last->type, 1));
     }

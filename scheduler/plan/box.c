@@ -34,7 +34,8 @@ int fr_sweep_grain(const layout *l)
 
 bool fr_cooperates(const layout *l)
 {
-    return l->exchanges || l->partners > 1 || l->private_words || (l->tiled && l->sweep.active);
+    return l->exchanges || l->partners > 1 || l->private_words || (l->tiled && l->sweep.active) ||
+           (l->combines && !l->lone_tiles);
 }
 
 bool fr_peels_last_block(const layout *l)
@@ -73,6 +74,11 @@ int fr_storing_invocations(const layout *l, int axis)
 int fr_walks_along(const layout *l, int axis)
 {
     return fr_storing_invocations(l, axis) / (axis == l->axis && axis < 2 ? l->partners : 1);
+}
+
+int fr_tile_walks(const layout *l, int axis)
+{
+    return l->lone_tiles ? 1 : fr_walks_along(l, axis);
 }
 
 int fr_workgroup_span(const layout *l, int axis)

@@ -52,6 +52,7 @@ node *fr_clone_node(copier *c, const node *n)
     copy->sweep = n->sweep;
     copy->sweep.chunk = fr_mapped_extent(c, n->sweep.chunk);
     copy->sweep.lookback = fr_mapped_extent(c, n->sweep.lookback);
+    copy->combines = n->combines;
     copy->overflow = n->overflow;
     if (n->notes)
         *copy->notes = (node_notes){

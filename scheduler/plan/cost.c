@@ -49,6 +49,8 @@ static double evaluation_cost(const profile *device, const member *m)
 {
     const node *stage = m->stage;
     double cost = arithmetic_cost(m);
+    /* A select leaves out what lies beyond the row, and then comes the operator. */
+    cost += stage->combines ? 2 * fr_register_words(stage->outputs.items[0]->value->type) : 0;
     FOR_EACH (out, stage->outputs)
         cost += out->mode == WRITE_EACH ? 0 : device->store_cost * fr_register_words(out->value->type);
     for (int i = 0; i < stage->inputs.count; i++)
@@ -148,6 +150,19 @@ static double fold_cost(const profile *device, const layout *l, const member *m)
     return fr_box_cells(fr_sweep_lines(l, m)) * (area.quads + area.packets) * step + 2 * device->barrier_cost;
 }
 
+/* For one invocation: what a workgroup spends on combining its totals. On a GPU only its first wave works. */
+static double closing_cost(const profile *device, const layout *l)
+{
+    if (!l->combines || l->lone_tiles)
+        return 0;
+    const double busy = device->wave ? MIN((double)device->wave / fr_invocations(l), 1) : 1;
+    const double turns = CEIL_DIV(fr_invocations(l), COMBINING_LANES) + COMBINING_LANES;
+    double words = 0;
+    FOR_EACH (m, l->members)
+        words += m->stage->combines ? fr_register_words(m->stage->outputs.items[0]->value->type) : 0;
+    return 2 * device->barrier_cost + words * (1 + busy * turns) * (device->shared_cost + 1);
+}
+
 /* The elements of a window's value that come from memory for each element of the group. Neighbouring rows are
  * still in a cache, and so is what is broadcast, but neighbouring planes are not. */
 static double share_of(const layout *l, const window *w)
@@ -187,7 +202,7 @@ static double traffic_cost(const profile *device, const layout *l)
     FOR_EACH (v, l->sources)
         cost += v->shape.rank ? device->byte_cost * moved_bytes(device, l, v) : 0;
     FOR_EACH (v, l->stores)
-        if (fr_output_index(v->producer, v) >= 0)
+        if (fr_output_index(v->producer, v) >= 0 && !v->producer->notes->rides)
             cost += device->byte_cost * moved_bytes(device, l, v) +
                     device->store_cost * (double)fr_type_size(v->type) / sizeof(uint32_t);
     return cost;
@@ -353,7 +368,8 @@ const char *fr_cost_layout(const plan *p, layout *l)
     const int turn = fr_turn_length(l);
     const double length = usual_walk(device, l), blocks = ceil(length / turn) + l->warm_up;
     const double elements = length * fr_box_cells(fr_block_cells(l)) / turn;
-    const double invocation = (arithmetic + loads + device->turn_cost) * blocks + device->launch_cost;
+    const double invocation =
+        (arithmetic + loads + device->turn_cost) * blocks + device->launch_cost + closing_cost(device, l);
     const double covered = coverage(device, l);
     const double crowding = MAX((double)l->registers / device->registers - device->roomy_registers, 0);
     double costs[] = {invocation / elements * (covered + crowding + l->code * device->code_cost),

@@ -26,7 +26,7 @@ static const char *dimensions(arena *a, box b, int rank)
 static const char *describe_place(arena *a, const member *m)
 {
     if (m->anywhere)
-        return "recomputed at each read";
+        return fr_is_rider(m) ? "riding with the first invocation" : "recomputed at each read";
     box kept = m->cells;
     bool slides = false, exchanged = false;
     for (window **w = m->windows; w < m->windows + m->stage->outputs.count; w++) {
@@ -72,6 +72,7 @@ static void explain_group(text *t, const group *g)
     FOR_EACH (m, l->members)
         fr_line(t, "stage  %-24s %s%s", m->stage->name, describe_place(a, m),
                 fr_private_output(l, m) ? ", into a private copy if that fits"
+                : m->stage->combines    ? ", combined for each tile"
                 : m->extended           ? ", extended past its edges"
                                         : "");
     FOR_EACH (v, l->stores)
@@ -149,7 +150,7 @@ static void draw_group(text *t, const group *g)
                 fr_line(t, "v%d -> s%d_%d;", source->id, g->id, m->id);
         }
         FOR_EACH (v, l->stores)
-            if (!m->anywhere && (v->producer == m->stage || fr_output_index(m->stage, v) >= 0))
+            if (!m->borrowed && (v->producer == m->stage || fr_output_index(m->stage, v) >= 0))
                 fr_line(t, "s%d_%d -> v%d;", g->id, m->id, v->id);
     }
 }

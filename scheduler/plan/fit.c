@@ -21,6 +21,8 @@ static const char *find_stores_and_sweep(arena *a, const group *g, layout *l)
 {
     FOR_EACH_BACK (stage, g->stages) {
         const sweep *order = &stage->sweep;
+        l->combines |= stage->combines;
+        l->carries |= stage->notes->rides;
         if (!fr_is_map(stage) && !fr_same_domain(stage->shape, l->shape))
             return "its reader has another shape";
         if (order->active && l->sweep.active &&
@@ -36,7 +38,7 @@ static const char *find_stores_and_sweep(arena *a, const group *g, layout *l)
             note_store(a, g, l, out->last, fr_may_resume(*order));
         }
     }
-    return NULL;
+    return l->combines && l->sweep.active ? "its reader sweeps in another order" : NULL;
 }
 
 /* A value that is scattered into is bound whole, in pages if it is large. Several could take too many
@@ -46,7 +48,7 @@ static const char *check_scatters(const plan *p, const group *g, layout *l)
     int scatters = 0;
     FOR_EACH (stage, g->stages)
         scatters += stage->outputs.items[stage->outputs.count - 1]->mode != WRITE_EACH;
-    l->holds_layers = scatters > 1;
+    l->holds_layers = scatters > 1 || l->combines || l->carries;
     return l->holds_layers && p->layered ? "its reader scatters too, and each may need pages" : NULL;
 }
 
@@ -222,6 +224,13 @@ static void fit_sliding(const tiling *style, layout *l)
     l->paired = style->paired && l->slides && !l->sweep.active;
 }
 
+/* The lanes of a CPU's vector may work anywhere at no extra cost, so long as they need not meet. */
+static bool has_lone_tiles(const plan *p, const tiling *style, const layout *l)
+{
+    return p->profile.vectors_along_x && l->axis && (l->walk > 1 || l->sweep.active) && l->partners == 1 &&
+           !style->tiles && !style->exchanges && !l->private_words;
+}
+
 /* The apron is added along x where rows of invocations can be given up for it. What a workgroup stores then
  * still starts and ends on whole cache lines. */
 static const char *fit_apron(const plan *p, layout *l)
@@ -267,6 +276,7 @@ const char *fr_try_tiling(const plan *p, const group *g, const tiling *style, la
     else
         fit_workgroup(p, style, l);
     fit_sliding(style, l);
+    l->lone_tiles = has_lone_tiles(p, style, l);
     why = why ? why : fr_place_members(p, g, style, l);
     why = why ? why : fit_apron(p, l);
     why = why ? why : fr_size_windows(p, style, l);

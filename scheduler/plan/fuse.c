@@ -133,6 +133,8 @@ static const char *join(const fusion *f, group *g, group *guest)
     return NULL;
 }
 
+/* Groups of one shape gain by joining if they share a source, or are so small that a dispatch is their cost.
+ */
 static bool are_siblings(const group *g, const group *alone)
 {
     if (g->layout && !fr_same_domain(g->layout->shape, alone->layout->shape))
@@ -140,7 +142,8 @@ static bool are_siblings(const group *g, const group *alone)
     FOR_EACH (v, alone->layout->sources)
         if (v->shape.rank && CONTAINS(g->sources, v))
             return true;
-    return !alone->layout->shape.rank;
+    const domain shape = alone->layout->shape;
+    return !shape.rank || (g->layout && shape.size[0]->kind == EXTENT_TILES);
 }
 
 static void add_stage(fusion *f, node *stage)
@@ -166,7 +169,8 @@ static void add_stage(fusion *f, node *stage)
     FOR_EACH (out, stage->outputs) {
         out->value->notes->why_stored = why ? why : "a later dispatch reads it";
         if (out->last)
-            out->last->notes->why_stored = "it is complete only when its sweep ends";
+            out->last->notes->why_stored = stage->combines ? "each tile has only a part of the result"
+                                                           : "it is complete only when its sweep ends";
     }
     if (first && !why)
         return;
@@ -190,6 +194,67 @@ static void merge_groups(const fusion *f)
     }
 }
 
+/* ---- Riders: in a loop, scalars take no dispatch of their own if a larger one can carry them ---- */
+
+static bool can_ride(const group *g)
+{
+    bool can = !g->joined && g->layout && !g->layout->shape.rank && !fr_has_loops(g);
+    FOR_EACH (stage, g->stages)
+        can &= fr_is_map(stage);
+    for (int i = 0; can && i < g->layout->stores.count; i++)
+        can = fr_unit_words(g->layout->stores.items[i]->type, 1);
+    return can;
+}
+
+/* A device that runs both arms of a branch runs a rider in every invocation, which must hardly notice it. */
+static bool can_carry(const profile *device, const layout *l, const layout *rider)
+{
+    enum { MOST_SLOWDOWN = 8 }; /* one part in so many */
+    const int blocks = l->sweep.active ? (int)device->usual_chunk / fr_turn_length(l) : l->walk;
+    const double invocation = l->cost * fr_box_cells(fr_block_cells(l)) * MAX(blocks, 1);
+    return l->shape.rank && !l->shape.length && rider->cost * device->edge_share * MOST_SLOWDOWN < invocation;
+}
+
+static bool reads_from(const group *reader, const group *writer)
+{
+    FOR_EACH (v, writer->layout->stores)
+        if (CONTAINS(reader->sources, v))
+            return true;
+    return false;
+}
+
+static void set_riding(const group *g, bool rides)
+{
+    FOR_EACH (stage, g->stages)
+        stage->notes->rides = rides;
+}
+
+/* Tries the groups on one side, as far as the rider can move. */
+static bool find_carrier(const fusion *f, group *rider, int way)
+{
+    for (int i = rider->order + way; i >= 0 && i < f->groups.count; i += way) {
+        group *g = f->groups.items[i];
+        if (g->joined)
+            continue;
+        if (g->loop || reads_from(g, rider) || reads_from(rider, g))
+            return false;
+        if (!g->layout->carries && can_carry(&f->plan->profile, g->layout, rider->layout) &&
+            !join(f, g, rider))
+            return true;
+    }
+    return false;
+}
+
+static void place_riders(const fusion *f)
+{
+    FOR_EACH (g, f->groups) {
+        if (!can_ride(g))
+            continue;
+        set_riding(g, true);
+        set_riding(g, find_carrier(f, g, -1) || find_carrier(f, g, 1));
+    }
+}
+
 double fr_fuse_subgraph(plan *p, subgraph *b)
 {
     fusion f = {.plan = p, .subgraph = b};
@@ -201,6 +266,8 @@ double fr_fuse_subgraph(plan *p, subgraph *b)
             add_stage(&f, n);
     }
     merge_groups(&f);
+    if (b->loop && !p->layered)
+        place_riders(&f);
     double cost = 0;
     FOR_EACH_BACK (g, f.groups) {
         if (g->joined)

@@ -22,6 +22,7 @@ typedef struct node_notes {
     const char *remark; /* from lowering: why it is slow, and the remedy; or NULL */
     int part;           /* tells apart the copies among which a stage's outputs are divided */
     bool read_twice;    /* by sweeps that cannot share a dispatch */
+    bool rides;         /* it has rank 0, and one invocation of a larger group runs it */
     node *hoisted_from;
     double inline_cost;  /* of recomputing one element, or 0 if that is not allowed */
     bool always_inline;  /* even for a reader that it could be fused into */

@@ -11,7 +11,7 @@ typedef struct {
     layout *layout;
     unsigned may_exchange; /* along these axes of the group */
     LIST(member) framed;   /* readers first */
-    LIST(member) anywhere; /* the borrowed members without a frame, producers first */
+    LIST(member) anywhere; /* the members without a frame, producers first */
 } placer;
 
 /* What a stage's readers within the group ask of it. */
@@ -337,7 +337,7 @@ static void borrow_anywhere(placer *pl, member *reader)
         if (from->producer || !fr_is_recomputed(in, reader->borrowed))
             continue;
         FOR_EACH (m, pl->anywhere)
-            if (m->stage == in->source->producer)
+            if (m->stage == in->source->producer && m->borrowed)
                 from->producer = m;
         if (from->producer)
             continue;
@@ -346,6 +346,19 @@ static void borrow_anywhere(placer *pl, member *reader)
         borrow_anywhere(pl, from->producer);
         PUSH(pl->plan->arena, pl->anywhere, from->producer);
     }
+}
+
+/* A rider takes the results of earlier riders from their variables. */
+static void place_rider(placer *pl, node *stage)
+{
+    member *m = new_member(pl, stage, false);
+    m->anywhere = true;
+    FOR_EACH (earlier, pl->anywhere)
+        for (int i = 0; i < stage->inputs.count && !earlier->borrowed; i++)
+            if (stage->inputs.items[i]->source->producer == earlier->stage)
+                m->routes[i].producer = earlier;
+    borrow_anywhere(pl, m);
+    PUSH(pl->plan->arena, pl->anywhere, m);
 }
 
 /* An apron runs every stage on cells that another workgroup stores, and partly on nonsense. So no stage may
@@ -357,7 +370,8 @@ static unsigned find_exchange_axes(const plan *p, const group *g, const tiling *
         l->axis > 1 || (l->sweep.lookback ? l->axis && l->workgroup[1] == 1 : l->walk == 1);
     bool pure = !(p->options.flags & FR_CHECKED) && same_turns && l->partners == 1;
     FOR_EACH (stage, g->stages)
-        pure &= (fr_is_map(stage) || stage->sweep.lookback) && !stage->kernel->facts->loops;
+        pure &=
+            (fr_is_map(stage) || stage->sweep.lookback || stage->combines) && !stage->kernel->facts->loops;
     return pure ? style->exchanges & ~(l->sweep.active ? 1U << l->axis : 0) : 0;
 }
 
@@ -370,10 +384,13 @@ const char *fr_place_members(const plan *p, const group *g, const tiling *style,
                  .may_exchange = find_exchange_axes(p, g, style, l)};
     const char *fault = NULL;
     FOR_EACH (stage, g->stages)
-        if ((fault = place_stage(&pl, stage)))
+        if (!stage->notes->rides && (fault = place_stage(&pl, stage)))
             return fault;
     FOR_EACH (m, pl.framed)
         borrow_anywhere(&pl, m);
+    FOR_EACH_BACK (stage, g->stages)
+        if (stage->notes->rides)
+            place_rider(&pl, stage);
     FOR_EACH (m, pl.anywhere)
         PUSH(p->arena, l->members, m);
     FOR_EACH_BACK (m, pl.framed)

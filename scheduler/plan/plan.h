@@ -100,8 +100,8 @@ struct member {
     double cost;        /* of one evaluation, with its reads */
     const node *astray; /* the stage to blame if it may be evaluated at any layer of its value, or NULL */
 
-    bool anywhere; /* it is borrowed and each read evaluates it, so it has no windows and none of what follows
-                    */
+    /* It rides, or is borrowed and evaluated by each read. So it has no windows and none of what follows. */
+    bool anywhere;
     frame frame;
     /* Along these axes it is evaluated outside its value too, at the position that `border` leads to. Its
      * readers then need no border of their own. */
@@ -112,6 +112,11 @@ struct member {
     box cells;          /* those evaluated for each block */
     double evaluations; /* of those, how many something reads */
 };
+
+static inline bool fr_is_rider(const member *m)
+{
+    return m->anywhere && !m->borrowed;
+}
 
 typedef enum { USE_TABLE, USE_CONTROL, USE_TEXELS, USE_LOAD, USE_STORE } binding_use;
 
@@ -146,6 +151,9 @@ typedef struct {
     int apron[2][2];
     int rim_areas;      /* in shared memory. With two, which take turns, an exchange needs only one barrier */
     bool tiled;         /* some window is */
+    bool lone_tiles;    /* a tile is what one invocation computes, and not what a workgroup does */
+    bool combines;      /* some stage does */
+    bool carries;       /* some stage rides */
     bool edge_branches; /* only a block at an edge gives its windows their border */
     bool minimal;       /* a single stage on the plainest tiling, to which no budget can object */
     bool open_ended;    /* some member is, so `cost` is only a guess */
@@ -236,6 +244,8 @@ void fr_merge_equal_stages(plan *p, subgraph *b);
 void fr_mark_inline_subgraph(const plan *p, subgraph *b);
 /* Forms the subgraph's groups, and returns what they cost at an ordinary size. */
 double fr_fuse_subgraph(plan *p, subgraph *b);
+/* What keeps a loop's steps from sharing a pass, and the remedy; or NULL. */
+const char *fr_why_single_steps(arena *a, const plan *p, const node *loop);
 /* The group that now holds the stages of `g`. */
 group *fr_host_group(group *g);
 
@@ -349,6 +359,8 @@ int fr_walks_along(const layout *l, int axis);
 int fr_turn_length(const layout *l);
 /* Whether every invocation of a workgroup must run to the end, even one with nothing to store. */
 bool fr_cooperates(const layout *l);
+/* The walks that a tile has side by side along an axis. */
+int fr_tile_walks(const layout *l, int axis);
 /* Whether one walk sweeps each line from end to end. */
 bool fr_sweeps_whole_lines(const layout *l);
 /* Whether the group's sweeps are folds that combine in quads and packets. */
@@ -411,6 +423,8 @@ fold_area fr_fold_area(const layout *l, const member *m);
 const output *fr_small_scatter(const node *stage, int words);
 /* The same, if the workgroup has a private copy of that value. */
 const output *fr_private_output(const layout *l, const member *m);
+/* A workgroup combines its invocations' totals in two stages, the first of which has so many results. */
+enum { COMBINING_LANES = 16 };
 /* Sets `rim_areas` and `shared_bytes`. */
 void fr_lay_out_shared(const profile *device, layout *l);
 

@@ -130,6 +130,8 @@ void fr_lay_out_shared(const profile *device, layout *l)
             fixed += element * (fr_fold_area(l, m).room + 1);
         if (fr_private_output(l, m))
             fixed += element * l->private_words;
+        if (m->stage->combines && !l->lone_tiles)
+            fixed += element * (fr_invocations(l) + 1);
     }
     const int64_t roomy = device->invocation_bytes ? device->invocation_bytes * fr_invocations(l) : INT32_MAX;
     l->rim_areas = fixed + 2 * area <= MIN(device->shared_bytes, roomy) ? 2 : 1;

@@ -36,7 +36,7 @@ static bool same_stage(const node *a, const node *b)
         a->sweep.axis != b->sweep.axis || a->sweep.reverse != b->sweep.reverse ||
         a->sweep.chunk != b->sweep.chunk || a->sweep.lookback != b->sweep.lookback ||
         a->sweep.fold != b->sweep.fold || a->sweep.dropped != b->sweep.dropped ||
-        a->notes->part != b->notes->part)
+        a->combines != b->combines || a->notes->part != b->notes->part)
         return false;
     for (int i = 0; i < a->inputs.count; i++) {
         const input *x = a->inputs.items[i], *y = b->inputs.items[i];

@@ -29,6 +29,33 @@ static bool is_wanted(const node *outer, const node *loop, recompute choice)
             (choice == RECOMPUTE_PRODUCERS && is_read_by(loop->body, outer)));
 }
 
+/* A pass counts only if none of its steps meets the stop condition. */
+static value *either_stop(plan *p, value *earlier, value *latest)
+{
+    node *stage = fr_new_stage(&p->ir, "until", (domain){0}, (kernel){.body = "stop = earlier | latest;"});
+    fr_add_input(&p->ir, stage, "earlier", earlier, FR_POINT);
+    fr_add_input(&p->ir, stage, "latest", latest, FR_POINT);
+    value *stop = fr_add_result(&p->ir, stage, "stop", FR_U32);
+    fr_prepare_stage(p, stage);
+    return stop;
+}
+
+static void repeat_step(plan *p, copier *c, const subgraph *from, subgraph *body)
+{
+    for (int i = 0; i < from->states.count; i++)
+        c->values[from->states.items[i]->current->id] = body->states.items[i]->next;
+    FOR_EACH (n, from->nodes) {
+        fr_clone_node(c, n);
+        if (!from->stop || n != from->stop->producer)
+            continue;
+        value **stop = &c->values[from->stop->id];
+        body->stop = *stop = body->stop ? either_stop(p, body->stop, *stop) : *stop;
+    }
+    body->stop = fr_mapped(c, from->stop);
+    for (int i = 0; i < from->states.count; i++)
+        body->states.items[i]->next = fr_mapped(c, from->states.items[i]->next);
+}
+
 static subgraph *repeat_body(plan *p, node *loop, int steps, recompute choice)
 {
     ir *g = &p->ir;
@@ -44,19 +71,56 @@ static subgraph *repeat_body(plan *p, node *loop, int steps, recompute choice)
     FOR_EACH (outer, from->parent->nodes)
         if (is_wanted(outer, loop, choice))
             fr_clone_node(&c, outer);
-    for (int step = 0; step < steps; step++) {
-        for (int i = 0; i < from->states.count; i++)
-            c.values[from->states.items[i]->current->id] = body->states.items[i]->next;
-        FOR_EACH (n, from->nodes)
-            fr_clone_node(&c, n);
-        for (int i = 0; i < from->states.count; i++)
-            body->states.items[i]->next = fr_mapped(&c, from->states.items[i]->next);
-    }
-    body->stop = fr_mapped(&c, from->stop);
+    for (int step = 0; step < steps; step++)
+        repeat_step(p, &c, from, body);
     g->open = g->root;
     fr_merge_equal_stages(p, body);
     fr_mark_inline_subgraph(p, body);
     return body;
+}
+
+static bool is_collective(const node *n)
+{
+    return n->sweep.chunk || n->combines;
+}
+
+/* Whether some state with axes depends on a collective, of this step or of the one before. */
+static bool waits_for_collective(arena *a, const ir *g, const subgraph *body)
+{
+    bool *waits = NEW_ARRAY(a, bool, g->values.count), found = false;
+    for (int step = 0; step < 2; step++) {
+        FOR_EACH (n, body->nodes) {
+            bool late = is_collective(n);
+            FOR_EACH (in, n->inputs)
+                late |= waits[in->source->id];
+            FOR_EACH (out, n->outputs)
+                waits[out->value->id] = waits[(out->last ? out->last : out->value)->id] = late;
+        }
+        FOR_EACH (s, body->states) {
+            waits[s->current->id] = waits[s->next->id];
+            found |= s->next->shape.rank && waits[s->next->id];
+        }
+    }
+    return found;
+}
+
+const char *fr_why_single_steps(arena *a, const plan *p, const node *loop)
+{
+    FOR_EACH (n, loop->body->nodes) {
+        if (n->body)
+            return "a loop in its body keeps steps from sharing a pass; move that out of the body if it need "
+                   "not run in every step";
+        /* A pass that overshoots runs steps that the loop never takes, which must not report anything. */
+        const bool may_fail = n->overflow || (n->kernel->facts->loops && !n->kernel->brief);
+        if (loop->body->stop && (may_fail || p->options.flags & FR_CHECKED))
+            return "a step could fail after its stop condition has held, so steps cannot share a pass; give "
+                   "its kernels' loops constant bounds, and leave FR_CHECKED off";
+    }
+    /* Nothing is fused across a collective, so more steps would only be more shaders. */
+    if (!p->options.shuffle && waits_for_collective(a, &p->ir, loop->body))
+        return "its states depend on a collective, which keeps steps from sharing a pass; move that out of "
+               "the body if it need not run in every step";
+    return NULL;
 }
 
 static int most_steps(const plan *p, const node *loop)
@@ -66,14 +130,9 @@ static int most_steps(const plan *p, const node *loop)
         most = (int)MIN(p->options.steps_per_dispatch, (uint32_t)MOST_FORCED_STEPS);
     else if (p->options.shuffle)
         most = 1 + (int)(fr_shuffled(p, loop->body->nodes.count, 3) % 3);
-    /* Nothing is fused across a collective, so more steps would only be more shaders. */
-    FOR_EACH (n, loop->body->nodes)
-        if (n->sweep.chunk && !p->options.shuffle)
-            most = 1;
     if (loop->count->kind == EXTENT_LITERAL)
         most = (int)MIN(most, loop->count->number);
-    /* A stop condition is tested between any two steps. */
-    return loop->body->stop ? 1 : MAX(most, 1);
+    return fr_why_single_steps(p->arena, p, loop) ? 1 : MAX(most, 1);
 }
 
 static void block_loop(plan *p, node *loop)

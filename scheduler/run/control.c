@@ -100,7 +100,7 @@ void fr_start_control(player *p, const int64_t *numbers)
     recorded_run *r = p->run;
     uint32_t *table = fr_buffer_data(r->table.mapped), *control = fr_buffer_data(r->control.mapped);
     FOR_EACH (e, p->script->plan->ir.extents)
-        table[e->id] = (uint32_t)numbers[e->id];
+        table[e->id] = (uint32_t)(e->kind == EXTENT_TILES ? p->script->numbers : numbers)[e->id];
     fr_write_parameters(p->program, table);
     r->table.unsent |= r->table.upload && table_changes(p, numbers);
     control[CONTROL_FAULT] = 0;
@@ -114,7 +114,7 @@ void fr_start_loop(player *p, const task *until)
 {
     recorded_run *r = p->run;
     uint32_t *table = fr_buffer_data(r->table.mapped), *control = fr_read_control(p);
-    control[until->loop + LOOP_STOPPED] = control[until->loop + LOOP_STEPS] = 0;
+    control[until->loop + LOOP_STOPPED] = control[until->loop + LOOP_PASSES] = 0;
     control[until->loop + LOOP_END] = (uint32_t)until->loop_end;
     reset_indirect_counts(p, control, until->loop, until->loop_end);
     table[p->script->plan->stopped_word] = 0;

@@ -111,6 +111,13 @@ static void start_transfer(player *p, const task *transfer)
         p->program->stats.bytes_staged += act->bytes;
 }
 
+static bool passes_test(uint32_t word, word_test test)
+{
+    if (test == IS_ZERO || test == IS_NOT_ZERO)
+        return (word == 0) == (test == IS_ZERO);
+    return word % 2 == (test == IS_ODD);
+}
+
 static bool play(player *p, const task *s);
 
 /* Returns false when a test finds its loop stopped. */
@@ -139,14 +146,17 @@ static bool play(player *p, const task *s)
     }
     if (s->kind == TASK_TEST)
         return !fr_read_control(p)[s->loop + LOOP_STOPPED];
-    if (s->kind == TASK_IF_ODD)
-        return play_tasks(p, s, fr_read_control(p)[s->loop + LOOP_STEPS] % 2);
-    fr_start_loop(p, s);
+    /* What a condition or a stop leaves out counts as done. */
     const double after = p->done + s->seconds;
-    const int outer = p->loop;
-    p->loop = s->loop;
-    play_tasks(p, s, 1);
-    p->loop = outer;
+    if (s->kind == TASK_IF) {
+        play_tasks(p, s, passes_test(fr_read_control(p)[s->word], s->test));
+    } else {
+        const int outer = p->loop;
+        fr_start_loop(p, s);
+        p->loop = s->loop;
+        play_tasks(p, s, 1);
+        p->loop = outer;
+    }
     p->done = after;
     return true;
 }

@@ -29,7 +29,8 @@ static bool fits(const session *s, const int64_t *numbers, site where)
 {
     const ir *g = &s->code->plan.ir;
     FOR_EACH (e, g->extents)
-        if (s->script->depends_on[e->id] && s->script->numbers[e->id] != numbers[e->id])
+        if (s->script->depends_on[e->id] && e->kind != EXTENT_TILES &&
+            s->script->numbers[e->id] != numbers[e->id])
             return false;
     const site *known = &s->script->site;
     return !memcmp(known->on_host, where.on_host, (size_t)g->values.count) &&
@@ -45,8 +46,7 @@ static fr_status fill(session *s, const int64_t *numbers, site where, fr_error *
     where.room = fr_device_room(s->code->device);
     where.on_host = fr_duplicate(a, where.on_host, (size_t)p->ir.values.count);
     where.parts.bounds = fr_duplicate(a, where.parts.bounds, bounds_bytes(where));
-    s->script =
-        fr_write_script(a, p, fr_duplicate(a, numbers, (size_t)p->ir.extents.count * sizeof *numbers), where);
+    s->script = fr_write_script(a, p, numbers, where);
     s->scratch = NEW_ARRAY(a, device_buffer *, s->script->buffers.count);
     s->paces = NEW_ARRAY(a, pace, p->shaders.count);
     s->buffer_count = s->script->buffers.count;

@@ -17,7 +17,7 @@ layout(binding = 2) buffer Table { uint table[]; };
 
 uint fr_zero = job.loop >> 31; // for flattening, as in prelude.glsl
 
-const uint RECORD = 4, STOPPED = 0, STEPS = 1, END = 2;
+const uint RECORD = 4, STOPPED = 0, PASSES = 1, END = 2;
 
 void main()
 {
@@ -27,7 +27,7 @@ void main()
         uint groups = (value + job.per_group - 1) / job.per_group;
         control[job.record] = min(groups - min(groups, job.skipped), job.most);
     } else if (value == 0) {
-        control[job.loop + STEPS]++;
+        control[job.loop + PASSES]++;
     } else {
         control[job.loop + STOPPED] = table[job.stopped] = 1;
         for (uint record = job.loop + RECORD; record < control[job.loop + END]; record += RECORD)

@@ -17,11 +17,11 @@ static bool touches(const script *s, const action *act, const buffer *b)
     return CONTAINS(act->buffers, b) || (act->indirect && b == s->control);
 }
 
-static const buffer *written_and_touched(const script *s, const action *writer, const action *other)
+static const buffer *written_and_touched(const script *s, const action *first, const action *other)
 {
-    for (int i = 0; i < writer->buffers.count; i++)
-        if (action_writes(writer, i) && touches(s, other, writer->buffers.items[i]))
-            return writer->buffers.items[i];
+    for (int i = 0; i < first->buffers.count; i++)
+        if (action_writes(first, i) && touches(s, other, first->buffers.items[i]))
+            return first->buffers.items[i];
     return NULL;
 }
 

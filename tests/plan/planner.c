@@ -60,17 +60,30 @@ int run_for_both_targets(const struct CMUnitTest *tests, size_t count)
     return failed || failed_too;
 }
 
-fr_status try_plan(const device_limits *limits, const fr_compile_desc *desc, plan **result)
+static fr_status make_plan(const device_limits *limits, const fr_compile_desc *desc, bool layered,
+                           plan **result)
 {
     TRY(fr_graph_status(g, &error));
     if (CATCH(&memory))
         return fr_caught(&memory, &error);
-    *result = NEW(&memory, plan, .arena = &memory, .front_end = fr_check_kernel,
+    *result = NEW(&memory, plan, .arena = &memory, .layered = layered, .front_end = fr_check_kernel,
                   .front_end_data = &front_compiler, .options = desc ? *desc : (fr_compile_desc){0});
     const fr_target target = (*result)->options.target;
     (*result)->profile = fr_choose_profile(limits, target ? target : present_target);
     fr_make_plan(*result, &g->ir);
     return FR_OK;
+}
+
+fr_status try_plan(const device_limits *limits, const fr_compile_desc *desc, plan **result)
+{
+    return make_plan(limits, desc, false, result);
+}
+
+plan *layered_plan_on(const device_limits *limits, const fr_compile_desc *desc)
+{
+    plan *made = NULL;
+    assert_ok(make_plan(limits, desc, true, &made));
+    return made;
 }
 
 plan *plan_on(const device_limits *limits, const fr_compile_desc *desc)

@@ -21,6 +21,8 @@ int run_for_both_targets(const struct CMUnitTest *tests, size_t count);
 /* Where `desc` names no target, the present test's is used. It may be NULL. */
 fr_status try_plan(const device_limits *limits, const fr_compile_desc *desc, plan **result);
 plan *plan_on(const device_limits *limits, const fr_compile_desc *desc);
+/* The one that a program falls back on, if its data must be cut into slabs. */
+plan *layered_plan_on(const device_limits *limits, const fr_compile_desc *desc);
 #define plan_with(...) plan_on(&roomy_device, fr_compile_desc(__VA_ARGS__))
 #define default_plan() plan_on(&roomy_device, NULL)
 

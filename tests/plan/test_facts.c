@@ -117,8 +117,8 @@ TEST(each_slow_path_in_a_graph_is_named_with_its_remedy)
                                       .glsl = "o += a;")));
     const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.count = fr_int(g, 99)));
     const fr_value now = fr_loop_state(g, loop, a);
-    fr_loop_until(g, loop, fr_formula(g, FR_I32, "a < 1.0", fr_point("a", fr_reduce(g, now, NULL))));
-    fr_loop_next(g, now, neighbours("step", now));
+    fr_loop_next(
+        g, now, stage("scale", "o = a / sum;", fr_point("a", now), fr_point("sum", fr_reduce(g, now, NULL))));
     fr_loop_end(g, loop);
     fr_output(g, "settled", fr_loop_result(g, now));
 
@@ -126,7 +126,7 @@ TEST(each_slow_path_in_a_graph_is_named_with_its_remedy)
     assert_contains(said, "it gathers \"a\" an element at a time");
     assert_contains(said, "slow   \"mirror image\"");
     assert_contains(said, "use fr_scan if the step is associative");
-    assert_contains(said, "put a counted loop of a few steps inside it");
+    assert_contains(said, "keeps steps from sharing a pass; move that out");
 }
 
 int main(void)

@@ -46,7 +46,9 @@ static void has_sound_scripts(void **fixture)
         for (int i = 0; i < LENGTH(plans); i++)
             assert_ok(try_run(plans[i]));
         /* A rare graph has a value that must be bound whole, in more pages than a shader can have. */
-        const fr_status paged = try_run(in_slabs);
+        fr_status paged = try_run(in_slabs);
+        if (paged == FR_ERROR_LIMIT && in_slabs->holds_layers)
+            paged = try_run(layered_plan_on(&tight, &in_slabs->options));
         if (paged != FR_OK)
             assert_fails(paged, FR_ERROR_LIMIT, "the shader can have");
         if (status == FR_OK)

@@ -133,7 +133,10 @@ static void shorten_the_control_buffer(script *s)
 
 static void overrun_a_copy(script *s)
 {
-    first_action(s)->regions[0].offset += ROW_ALIGNMENT;
+    FOR_EACH (submission, s->submissions)
+        FOR_EACH (act, submission->actions)
+            if (act->kind == ACTION_COPY)
+                act->regions[0].offset += ROW_ALIGNMENT;
 }
 
 TEST(mistakes_in_loops_are_caught)
@@ -189,10 +192,11 @@ TEST(a_printed_script_shows_loops)
     const script *s = loop_with_stop();
     const char *printed = fr_print_script(s->arena, s);
     assert_contains(printed, "copy b2[0, 262144) to b3[0, 262144)");
-    assert_contains(printed, "until loop 4 stops {\n    repeat ");
+    assert_contains(printed, "until loop 4 stops {\n");
+    assert_contains(printed, "\n    repeat ");
     assert_contains(printed, "test the stop condition of loop 4");
     assert_contains(printed, "wait, and leave loop 4 if it has stopped\n");
-    assert_contains(printed, "if loop 4 took an odd number of steps {");
+    assert_contains(printed, "wait, and if control word 4 is not zero {");
 }
 
 TEST(a_printed_script_shows_slabs)

@@ -105,6 +105,11 @@ static bool live_a_life(long passing, VkResult failure)
             assert_ok(steps[i]());
         }
     }
+    /* A run that finds no memory tries again with a plan for slabs. */
+    const char *plan = "";
+    if (!reported)
+        assert_ok(fr_program_explain(compiled, &plan, &error));
+    reported |= !most_bytes && strstr(plan, "cut into slabs");
     close_all();
     const char *call = spy_failed_call();
     if (call && !reported && !is_dispensable(call))

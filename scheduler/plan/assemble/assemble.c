@@ -25,7 +25,8 @@ void fr_run_script_pass(script *s, const script_pass *pass)
 
 script *fr_empty_script(arena *a, const plan *p, const int64_t *numbers, site where)
 {
-    return NEW(a, script, .arena = a, .site = where, .plan = p, .numbers = numbers,
+    return NEW(a, script, .arena = a, .site = where, .plan = p,
+               .numbers = fr_duplicate(a, numbers, (size_t)p->ir.extents.count * sizeof *numbers),
                .depends_on = NEW_ARRAY(a, bool, p->ir.extents.count));
 }
 

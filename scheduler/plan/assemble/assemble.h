@@ -1,7 +1,7 @@
 /* Making a script from a plan: a table of passes, each followed by a verifier. */
 #pragma once
 
-#include "scheduler/plan/script/script.h"
+#include "scheduler/plan/script/writer.h"
 
 script *fr_write_script(arena *a, const plan *p, const int64_t *numbers, site where);
 
@@ -26,6 +26,13 @@ void fr_place_buffers(script *s);
 void fr_sequence(script *s);
 void fr_drop_unused_buffers(script *s);
 void fr_insert_barriers(script *s);
+
+/* ---- The parts of fr_sequence, in sequence.c and loops.c ---- */
+
+/* Gives `v` its first contents in `to`: a copy of `from`, or zeros if that is NULL. */
+void fr_initialise(writer *w, const value *v, buffer *to, buffer *from);
+void fr_write_body(writer *w, const subgraph *body);
+void fr_write_loop(writer *w, const node *loop);
 
 /* ---- verify.c ---- Each takes time in proportion to the script's length, and so is always on. */
 

@@ -213,6 +213,7 @@ static void place_within_budget(script *s, bool exact_sizes)
 
 void fr_place_buffers(script *s)
 {
+    fr_count_tiles(s);
     place_within_budget(s, false);
     /* A small value that shared a large value's buffer could not be bound whole either, or would follow it to
      * the host. */

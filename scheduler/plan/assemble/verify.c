@@ -104,7 +104,8 @@ static const char *verify_task(const script *s, const task *t, const task *until
     }
     FOR_EACH (act, t->actions)
         VERIFY(verify_action(s, t, act));
-    if (t->kind == TASK_UNTIL || t->kind == TASK_IF_ODD)
+    REQUIRE(s, t->word < s->control_words, "word %d is tested, but is outside the control buffer", t->word);
+    if (t->kind == TASK_UNTIL)
         REQUIRE(s, is_record(s, t->loop), "a loop's record, at word %d, is outside the control buffer",
                 t->loop);
     if (t->kind == TASK_TEST)

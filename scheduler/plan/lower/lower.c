@@ -135,7 +135,12 @@ static void lower_loop(plan *p, copier *c, const node *from)
         copy->result->shape = fr_mapped_shape(c, s->result->shape);
         c->values[s->current->id] = copy->current;
         c->values[s->result->id] = copy->result;
-        loop->index = s == from->index ? copy : loop->index;
+        if (s != from->index)
+            continue;
+        loop->index = copy;
+        /* The host knows the steps of a loop that cannot stop, so they need not be counted. */
+        if (!body->stop)
+            c->values[s->result->id] = fr_extent_value(g, loop->count);
     }
     lower_subgraph(p, c, body);
     for (int i = 0; i < initials.count; i++)

@@ -124,11 +124,70 @@ static value *fold_single(ir *g, value *source, const collective *how)
         ->value;
 }
 
+/* ---- In a loop, where each step pays for the dispatches of a reduction ---- */
+
+static bool may_take_any_order(const lowering *job, const value *source)
+{
+    const collective *how = &job->how;
+    return job->ir->open->loop && !job->shape.rank && fr_is_exact(how) && !how->combine &&
+           !source->shape.length;
+}
+
+/* A slab is no whole number of tiles, and a small value needs no first level. */
+static bool is_worth_combining(const plan *p, const value *source)
+{
+    if (p->layered || p->options.flags & FR_NO_FUSE)
+        return false;
+    return p->options.shuffle ? fr_shuffled(p, source->id, 8) % 4
+                              : fr_usual_elements(source->shape) > LONGEST_CHUNK;
+}
+
+/* The first level takes the tiles of whichever dispatch it is fused into, so it suits every layout. */
+static value *combine_tiles(const lowering *job, value *source)
+{
+    ir *g = job->ir;
+    const collective *how = &job->how;
+    extent *tiles = NULL;
+    for (int axis = source->shape.rank - 1; axis >= 0; axis--)
+        tiles = fr_intern_extent(
+            g, (extent){.kind = EXTENT_TILES, .a = fr_representative(source->shape.size[axis]), .b = tiles});
+    node *stage = fr_add_folding_stage(g, fr_fold_name(how), (terms){.source = source}, how,
+                                       (kernel){.body = "fold = fr_cast(fold, fold_next);"});
+    stage->combines = true;
+    value *partial = stage->outputs.items[0]->last =
+        fr_new_value(g, VALUE_COMPUTED, fr_format(g->arena, "%s.tiles", stage->name), how->type,
+                     (domain){1, .size = {tiles}});
+    partial->producer = stage;
+    sweep order = fr_last_level(how, 0);
+    order.dropped = FR_X;
+    return fr_add_fold(g, fr_fold_name(how), (terms){.source = partial}, how, order)->outputs.items[0]->last;
+}
+
+/* Floats that compare equal to zero have different bits, and the order decides which of them an extreme is.
+ */
+static value *with_plain_zero(ir *g, value *extreme)
+{
+    const char *is_zero = FR_COMPONENTS(extreme->type) > 1 ? "equal(from, zero)" : "from == zero";
+    const char *body =
+        fr_format(g->arena, "fr_typeof(to) zero = fr_typeof(to)(0); to = mix(from, zero, %s);", is_zero);
+    node *stage = fr_new_stage(g, "plain zero", extreme->shape, (kernel){.body = body});
+    fr_add_input(g, stage, "from", extreme, FR_POINT);
+    return fr_add_result(g, stage, "to", extreme->type);
+}
+
+static value *reduce(const lowering *job, value *source)
+{
+    if (!source->shape.rank)
+        return fold_single(job->ir, source, &job->how);
+    if (job->how.op >= FR_ARGMIN)
+        return fr_find_extremes(job, source);
+    if (!may_take_any_order(job, source))
+        return fr_reduce_axes(job, source);
+    value *total = (is_worth_combining(job->plan, source) ? combine_tiles : fr_reduce_axes)(job, source);
+    return fr_is_integer(total->type) ? total : with_plain_zero(job->ir, total);
+}
+
 void fr_lower_reduce(lowering *job)
 {
-    value *source = job->sources.items[0];
-    PUSH(job->ir->arena, job->results,
-         !source->shape.rank        ? fold_single(job->ir, source, &job->how)
-         : job->how.op >= FR_ARGMIN ? fr_find_extremes(job, source)
-                                    : fr_reduce_axes(job, source));
+    PUSH(job->ir->arena, job->results, reduce(job, job->sources.items[0]));
 }

@@ -57,7 +57,9 @@ static int64_t count_groups(const layout *l, fr_shape shape, grid *result)
     }
     result->workgroups[0] = CEIL_DIV(along[0], fr_walks_along(l, 0));
     result->workgroups[1] = CEIL_DIV(along[1], fr_walks_along(l, 1));
-    result->workgroups[2] = along[2] * along[3];
+    result->workgroups[2] = along[2] *= along[3];
+    FOR_AXES (axis, 3)
+        result->tiles[axis] = CEIL_DIV(along[axis], fr_tile_walks(l, axis));
     return result->workgroups[0] * result->workgroups[1] * result->workgroups[2];
 }
 
@@ -115,7 +117,9 @@ static grid cover_shape(const script *s, const group *g, fr_shape shape, const i
                  "\"%s\" would run over %s elements, which is too many for one stage", g->label,
                  fr_shape_name(shape).text);
     find_span(s, l, shape, layers, &result);
-    count_groups(l, shape, &result);
+    /* Riders need an invocation, even where the shape is empty. */
+    if (!count_groups(l, shape, &result) && l->carries)
+        result.workgroups[0] = result.workgroups[1] = result.workgroups[2] = 1;
     /* Every chunk of a sweep must store its variables, even one beyond the length. */
     result.indirect = l->shape.length && !l->sweep.active && !layers;
     result.latency = serial_blocks(s, l, &result) * block_seconds(s, l);
@@ -149,4 +153,17 @@ grid fr_find_grid(const script *s, const group *g, const interval *layers)
     }
     result.seconds = MAX(result.seconds, result.latency * (double)result.segments) + device->dispatch_seconds;
     return result;
+}
+
+void fr_count_tiles(script *s)
+{
+    FOR_EACH (g, s->plan->shaders) {
+        FOR_EACH (stage, g->stages) {
+            if (!stage->combines)
+                continue;
+            const grid cover = fr_find_grid(s, g, NULL);
+            int64_t *most = &s->numbers[stage->outputs.items[0]->last->shape.size[0]->id];
+            *most = MAX(*most, cover.tiles[0] * cover.tiles[1] * cover.tiles[2]);
+        }
+    }
 }

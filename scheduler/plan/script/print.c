@@ -89,6 +89,7 @@ static void print_action(text *t, const action *act)
 
 static const char *heading(arena *a, const task *each)
 {
+    static const char *const tests[] = {"zero", "not zero", "even", "odd"};
     switch (each->kind) {
     case TASK_SUBMIT:
         return fr_format(a, "submission %d, estimated at %.0f microseconds", each->id, each->seconds * 1e6);
@@ -98,8 +99,8 @@ static const char *heading(arena *a, const task *each)
         return fr_format(a, "until loop %d stops", each->loop);
     case TASK_TEST:
         return fr_format(a, "wait, and leave loop %d if it has stopped", each->loop);
-    case TASK_IF_ODD:
-        return fr_format(a, "if loop %d took an odd number of steps", each->loop);
+    case TASK_IF:
+        return fr_format(a, "wait, and if control word %d is %s", each->word, tests[each->test]);
     case TASK_TRANSFER:
         return each->actions.count ? fr_format(a, "wait, and start transfer %d", each->id) : "wait";
     case TASK_EXCHANGE:

@@ -28,7 +28,7 @@ typedef struct {
 /* The control buffer, in words, which the host reads and writes: the code of a reported fault, and then a
  * record for each loop with a stop condition and for each indirect dispatch's workgroup counts. */
 enum { CONTROL_FAULT, CONTROL_RECORD = 4 };
-enum { LOOP_STOPPED, LOOP_STEPS, LOOP_END /* of the dispatches' records, which follow the loop's */ };
+enum { LOOP_STOPPED, LOOP_PASSES, LOOP_END /* of the dispatches' records, which follow the loop's */ };
 
 /* The push constants of a generated shader. */
 enum {
@@ -97,13 +97,15 @@ typedef enum {
     TASK_REPEAT, /* does the inner tasks `count` times */
     TASK_UNTIL,  /* does the inner tasks, until a TASK_TEST among them finds that the loop has stopped */
     TASK_TEST,
-    TASK_IF_ODD, /* does the inner tasks if the loop took an odd number of steps */
+    TASK_IF, /* does the inner tasks if a word of the control buffer passes a test */
     /* Waits for all earlier tasks, and then starts its actions, which are copies. They run alongside the
      * tasks that follow, up to the next TASK_TRANSFER. */
     TASK_TRANSFER,
     TASK_EXCHANGE,  /* sends and receives the messages */
     TASK_BROADCAST, /* gives every process the one message, from its peer */
 } task_kind;
+
+typedef enum { IS_ZERO, IS_NOT_ZERO, IS_EVEN, IS_ODD } word_test;
 
 /* A part of the message buffer that goes to another process of the team, or comes from one. */
 typedef struct {
@@ -122,7 +124,9 @@ typedef struct task {
     LIST(message) messages;
     int64_t count;
     int loop, loop_end; /* control words */
-    double seconds;     /* estimated, with the inner tasks */
+    int word;           /* the control word that is tested */
+    word_test test;
+    double seconds; /* estimated, with the inner tasks */
 } task;
 
 /* Whether the host must wait for the device at this task, so that a command buffer cannot stand for it. */
@@ -149,8 +153,8 @@ typedef struct {
     arena *arena;
     site site;
     const plan *plan;
-    const int64_t *numbers; /* of the extents */
-    bool *depends_on;       /* by extent: the script holds for any numbers that agree in these */
+    int64_t *numbers; /* of the extents */
+    bool *depends_on; /* by extent: the script holds for any numbers that agree in these */
 
     LIST(buffer) buffers;
     buffer **buffer_of, **spare_of; /* by value id; a loop's result has a spare */
@@ -195,6 +199,7 @@ bool fr_carries_layers(const layout *l);
 /* A group's workgroups for the script's sizes, and the pieces that they are dispatched in. */
 typedef struct {
     int64_t workgroups[3], piece[3];
+    int64_t tiles[3];
     int64_t span;    /* elements that an invocation walks */
     int64_t segment; /* and those of them in one dispatch */
     int64_t segments;
@@ -206,6 +211,8 @@ typedef struct {
 
 /* For some of the group's layers, or for all if `layers` is NULL. */
 grid fr_find_grid(const script *s, const group *g, const interval *layers);
+/* Sets the numbers of the extents that count tiles. */
+void fr_count_tiles(script *s);
 /* An extent's number and a shape's sizes, on which the script then depends. */
 int64_t fr_number(const script *s, const extent *e);
 fr_shape fr_sizes(const script *s, domain shape);

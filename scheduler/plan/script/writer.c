@@ -9,6 +9,12 @@ task *fr_add_task(writer *w, task wanted)
     return added;
 }
 
+writer fr_write_if(writer *w, int word, word_test test)
+{
+    return (writer){.script = w->script,
+                    .parent = fr_add_task(w, (task){.kind = TASK_IF, .word = word, .test = test})};
+}
+
 void fr_open_transfer(writer *w)
 {
     task *transfer = fr_add_task(w, (task){.kind = TASK_TRANSFER});

@@ -14,6 +14,8 @@ typedef struct {
 
 /* Appends a task to the parent, which ends the open submission. */
 task *fr_add_task(writer *w, task wanted);
+/* Appends a TASK_IF, and returns a writer for its inner tasks. */
+writer fr_write_if(writer *w, int word, word_test test);
 /* Starts a TASK_TRANSFER, which receives the actions until another task is added or `open` is cleared. */
 void fr_open_transfer(writer *w);
 /* Clears the bytes if `from` is NULL. */

@@ -1,0 +1,222 @@
+/* Writes a loop's tasks. A pass runs the loop's body once, which is several steps if the body is the wide
+ * one. Each state has two buffers, its result's and a spare. A round reads one and writes the other, and is
+ * one pass, or one visit of several passes where the states are cut into slabs. Vulkan has no loop in a
+ * command buffer, so the rounds of a long loop are gathered into a batch that the host submits again and
+ * again. */
+#include "scheduler/plan/assemble/assemble.h"
+
+#include "scheduler/plan/slabs/visit.h"
+
+/* Dispatches after a stop are empty but not free, so a loop that can stop has batches so many times shorter.
+ */
+enum { TESTS_PER_SUBMISSION = 4 };
+
+/* Where a loop's states are, as its rounds are written. */
+typedef enum { IN_INITIAL, IN_RESULT, IN_SPARE } state_place;
+
+typedef struct {
+    state_place states;
+    state_place first_target; /* which the round that reads the initial values writes */
+    int record;               /* in the control buffer if the loop has a stop condition, and otherwise 0 */
+    bool plain;               /* the body has no inner loop and no slabs, so the device alone can skip it */
+} loop_cursor;
+
+/* A number of equal rounds. */
+typedef struct {
+    const subgraph *body;
+    int passes_per_visit; /* 0 if a round is one pass, and not a visit */
+    int64_t rounds;
+} phase;
+
+static buffer *state_buffer(const script *s, const state *carried, state_place where)
+{
+    if (where == IN_INITIAL)
+        return s->buffer_of[carried->initial->id];
+    return (where == IN_RESULT ? s->buffer_of : s->spare_of)[carried->result->id];
+}
+
+static void bind_states(script *s, const subgraph *body, state_place from, state_place to)
+{
+    FOR_EACH (carried, body->states) {
+        s->buffer_of[carried->current->id] = state_buffer(s, carried, from);
+        s->buffer_of[carried->next->id] = state_buffer(s, carried, to);
+    }
+}
+
+static void copy_states_to_results(writer *w, const subgraph *body, state_place from)
+{
+    FOR_EACH (carried, body->states)
+        fr_initialise(w, carried->result, state_buffer(w->script, carried, IN_RESULT),
+                      state_buffer(w->script, carried, from));
+}
+
+static void write_stop_test(writer *w, const value *stop, const loop_cursor *at)
+{
+    /* Devices may round differently and the processes must stop together, so the first decides for all. */
+    if (w->script->plan->team)
+        fr_write_broadcast(w, stop, 0, 0);
+    fr_write_test(w, stop, at->record);
+    /* The host drives inner loops and slabs, so it must learn of a stop before the next pass. */
+    if (!at->plain)
+        fr_add_task(w, (task){.kind = TASK_TEST, .loop = at->record});
+}
+
+static state_place next_place(const loop_cursor *at)
+{
+    const state_place other = at->states == IN_RESULT ? IN_SPARE : IN_RESULT;
+    return at->states == IN_INITIAL ? at->first_target : other;
+}
+
+static void write_round(writer *w, const phase *part, loop_cursor *at)
+{
+    const state_place target = next_place(at);
+    bind_states(w->script, part->body, at->states, target);
+    at->states = target;
+    if (part->passes_per_visit)
+        fr_write_visit(w, fr_visit_passes(w->script, part->body, part->passes_per_visit));
+    else
+        fr_write_body(w, part->body);
+    if (at->record)
+        write_stop_test(w, part->body->stop, at);
+}
+
+/* As many rounds as fill one submission. The number is even, so that a batch leaves the states in the buffers
+ * where it found them and can be repeated. */
+static int64_t rounds_per_batch(const script *s, const subgraph *body, const loop_cursor *at)
+{
+    if (!at->plain)
+        return 2;
+    double seconds = s->plan->profile.dispatch_seconds;
+    FOR_EACH (g, body->notes->groups)
+        seconds += fr_find_grid(s, g, NULL).seconds;
+    const int most_actions = at->record ? MOST_ACTIONS / TESTS_PER_SUBMISSION : MOST_ACTIONS;
+    const int most_rounds = most_actions / (body->notes->groups.count + 1);
+    const int64_t rounds = (int64_t)MIN(fr_submit_seconds(s->plan) / seconds, most_rounds);
+    return 2 * MAX(rounds / 2, 1);
+}
+
+static void write_phase(writer *w, const phase *part, loop_cursor *at)
+{
+    int64_t left = part->rounds;
+    /* The first round reads other buffers than the rest, so it cannot be in a batch. */
+    if (left && at->states == IN_INITIAL) {
+        write_round(w, part, at);
+        left--;
+    }
+    const int64_t batch = left ? rounds_per_batch(w->script, part->body, at) : 1;
+    if (left / batch > 1) {
+        task *repeat = fr_add_task(w, (task){.kind = TASK_REPEAT, .count = left / batch});
+        writer inner = {.script = w->script, .parent = repeat, .gate = w->gate};
+        for (int64_t i = 0; i < batch; i++)
+            write_round(&inner, part, at);
+        if (w->gate)
+            fr_add_task(&inner, (task){.kind = TASK_TEST, .loop = at->record});
+        left %= batch;
+    }
+    for (; left; left--)
+        write_round(w, part, at);
+}
+
+/* ---- Loops that can stop ----
+ *
+ * A pass is always computed, and the stop condition then decides whether it counts. If it does not, the
+ * states are still in the buffers that it read. */
+
+/* Returns the loop's record. */
+static int write_until(writer *w, const phase *part, loop_cursor *at)
+{
+    script *s = w->script;
+    at->record = fr_add_record(s);
+    task *until = fr_add_task(w, (task){.kind = TASK_UNTIL, .loop = at->record});
+    writer inner = {.script = s, .parent = until, .gate = at->plain ? at->record : 0};
+    write_phase(&inner, part, at);
+    until->loop_end = at->plain ? s->control_words : at->record + CONTROL_RECORD;
+    return at->record;
+}
+
+/* Brings the states to their results' buffers, from wherever the passes that counted have left them. */
+static void write_gather(writer *w, const subgraph *body, const loop_cursor *start, int record)
+{
+    writer spare = fr_write_if(w, record + LOOP_PASSES, next_place(start) == IN_SPARE ? IS_ODD : IS_EVEN);
+    copy_states_to_results(&spare, body, IN_SPARE);
+    if (start->states != IN_INITIAL)
+        return;
+    writer none = fr_write_if(w, record + LOOP_PASSES, IS_ZERO);
+    copy_states_to_results(&none, body, IN_INITIAL);
+}
+
+/* Returns a writer for what follows if the phase does not stop. A pass of several steps does not tell at
+ * which of them it stopped, so single passes take those steps again. */
+static writer write_stopping_phase(writer *w, const node *loop, const phase *part, loop_cursor *at)
+{
+    const loop_cursor start = *at;
+    const int record = write_until(w, part, at);
+    writer stopped = fr_write_if(w, record + LOOP_STOPPED, IS_NOT_ZERO);
+    write_gather(&stopped, loop->body, &start, record);
+    if (part->body != loop->body) {
+        const loop_cursor again = {.states = IN_RESULT, .plain = at->plain};
+        const phase singles = {loop->body, .rounds = part->body->notes->steps - 1};
+        write_gather(&stopped, loop->body, &again,
+                     write_until(&stopped, &singles, CLONE(w->script->arena, &again)));
+    }
+    return fr_write_if(w, record + LOOP_STOPPED, IS_ZERO);
+}
+
+/* ---- The phases ---- */
+
+/* A loop has a phase of full visits and a phase of one shorter visit, for each of its two bodies. */
+typedef struct {
+    phase items[4];
+    int count;
+} phase_list;
+
+static void add_phases(script *s, const subgraph *body, int64_t passes, phase_list *phases)
+{
+    if (!passes)
+        return;
+    /* The cost of a visit depends on whether the states' buffers are on the device. */
+    bind_states(s, body, IN_SPARE, IN_RESULT);
+    const int per_visit = fr_passes_per_visit(s, body, passes);
+    phases->items[phases->count++] = (phase){body, per_visit, passes / MAX(per_visit, 1)};
+    if (per_visit && passes % per_visit)
+        phases->items[phases->count++] = (phase){body, (int)(passes % per_visit), 1};
+}
+
+/* The wide body takes as many of the steps as it can, after single passes have taken the remainder. */
+static void write_phases(writer *w, const node *loop, int64_t count, bool plain)
+{
+    const subgraph *wide = loop->notes->wide_body;
+    phase_list phases = {0};
+    add_phases(w->script, loop->body, wide ? count % wide->notes->steps : count, &phases);
+    if (wide)
+        add_phases(w->script, wide, count / wide->notes->steps, &phases);
+    int64_t rounds = 0;
+    for (int i = 0; i < phases.count; i++)
+        rounds += phases.items[i].rounds;
+    if (!rounds)
+        copy_states_to_results(w, loop->body, IN_INITIAL);
+    /* The first round writes whichever buffer leaves the last round writing the results. */
+    loop_cursor at = {
+        .states = IN_INITIAL, .first_target = rounds % 2 ? IN_RESULT : IN_SPARE, .plain = plain};
+    writer running;
+    for (int i = 0; i < phases.count; i++) {
+        if (loop->body->stop) {
+            running = write_stopping_phase(w, loop, &phases.items[i], &at);
+            w = &running;
+        } else {
+            write_phase(w, &phases.items[i], &at);
+        }
+    }
+}
+
+void fr_write_loop(writer *w, const node *loop)
+{
+    script *s = w->script;
+    bool plain = !s->cut;
+    FOR_EACH (g, loop->body->notes->groups)
+        plain &= !g->loop;
+    /* What a loop collects is zero for the steps that it does not take. */
+    FOR_EACH (out, loop->outputs)
+        fr_initialise(w, out->value, s->buffer_of[out->value->id], NULL);
+    write_phases(w, loop, fr_number(s, loop->count), plain);
+}
