@@ -161,6 +161,16 @@ state *fr_index_state(ir *g, node *loop)
     return loop->index;
 }
 
+value *fr_either_stop(ir *g, value *one, value *other)
+{
+    if (!one)
+        return other;
+    node *stage = fr_new_stage(g, "until", (domain){0}, (kernel){.body = "stop = one | other;"});
+    fr_add_input(g, stage, "one", one, FR_POINT);
+    fr_add_input(g, stage, "other", other, FR_POINT);
+    return fr_add_result(g, stage, "stop", FR_U32);
+}
+
 bool fr_within(const subgraph *inner, const subgraph *outer)
 {
     while (inner && inner != outer)

@@ -226,6 +226,7 @@ struct node {
     extent *count;
     subgraph *body;
     state *index;
+    bool until_fixed; /* while it is being built: its end adds a stop condition for a fixed point */
 
     collective *collective;
     struct node_notes *notes;
@@ -291,6 +292,8 @@ void fr_make_sweep(ir *g, node *stage, sweep order);
 node *fr_open_loop(ir *g, const char *name, extent *count);
 state *fr_add_state(ir *g, node *loop, value *initial);
 state *fr_index_state(ir *g, node *loop);
+/* Two stop conditions as one, in the open subgraph. `one` may be NULL. */
+value *fr_either_stop(ir *g, value *one, value *other);
 
 /* Whether `inner` is `outer` or nested in it. */
 bool fr_within(const subgraph *inner, const subgraph *outer);

@@ -135,6 +135,53 @@ void fr_loop_next_at(const char *where, fr_graph *graph, fr_value current, fr_va
     carry_length(graph, s);
 }
 
+/* GLSL that tells whether `before` and `after` differ in some bit. */
+static const char *difference_code(arena *a, fr_type type)
+{
+    if (fr_is_integer(type))
+        return "before != after";
+    if (FR_SCALAR(type) != FR_F64)
+        return "floatBitsToUint(before) != floatBitsToUint(after)";
+    text tests = {.arena = a};
+    for (int i = 0; i < FR_COMPONENTS(type); i++)
+        fr_join(&tests, " || ", "unpackDouble2x32(before.%c) != unpackDouble2x32(after.%c)", "xyzw"[i],
+                "xyzw"[i]);
+    return tests.chars;
+}
+
+/* Returns a scalar that is not zero if the step changes the state anywhere. */
+static value *add_change(ir *g, const state *s)
+{
+    if (s->current->shape.length)
+        fr_reject(
+            g, "fr_loop_until_fixed cannot compare \"%s\", whose length is on the device; use fr_loop_until",
+            s->current->name);
+    const char *body =
+        fr_format(g->arena, "differs = uint(%s);", difference_code(g->arena, s->current->type));
+    node *stage = fr_new_stage(g, "changes", s->current->shape, (kernel){.body = body});
+    fr_add_input(g, stage, "before", s->current, FR_POINT);
+    fr_add_input(g, stage, "after", s->next, FR_POINT);
+    value *differs = fr_add_result(g, stage, "differs", FR_U32);
+    node *any = fr_new_node(g, NODE_REDUCE, "reduce");
+    any->collective =
+        NEW(g->arena, collective, .op = FR_OR, .axes = (1U << stage->shape.rank) - 1, .type = FR_U32);
+    fr_add_input(g, any, "source", differs, FR_POINT);
+    return fr_add_output(g, any, "result", FR_U32, (domain){0})->value;
+}
+
+static void stop_at_fixed_point(ir *g, const node *loop)
+{
+    value *changed = NULL;
+    FOR_EACH (s, loop->body->states)
+        if (s != loop->index)
+            changed = fr_either_stop(g, changed, add_change(g, s));
+    if (!changed)
+        fr_reject(g, "loop \"%s\" has no state, and so no fixed point", loop->name);
+    node *test = fr_new_stage(g, "until", (domain){0}, (kernel){.body = "stop = uint(changed == 0u);"});
+    fr_add_input(g, test, "changed", changed, FR_POINT);
+    loop->body->stop = fr_either_stop(g, loop->body->stop, fr_add_result(g, test, "stop", FR_U32));
+}
+
 void fr_loop_end_at(const char *where, fr_graph *graph, fr_loop loop)
 {
     BUILD(graph, where, );
@@ -143,6 +190,8 @@ void fr_loop_end_at(const char *where, fr_graph *graph, fr_loop loop)
     FOR_EACH_BACK (s, n->body->states)
         if (!s->next)
             fr_reject(g, "state \"%s\" has no next value; call fr_loop_next", s->current->name);
+    if (n->until_fixed)
+        stop_at_fixed_point(g, n);
     FOR_EACH (out, n->outputs)
         if (n->body->stop && out->value->shape.rank == 1)
             out->value->shape.length = n->index->result;
@@ -180,6 +229,12 @@ void fr_loop_until_at(const char *where, fr_graph *graph, fr_loop loop, fr_value
     node *test = fr_new_stage(g, "until", (domain){0}, (kernel){.body = "stop = uint(condition != 0);"});
     fr_add_input(g, test, "condition", v, FR_POINT);
     n->body->stop = fr_add_output(g, test, "stop", FR_U32, test->shape)->value;
+}
+
+void fr_loop_until_fixed_at(const char *where, fr_graph *graph, fr_loop loop)
+{
+    BUILD(graph, where, );
+    require_innermost(&graph->ir, find_loop(graph, loop))->until_fixed = true;
 }
 
 fr_value fr_loop_steps_at(const char *where, fr_graph *graph, fr_loop loop)

@@ -28,15 +28,15 @@ END
 graphs=${GRAPHS:-10000}
 first_seed=${FIRST_SEED:-1}
 every_node=1000000
-resamplings=1500000
+resamplings=1500000 fronts=1750000
 floats=2000000
 
 # usage: random_graphs OFFSET COUNT [OPTION]. A quarter are of each kind that random-graphs can draw. Each
 # batch fails if it skips too many.
 random_graphs() {
     local kind first=$((first_seed + $1)) batch=10 log=build/soak.log status=0
-    for kind in 0 $every_node $resamplings $floats; do
-        seq $((kind + first)) $batch $((kind + first + $2 / 4 - 1))
+    for kind in 0 $every_node $resamplings $fronts $floats; do
+        seq $((kind + first)) $batch $((kind + first + $2 / 5 - 1))
     done | MESA_SHADER_CACHE_DISABLE=true xargs -P "$(nproc)" -I {} \
         build/tests/random/random-graphs -1 "${@:3}" {} $batch >$log 2>&1 || status=1
     echo "$(grep -c '^\[       OK \]' $log) graphs agree, and $(grep -c '^\[  SKIPPED \] seed' <(sort -u $log)) were skipped"

@@ -20,6 +20,8 @@ static const option shared_options[] = {
     {"device", "N|NAME", "the device, by index or part of its name (the best one)", .text = &common.device},
     {"list-devices", NULL, "list the devices, best first", .flag = &wants_devices},
     {"no-fuse", NULL, "run each stage as a dispatch of its own", .flag = &common.no_fuse},
+    {"no-skip", NULL, "compute all of each step of a loop, even where nothing changes",
+     .flag = &common.no_skip},
     {"explain", NULL, "print the plan", .flag = &common.explain},
     {"dump", "DIR", "write the generated GLSL and a Graphviz plan", .text = &common.dump},
     {"time", NULL, "print the time of set-up, upload, each dispatch and download", .flag = &common.time},

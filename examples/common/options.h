@@ -47,7 +47,7 @@ point parse_point(const char *what, const char *text);
 
 typedef struct {
     const char *device, *dump;
-    bool no_fuse, explain, time;
+    bool no_fuse, no_skip, explain, time;
 } common_options;
 extern common_options common;
 

@@ -62,7 +62,8 @@ void use_device(fr_device *given)
 
 fr_compile_flags compile_flags(void)
 {
-    return (common.no_fuse ? FR_NO_FUSE : 0) | (common.time ? FR_TIMED : 0);
+    return (common.no_fuse ? FR_NO_FUSE : 0) | (common.no_skip ? FR_NO_SKIP : 0) |
+           (common.time ? FR_TIMED : 0);
 }
 
 fr_program *compile(fr_graph *graph)

@@ -8,19 +8,12 @@ static fr_value hysteresis(fr_graph *g, fr_value crests)
     /* Every step but the last links a pixel, so this count is never the reason to stop. */
     const fr_value pixels =
         fr_extent(g, fr_size_of(g, crests, FR_AXIS_X), FR_TIMES, fr_size_of(g, crests, FR_AXIS_Y));
-    const fr_value none = fr_int(g, 0);
     const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.name = "hysteresis", .count = pixels));
-    const fr_value strength = fr_loop_state(g, loop, crests), settled = fr_loop_state(g, loop, none);
-    fr_loop_until(g, loop, settled);
-
-    fr_value linked = {0};
-    fr_loop_next(
-        g, strength,
-        fr_map(g, fr_kernel_desc(.name = "link", FR_INPUTS(fr_stencil("strength", strength, 1, 1)),
-                                 FR_OUTPUTS(fr_out("next", FR_U8), fr_out_to("linked", FR_U8, &linked)),
-                                 .glsl = link_glsl)));
-    const fr_value any = fr_reduce(g, linked, fr_fold_desc(.op = FR_OR));
-    fr_loop_next(g, settled, fr_formula(g, FR_I32, "linked == 0u", fr_point("linked", any)));
+    const fr_value strength = fr_loop_state(g, loop, crests);
+    fr_loop_next(g, strength,
+                 fr_map(g, fr_kernel_desc(.name = "link", FR_INPUTS(fr_stencil("strength", strength, 1, 1)),
+                                          FR_OUTPUTS(fr_out("next", FR_U8)), .glsl = link_glsl)));
+    fr_loop_until_fixed(g, loop);
     fr_loop_end(g, loop);
     return fr_loop_result(g, strength);
 }

@@ -3,5 +3,4 @@ uint around = 0u;
 for (int y = -1; y <= 1; y++)
     for (int x = -1; x <= 1; x++)
         around = max(around, strength(x, y));
-linked = uint(strength(0, 0) == 1u && around == 2u);
-next = strength(0, 0) + linked;
+next = strength(0, 0) + uint(strength(0, 0) == 1u && around == 2u);

@@ -290,6 +290,9 @@ FR_API fr_value fr_loop_result_at(const char *where, fr_graph *graph, fr_value s
 FR_API fr_value fr_loop_index_at(const char *where, fr_graph *graph, fr_loop loop);
 /* In the body: stops the loop before the first step in which `stop`, a rank-0 integer, is not zero. */
 FR_API void fr_loop_until_at(const char *where, fr_graph *graph, fr_loop loop, fr_value stop);
+/* In the body: stops the loop before the first step that would change no bit of any state. A loop may have a
+ * stop condition as well. */
+FR_API void fr_loop_until_fixed_at(const char *where, fr_graph *graph, fr_loop loop);
 /* After the loop: the number of steps taken, as a rank-0 FR_I32. */
 FR_API fr_value fr_loop_steps_at(const char *where, fr_graph *graph, fr_loop loop);
 /* In the body: returns, for use after the loop, `value` from every step, along a new last axis whose size
@@ -298,6 +301,7 @@ FR_API fr_value fr_loop_steps_at(const char *where, fr_graph *graph, fr_loop loo
 FR_API fr_value fr_loop_collect_at(const char *where, fr_graph *graph, fr_loop loop, fr_value value);
 #define fr_loop_index(...) fr_loop_index_at(FR_HERE, __VA_ARGS__)
 #define fr_loop_until(...) fr_loop_until_at(FR_HERE, __VA_ARGS__)
+#define fr_loop_until_fixed(...) fr_loop_until_fixed_at(FR_HERE, __VA_ARGS__)
 #define fr_loop_steps(...) fr_loop_steps_at(FR_HERE, __VA_ARGS__)
 #define fr_loop_collect(...) fr_loop_collect_at(FR_HERE, __VA_ARGS__)
 

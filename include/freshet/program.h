@@ -10,9 +10,10 @@ typedef struct fr_program fr_program;
 
 typedef uint32_t fr_compile_flags;
 enum {
-    FR_NO_FUSE = 1 << 0, /* one dispatch a stage and step, with every value stored */
+    FR_NO_FUSE = 1 << 0, /* one dispatch a stage and step, with every value stored and no tile skipped */
     FR_CHECKED = 1 << 1, /* fr_run fails with FR_ERROR_KERNEL if a stencil read beyond its reach */
     FR_TIMED = 1 << 2,   /* measures each dispatch, for fr_program_timing */
+    FR_NO_SKIP = 1 << 3, /* loops compute every tile in every pass, even where nothing changes */
 };
 
 /* The kind of device that a schedule is shaped for. Any of them runs on any device. */
@@ -160,6 +161,9 @@ typedef struct fr_stats {
     /* Of the last run, on this rank of a team: */
     uint64_t exchanges;      /* of halos */
     uint64_t bytes_received; /* in them */
+    /* Of the loops in the run that was last awaited. A tile is what a workgroup, or on a CPU an invocation,
+     * computes in one pass. It is skipped if its inputs have not changed, or the loop is at a fixed point. */
+    uint64_t tiles_run, tiles_skipped;
 } fr_stats;
 FR_API const fr_stats *fr_program_stats(const fr_program *program);
 

@@ -119,6 +119,9 @@ void fr_emit_bindings(emitter *e)
                     b->index, e->plan->table_words / 4);
         else if (b->use == USE_CONTROL)
             fr_line(&e->memory, "layout(binding = %d) restrict buffer Control { uint fr_fault; };", b->index);
+        else if (b->use == USE_LISTS)
+            fr_line(&e->memory, "layout(binding = %d) readonly buffer Lists { ivec4 fr_lists[]; };",
+                    b->index);
         else
             write_value_binding(e, b);
     }

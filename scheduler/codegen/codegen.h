@@ -45,7 +45,12 @@ typedef LIST(fault) fault_list;
 /* The text is in `a`, and new faults are in the plan's arena. With `pages`, a count for each binding, the
  * shader is one for slabs. */
 const char *fr_emit_shader(arena *a, const plan *p, const group *g, const int *pages, fault_list *faults);
+
+/* ---- steering.c ---- */
+
 const char *fr_control_shader(void);
+const char *fr_compare_shader(arena *a, bool texels);
+const char *fr_list_shader(arena *a);
 
 /* ---- share.c ---- */
 

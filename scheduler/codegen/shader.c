@@ -2,13 +2,7 @@
  */
 #include "scheduler/codegen/emit.h"
 
-#include "control.glsl.h"
 #include "raw.glsl.h"
-
-const char *fr_control_shader(void)
-{
-    return control_glsl;
-}
 
 static bool walks(const layout *l)
 {
@@ -65,6 +59,31 @@ static void write_slab_start(emitter *e)
         fr_line(&e->main, "index.%c += fr_launch.first / stride.%c;", axis, axis);
 }
 
+static bool takes_lists(const layout *l)
+{
+    return fr_find_binding(l, USE_LISTS, NULL, 0);
+}
+
+/* Replaces `group`, the workgroup's first invocation, if the dispatch takes its tiles from a list. */
+static void write_listed_group(emitter *e, const char *const local[FR_MAX_RANK])
+{
+    const layout *l = e->layout;
+    text *t = &e->main;
+    fr_line(t, "int turns = 0x7FFF0000; // the first, and in the upper half the end");
+    fr_line(t, "if (fr_launch.first_group.z < 0) {");
+    fr_line(t, "int nth = fr_launch.first_group.x + int(gl_WorkGroupID.x);");
+    if (l->lone_tiles)
+        fr_line(t, "nth = nth * %d + int(gl_LocalInvocationIndex);", fr_invocations(l));
+    fr_line(t, "ivec4 entry = fr_lists[fr_launch.first_group.y + nth];");
+    if (l->lone_tiles)
+        fr_line(t, "group = entry.xyz - ivec3(%s, %s, 0);", local[0], local[1]);
+    else
+        fr_line(t, "group = entry.xyz * ivec3(%d, %d, 1);", fr_walks_along(l, 0), fr_walks_along(l, 1));
+    fr_line(t, "turns = entry.w;");
+    fr_line(t, "}");
+    fr_line(t, "if (turns == 0) return;");
+}
+
 static void write_origins(emitter *e)
 {
     const layout *l = e->layout;
@@ -84,6 +103,8 @@ static void write_origins(emitter *e)
     }
     fr_line(t, "ivec3 group = (fr_launch.first_group + ivec3(gl_WorkGroupID)) * ivec3(%d, %d, 1);",
             fr_walks_along(l, 0), fr_walks_along(l, 1));
+    if (takes_lists(l))
+        write_listed_group(e, local);
     if (l->shape.rank > 3 && l->axis == 2 && fr_sweeps_whole_lines(l))
         fr_line(t, "int planes = 1;");
     else if (l->shape.rank > 3)
@@ -167,6 +188,11 @@ static const char *write_walk_start(emitter *e)
     const layout *l = e->layout;
     const char axis = "xyzw"[l->axis];
     write_walk_end(e, "fr_first", "fr_end");
+    if (takes_lists(l) && fr_trims_walks(l)) {
+        fr_line(&e->main, "fr_end = fr_first.%c + min((turns >> 16) * %d, fr_end - fr_first.%c);", axis,
+                fr_turn_length(l), axis);
+        fr_line(&e->main, "fr_first.%c += (turns & 0xFFFF) * %d;", axis, fr_turn_length(l));
+    }
     call_sweeps(e, "Begin");
     FOR_EACH (w, l->windows)
         fr_emit_window_start(e, w);

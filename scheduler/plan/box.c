@@ -81,6 +81,12 @@ int fr_tile_walks(const layout *l, int axis)
     return l->lone_tiles ? 1 : fr_walks_along(l, axis);
 }
 
+bool fr_trims_walks(const layout *l)
+{
+    return l->walk > 1 && !l->sweep.active && !l->tiled && !l->combines && l->partners == 1 &&
+           fr_tile_walks(l, l->axis) == 1;
+}
+
 int fr_workgroup_span(const layout *l, int axis)
 {
     return fr_walks_along(l, axis) * (axis == l->axis ? fr_turn_length(l) * l->walk : l->block[axis]);

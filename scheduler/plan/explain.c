@@ -1,6 +1,8 @@
 /* A plan as text, and as a Graphviz picture. */
 #include "scheduler/plan/plan.h"
 
+#include <inttypes.h>
+
 static bool is_intermediate(const value *v)
 {
     return !v->notes->pinned && !v->producer->body;
@@ -83,6 +85,28 @@ static void explain_group(text *t, const group *g)
     t->depth--;
 }
 
+static void explain_skipping(text *t, const node *loop)
+{
+    const skipping *known = loop->notes->skipping;
+    if (!known) {
+        fr_line(t, "dense  every tile runs, because %s", loop->notes->why_dense);
+        return;
+    }
+    text reach = {.arena = t->arena};
+    FOR_AXES (axis, known->shape.rank)
+        fr_join(&reach, "x", "%" PRId64, known->pass.reach[axis]);
+    fr_line(t, "skips  tiles whose inputs have not changed%s; a change spreads by %s in a pass",
+            known->may_settle ? ", and ends at a fixed point" : "", reach.chars);
+    FOR_EACH (g, known->body->notes->groups) {
+        const domain shape = g->layout->shape;
+        if (shape.rank && shape.size[0]->kind != EXTENT_TILES &&
+            !fr_find_binding(g->layout, USE_LISTS, NULL, 0))
+            fr_line(t, "dense  dispatch %d runs every tile, because %s", g->id,
+                    g->skips ? "it has no binding left for their list"
+                             : "they depend on more than their surroundings");
+    }
+}
+
 static void explain_subgraph(text *t, const plan *p, const subgraph *b)
 {
     FOR_EACH (g, b->notes->groups) {
@@ -93,6 +117,7 @@ static void explain_subgraph(text *t, const plan *p, const subgraph *b)
         const subgraph *body = g->loop->body, *wide = g->loop->notes->wide_body;
         fr_line(t, "loop \"%s\", %d step%s a pass%s {", g->loop->name, wide ? wide->notes->steps : 1,
                 wide ? "s" : "", body->stop ? ", until its condition holds" : "");
+        explain_skipping(t, g->loop);
         fr_advise_on_loop(t, p, g->loop);
         if (wide) {
             explain_subgraph(t, p, wide);

@@ -228,7 +228,7 @@ static void fit_sliding(const tiling *style, layout *l)
 static bool has_lone_tiles(const plan *p, const tiling *style, const layout *l)
 {
     return p->profile.vectors_along_x && l->axis && (l->walk > 1 || l->sweep.active) && l->partners == 1 &&
-           !style->tiles && !style->exchanges && !l->private_words;
+           fr_invocations(l) <= LIST_LANES && !style->tiles && !style->exchanges && !l->private_words;
 }
 
 /* The apron is added along x where rows of invocations can be given up for it. What a workgroup stores then

@@ -27,6 +27,9 @@ typedef struct node_notes {
     double inline_cost;  /* of recomputing one element, or 0 if that is not allowed */
     bool always_inline;  /* even for a reader that it could be fused into */
     subgraph *wide_body; /* of a loop: several steps in one pass, or NULL */
+    /* Of a loop: how it skips tiles, or else why it does not. */
+    struct skipping *skipping;
+    const char *why_dense;
 } node_notes;
 
 typedef struct subgraph_notes {

@@ -101,6 +101,7 @@ static void number_subgraph(plan *p, const subgraph *b)
         }
         g->id = p->shaders.count;
         g->gated = gated;
+        g->looped = b->loop;
         g->label = label_of(p->arena, g);
         if (b->notes->steps > 1)
             g->label = fr_format(p->arena, "%s (%d steps)", g->label, b->notes->steps);
@@ -129,6 +130,7 @@ static const struct {
     {"fuse", fr_fuse, fr_verify_groups},
     {"number", number_shaders, fr_verify_dispatches},
     {"split", fr_split, fr_verify_dispatches},
+    {"skip", fr_plan_skipping, fr_verify_dispatches},
 };
 
 void fr_make_plan(plan *p, const ir *graph)

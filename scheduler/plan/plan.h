@@ -118,7 +118,17 @@ static inline bool fr_is_rider(const member *m)
     return m->anywhere && !m->borrowed;
 }
 
-typedef enum { USE_TABLE, USE_CONTROL, USE_TEXELS, USE_LOAD, USE_STORE } binding_use;
+typedef enum {
+    USE_TABLE,
+    USE_CONTROL,
+    USE_LISTS, /* of the tiles that are awake */
+    USE_TEXELS,
+    USE_LOAD,
+    USE_STORE,
+} binding_use;
+
+/* The tiles that one workgroup of shaders/runtime/list.glsl looks at. */
+enum { LIST_LANES = 128 };
 
 /* In a shader for slabs: the bindings that may start anywhere in their values, and the most of each kind. */
 enum { MOST_ORIGINS = 23, MOST_PAGES = 64 };
@@ -181,8 +191,25 @@ typedef struct group {
     struct group *joined; /* while fusing: the group that has taken its stages */
     value_list sources;
     const char *label;
-    bool gated; /* its loop may have stopped before the host knows, and it must then do nothing */
+    bool gated;  /* its loop may have stopped before the host knows, and it must then do nothing */
+    bool looped; /* it is in a loop */
+    bool skips;  /* a tile that no change has reached would store what it did in the pass before */
 } group;
+
+/* How far a change in a loop's states can spread along each axis. */
+typedef struct {
+    int64_t reach[FR_MAX_RANK];
+    unsigned wraps; /* the axes along which it may come round the border */
+} influence;
+
+/* What a loop that skips tiles is known to do. */
+typedef struct skipping {
+    const subgraph *body; /* the one that skips: the wide one, if there is one */
+    domain shape;         /* of all its states that have axes */
+    influence pass;       /* within one pass, to any of its values */
+    /* If a pass changes no state but the count of steps, no later pass does anything but count. */
+    bool may_settle;
+} skipping;
 
 typedef struct plan plan;
 struct plan {
@@ -224,6 +251,7 @@ void fr_mark_inline(plan *p);
 void fr_block_steps(plan *p);
 void fr_fuse(plan *p);
 void fr_split(plan *p);
+void fr_plan_skipping(plan *p);
 
 /* ---- verify.c: what holds after each pass. Each returns what is wrong, or NULL. ---- */
 
@@ -246,6 +274,8 @@ void fr_mark_inline_subgraph(const plan *p, subgraph *b);
 double fr_fuse_subgraph(plan *p, subgraph *b);
 /* What keeps a loop's steps from sharing a pass, and the remedy; or NULL. */
 const char *fr_why_single_steps(arena *a, const plan *p, const node *loop);
+/* Whether the state of either of a loop's bodies is the one that counts its steps. */
+bool fr_counts_steps(const node *loop, const state *carried);
 /* The group that now holds the stages of `g`. */
 group *fr_host_group(group *g);
 
@@ -361,6 +391,8 @@ int fr_turn_length(const layout *l);
 bool fr_cooperates(const layout *l);
 /* The walks that a tile has side by side along an axis. */
 int fr_tile_walks(const layout *l, int axis);
+/* Whether a list may give a tile only some turns of its walk. */
+bool fr_trims_walks(const layout *l);
 /* Whether one walk sweeps each line from end to end. */
 bool fr_sweeps_whole_lines(const layout *l);
 /* Whether the group's sweeps are folds that combine in quads and packets. */

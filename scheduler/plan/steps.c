@@ -30,16 +30,6 @@ static bool is_wanted(const node *outer, const node *loop, recompute choice)
 }
 
 /* A pass counts only if none of its steps meets the stop condition. */
-static value *either_stop(plan *p, value *earlier, value *latest)
-{
-    node *stage = fr_new_stage(&p->ir, "until", (domain){0}, (kernel){.body = "stop = earlier | latest;"});
-    fr_add_input(&p->ir, stage, "earlier", earlier, FR_POINT);
-    fr_add_input(&p->ir, stage, "latest", latest, FR_POINT);
-    value *stop = fr_add_result(&p->ir, stage, "stop", FR_U32);
-    fr_prepare_stage(p, stage);
-    return stop;
-}
-
 static void repeat_step(plan *p, copier *c, const subgraph *from, subgraph *body)
 {
     for (int i = 0; i < from->states.count; i++)
@@ -49,7 +39,9 @@ static void repeat_step(plan *p, copier *c, const subgraph *from, subgraph *body
         if (!from->stop || n != from->stop->producer)
             continue;
         value **stop = &c->values[from->stop->id];
-        body->stop = *stop = body->stop ? either_stop(p, body->stop, *stop) : *stop;
+        body->stop = *stop = fr_either_stop(&p->ir, body->stop, *stop);
+        if (!body->stop->producer->kernel->facts)
+            fr_prepare_stage(p, body->stop->producer);
     }
     body->stop = fr_mapped(c, from->stop);
     for (int i = 0; i < from->states.count; i++)

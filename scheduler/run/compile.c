@@ -38,7 +38,7 @@ static fr_status create(fr_device *device, const fr_graph *graph, const fr_compi
     fr_compile_desc options;
     TRY(fr_copy_desc(&options, sizeof options, desc, "fr_compile_desc", error));
     if (options.target < FR_TARGET_DEVICE || options.target > FR_TARGET_MINIMAL_GPU ||
-        options.flags > (FR_NO_FUSE | FR_CHECKED | FR_TIMED))
+        options.flags > (FR_NO_FUSE | FR_CHECKED | FR_TIMED | FR_NO_SKIP))
         return fr_fail(error, FR_ERROR_ARGUMENT, "fr_compile_desc has an unknown target or flag");
 
     fr_program *program = calloc(1, sizeof *program);

@@ -103,7 +103,7 @@ void fr_start_control(player *p, const int64_t *numbers)
         table[e->id] = (uint32_t)(e->kind == EXTENT_TILES ? p->script->numbers : numbers)[e->id];
     fr_write_parameters(p->program, table);
     r->table.unsent |= r->table.upload && table_changes(p, numbers);
-    control[CONTROL_FAULT] = 0;
+    control[CONTROL_FAULT] = control[CONTROL_TILES_LOW] = control[CONTROL_TILES_HIGH] = 0;
     reset_indirect_counts(p, control, 0, p->script->control_words);
     r->control.unsent = true;
 }

@@ -57,7 +57,7 @@ static void build_shader(executable *code, dispatch_code source, pipeline_desc d
 {
     shader *s = &code->shaders[code->shader_count];
     *s = (shader){.source = source, .timing.label = desc.label};
-    desc.long_push = source.argument_count > 0;
+    desc.long_push |= source.argument_count > 0;
     if (source.owner < code->shader_count++) {
         s->pipe = code->shaders[source.owner].pipe;
         return;
@@ -90,6 +90,38 @@ static bool needs_control(const subgraph *b)
     return needed;
 }
 
+static bool needs_reviews(const subgraph *b)
+{
+    bool needed = false;
+    FOR_EACH (n, b->nodes)
+        needed |= n->body && (n->notes->skipping || needs_reviews(n->body));
+    return needed;
+}
+
+static void build_steering(executable *code, action_kind kind, const char *glsl, pipeline_desc desc)
+{
+    code->steering[kind] = &code->shaders[code->shader_count];
+    build_shader(code, (dispatch_code){glsl, .owner = code->shader_count}, desc);
+}
+
+static void build_steering_shaders(executable *code)
+{
+    static const binding_kind storage[] = {BIND_STORAGE, BIND_STORAGE, BIND_STORAGE, BIND_STORAGE};
+    static const binding_kind viewed[] = {BIND_STORAGE, BIND_STORAGE, BIND_TEXELS_4, BIND_TEXELS_4};
+    const plan *p = &code->plan;
+    const bool texels = p->profile.texel_loads;
+    if (needs_control(p->ir.root))
+        build_steering(code, ACTION_CONTROL, fr_control_shader(),
+                       (pipeline_desc){"control", .bindings = storage, .binding_count = 3});
+    if (!needs_reviews(p->ir.root))
+        return;
+    build_steering(code, ACTION_COMPARE, fr_compare_shader(&code->arena, texels),
+                   (pipeline_desc){"compare states", .bindings = texels ? viewed : storage,
+                                   .binding_count = 4, .long_push = true});
+    build_steering(code, ACTION_LIST, fr_list_shader(&code->arena),
+                   (pipeline_desc){"list tiles", .bindings = storage, .binding_count = 2, .long_push = true});
+}
+
 static void store_constant(executable *code, const value *v)
 {
     arena *a = &code->arena;
@@ -109,14 +141,11 @@ static void build(executable *code, arena *scratch, const ir *graph)
     arena *a = &code->arena;
     plan *p = &code->plan;
     fr_make_plan(p, graph);
-    code->shaders = NEW_ARRAY(a, shader, p->shaders.count + 1);
+    code->shaders = NEW_ARRAY(a, shader, p->shaders.count + COUNT_OF(code->steering));
     const dispatch_code *sources = fr_emit_shared_shaders(scratch, p, &code->faults);
     FOR_EACH (g, p->shaders)
         build_shader(code, sources[g->id], describe(scratch, g, NULL));
-    static const binding_kind three_buffers[] = {BIND_STORAGE, BIND_STORAGE, BIND_STORAGE};
-    if (needs_control(p->ir.root))
-        build_shader(code, (dispatch_code){fr_control_shader(), .owner = p->shaders.count},
-                     (pipeline_desc){"control", .bindings = three_buffers, .binding_count = 3});
+    build_steering_shaders(code);
 
     code->table = NEW_ARRAY(a, uint32_t, p->table_words);
     FOR_EACH (table, p->tables)
@@ -256,5 +285,5 @@ pipeline *fr_pipeline_of(const executable *code, const action *act)
 
 shader *fr_shader_of(const executable *code, const action *act)
 {
-    return &code->shaders[act->group ? act->group->id : code->plan.shaders.count];
+    return act->group ? &code->shaders[act->group->id] : code->steering[act->kind];
 }

@@ -53,6 +53,9 @@ static const char *explanation(fr_program *program)
         fr_line(&t, "peak device memory: %" PRIu64 " bytes, of which %" PRIu64 " are not inputs or outputs",
                 stats->device_bytes, stats->scratch_bytes);
     }
+    if (stats->tiles_run || stats->tiles_skipped)
+        fr_line(&t, "tiles in loops: %" PRIu64 " run, %" PRIu64 " skipped", stats->tiles_run,
+                stats->tiles_skipped);
     if (stats->host_bytes || stats->bytes_staged)
         fr_line(&t, "slabs: %" PRIu64 " bytes stayed in host memory, and %" PRIu64 " were copied",
                 stats->host_bytes, stats->bytes_staged);

@@ -97,7 +97,11 @@ void fr_review_paces(const player *p)
 
 void fr_learn_paces(player *p, const task *submission, double seconds)
 {
-    const double factor = seconds / expected_total(p, submission);
+    double factor = seconds / expected_total(p, submission), dense = 0;
+    /* A listed dispatch may have had nothing to do, so only the others can show that the device is faster. */
+    FOR_EACH (act, submission->actions)
+        dense += act->listed ? 0 : expected_seconds(p, act);
+    factor = factor < 1 ? MIN(seconds / dense, 1) : factor;
     /* Dispatches after a stop take no time, so a short submission says nothing of how long its passes take.
      */
     const bool stopped = factor < 1 && p->loop && fr_read_control(p)[p->loop + LOOP_STOPPED];
@@ -179,6 +183,7 @@ static double run_piece(player *p, cutter *c, interval *stretch)
     piece.indirect = 0;
     piece.seconds *= (double)count / (double)c->total;
     piece.bytes = c->left ? 0 : piece.bytes;
+    piece.tiles = 0;
     task batch = {0};
     add_action(p, &batch, &piece);
     const double seconds = run_batch(p, &batch);
@@ -236,7 +241,8 @@ static void run_in_pieces(player *p, const action *act)
         resize(&c, before - c.left, seconds, fr_submit_seconds(p->script->plan),
                first && known->slowness > 0 ? PROBED_SHARE : GROWTH);
     }
-    if (timed)
+    fr_count_tiles_of(p, act);
+    if (timed && !act->listed)
         *known = (pace){.slowness = c.seconds * (double)c.total / (double)timed / act->seconds};
 }
 

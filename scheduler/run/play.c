@@ -29,6 +29,12 @@ void fr_catch_up(player *p)
     fr_finish_submitted(p);
 }
 
+void fr_count_tiles_of(const player *p, const action *act)
+{
+    p->run->tiles += act->tiles;
+    p->run->dense_tiles += act->listed ? 0 : act->tiles;
+}
+
 void fr_account(player *p, const task *submission, const double *seconds)
 {
     fr_program *program = p->program;
@@ -43,6 +49,7 @@ void fr_account(player *p, const task *submission, const double *seconds)
         timing->seconds += seconds ? seconds[act_at - submission->actions.items] : 0;
         program->stats.dispatches++;
         program->stats.bytes_moved += act->bytes;
+        fr_count_tiles_of(p, act);
     }
 }
 
@@ -98,14 +105,18 @@ static void submit(player *p, const task *submission)
     fr_arena_rewind(&p->program->scratch, before);
 }
 
-static void start_transfer(player *p, const task *transfer)
+static void wait_for_all(player *p)
 {
     fr_catch_up(p);
     if (p->transfer)
         MUST(p->program, fr_recording_wait, p->transfer);
-    p->transfer = transfer->actions.count ? p->run->recordings[transfer->id] : NULL;
-    if (p->transfer)
-        MUST(p->program, fr_recording_submit, p->transfer);
+    p->transfer = NULL;
+}
+
+static void start_transfer(player *p, const task *transfer)
+{
+    if (transfer->actions.count)
+        MUST(p->program, fr_recording_submit, p->transfer = p->run->recordings[transfer->id]);
     p->done += transfer->seconds;
     FOR_EACH (act, transfer->actions)
         p->program->stats.bytes_staged += act->bytes;
@@ -121,43 +132,83 @@ static bool passes_test(uint32_t word, word_test test)
 static bool play(player *p, const task *s);
 
 /* Returns false when a test finds its loop stopped. */
-static bool play_tasks(player *p, const task *parent, int64_t count)
+static bool play_tasks(player *p, const task *parent)
 {
-    for (int64_t i = 0; i < count && parent->tasks.count; i++)
-        FOR_EACH (s, parent->tasks)
-            if (!play(p, s))
-                return false;
+    FOR_EACH (s, parent->tasks)
+        if (!play(p, s))
+            return false;
     return true;
+}
+
+/* Looking for a fixed point means waiting, which fr_submit does only in a run that is long or can stop. */
+static bool may_wait(const player *p)
+{
+    return !p->target &&
+           (p->stride == RUN_STRIDE || p->loop || p->program->stats.submissions >= 2 * (uint64_t)p->stride);
+}
+
+static bool repeat(player *p, const task *s)
+{
+    for (int64_t left = s->tasks.count ? s->count : 0; left > 0;) {
+        if (!play_tasks(p, s))
+            return false;
+        if (--left && s->word && may_wait(p) && fr_read_control(p)[s->word]) {
+            p->done += s->seconds / (double)s->count * (double)left;
+            p->run->tiles += s->tiles / (uint64_t)s->count * (uint64_t)left;
+            break;
+        }
+    }
+    return true;
+}
+
+/* What a condition or a stop leaves out counts as done. */
+static void play_conditionally(player *p, const task *s)
+{
+    const double after = p->done + s->seconds;
+    const int outer = p->loop;
+    if (s->kind == TASK_UNTIL) {
+        fr_start_loop(p, s);
+        p->loop = s->loop;
+    }
+    if (s->kind == TASK_UNTIL || passes_test(fr_read_control(p)[s->word], s->test))
+        play_tasks(p, s);
+    else if (s->skips)
+        p->run->tiles += s->tiles;
+    p->loop = outer;
+    p->done = after;
+}
+
+static void play_messages(player *p, const task *s)
+{
+    fr_finish_submitted(p);
+    const device_buffer *message_buffer = p->run->session->scratch[p->script->message_buffer->id];
+    fr_play_messages(p->program, s, message_buffer ? fr_buffer_data(message_buffer) : NULL);
 }
 
 static bool play(player *p, const task *s)
 {
-    if (s->kind == TASK_SUBMIT || s->kind == TASK_TRANSFER) {
-        (s->kind == TASK_SUBMIT ? submit : start_transfer)(p, s);
-        return true;
-    }
-    if (s->kind == TASK_REPEAT)
-        return play_tasks(p, s, s->count);
-    if (s->kind == TASK_EXCHANGE || s->kind == TASK_BROADCAST) {
-        fr_finish_submitted(p);
-        const device_buffer *message_buffer = p->run->session->scratch[p->script->message_buffer->id];
-        fr_play_messages(p->program, s, message_buffer ? fr_buffer_data(message_buffer) : NULL);
-        return true;
-    }
-    if (s->kind == TASK_TEST)
+    switch (s->kind) {
+    case TASK_REPEAT:
+        return repeat(p, s);
+    case TASK_TEST:
         return !fr_read_control(p)[s->loop + LOOP_STOPPED];
-    /* What a condition or a stop leaves out counts as done. */
-    const double after = p->done + s->seconds;
-    if (s->kind == TASK_IF) {
-        play_tasks(p, s, passes_test(fr_read_control(p)[s->word], s->test));
-    } else {
-        const int outer = p->loop;
-        fr_start_loop(p, s);
-        p->loop = s->loop;
-        play_tasks(p, s, 1);
-        p->loop = outer;
+    case TASK_SUBMIT:
+        submit(p, s);
+        break;
+    case TASK_UNTIL:
+    case TASK_IF:
+        play_conditionally(p, s);
+        break;
+    case TASK_WAIT:
+        wait_for_all(p);
+        break;
+    case TASK_TRANSFER:
+        start_transfer(p, s);
+        break;
+    case TASK_EXCHANGE:
+    case TASK_BROADCAST:
+        play_messages(p, s);
     }
-    p->done = after;
     return true;
 }
 
@@ -203,6 +254,7 @@ void fr_play(fr_program *program, const int64_t *numbers, int stride, struct VkC
                  program->code->plan.ir.name);
     fr_start_control(&p, numbers);
     start_stats(program, p.script);
+    r->tiles = r->dense_tiles = 0;
     fr_review_paces(&p);
 
     play_edge(&p, true);

@@ -25,6 +25,7 @@ void fr_finish_submitted(player *p);
 void fr_catch_up(player *p);
 /* Raises if the caller cancels. */
 void fr_report_progress(const player *p);
+void fr_count_tiles_of(const player *p, const action *act);
 /* Counts a submission. `seconds` has a time for each action, or is NULL. */
 void fr_account(player *p, const task *submission, const double *seconds);
 

@@ -32,12 +32,13 @@ typedef struct {
     compiler compiler; /* open only while building */
     plan plan;
     fault_list faults;
-    shader *shaders; /* by group, and then the control shader if one is needed */
+    shader *shaders; /* by group, and then those of the steering shaders that are needed */
     int shader_count;
-    int pipeline_count;     /* fewer, if some share one */
-    LIST(variant) variants; /* made when a session first needs them */
-    fr_stream **constants;  /* by value id */
-    uint32_t *table;        /* with only the constants filled in */
+    shader *steering[ACTION_LIST + 1]; /* by the kind of action */
+    int pipeline_count;                /* fewer, if some share one */
+    LIST(variant) variants;            /* made when a session first needs them */
+    fr_stream **constants;             /* by value id */
+    uint32_t *table;                   /* with only the constants filled in */
     uint64_t compiler_calls;
     session *session; /* the latest, or NULL */
 } executable;
@@ -60,6 +61,8 @@ typedef struct {
     recording *entry, **recordings, *exit;
     uint64_t *serials;   /* of its streams' buffers, by port */
     fr_stream **streams; /* by port, and held while the run is busy */
+    /* Of the latest play: all of its loops' tiles, and those that ran without being listed. */
+    uint64_t tiles, dense_tiles;
     bool busy;
     uint64_t last_used;
 } recorded_run;

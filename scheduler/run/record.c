@@ -34,9 +34,10 @@ static device_buffer **bind_regions(arena *a, const recorded_run *r, const actio
     device_buffer **slices = NEW_ARRAY(a, device_buffer *, count + 2 * MOST_PAGES);
     for (int i = 0; i < act->buffers.count; i++) {
         const region all = act->regions[i];
-        const uint64_t most =
-            fr_binding_bytes(&r->session->code->plan, act->group->layout->bindings.items[i]);
-        const uint64_t each = act->pages[i] > 1 ? fr_page_bytes(most) : all.bytes;
+        const plan *p = &r->session->code->plan;
+        const uint64_t each = act->pages && act->pages[i] > 1
+                                  ? fr_page_bytes(fr_binding_bytes(p, act->group->layout->bindings.items[i]))
+                                  : all.bytes;
         slices[i] = wholes[i];
         for (uint64_t at = 0; at < all.bytes; at += each)
             fr_must(a, fr_buffer_slice(wholes[i], all.offset + at, MIN(each, all.bytes - at),
@@ -61,12 +62,12 @@ static command translate(arena *a, const recorded_run *r, const action *act)
                          .bytes = act->bytes};
     command dispatch = {.kind = COMMAND_DISPATCH,
                         .pipe = fr_pipeline_of(r->session->code, act),
-                        .buffers = act->pages ? bind_regions(a, r, act, buffers) : buffers,
+                        .buffers = act->regions ? bind_regions(a, r, act, buffers) : buffers,
                         .indirect = act->indirect ? r->control.bound : NULL,
                         .indirect_offset = (uint64_t)act->indirect * sizeof(uint32_t)};
     memcpy(dispatch.push, act->push, sizeof act->push);
     const dispatch_code *source = &fr_shader_of(r->session->code, act)->source;
-    if (!act->pages)
+    if (act->group && !act->pages)
         memcpy(dispatch.push + PUSH_ARGUMENTS, source->arguments, sizeof source->arguments);
     memcpy(dispatch.groups, act->workgroups, sizeof act->workgroups);
     return dispatch;

@@ -37,6 +37,14 @@ static fr_status start(fr_program *program, int stride, VkCommandBuffer target, 
     return status;
 }
 
+/* A review counts the tiles of all its rounds at once, though a stop may leave some of those rounds out. */
+static void count_tiles(fr_stats *stats, const recorded_run *r, const uint32_t *control)
+{
+    const uint64_t listed = (uint64_t)control[CONTROL_TILES_HIGH] << 32 | control[CONTROL_TILES_LOW];
+    stats->tiles_run = MIN(r->dense_tiles + listed, r->tiles);
+    stats->tiles_skipped = r->tiles - stats->tiles_run;
+}
+
 /* Ends a run whose wait returned `status`. `complete` is set if it has results, in spite of any fault. */
 static fr_status collect(fr_program *program, recorded_run *r, fr_status status, bool *complete,
                          fr_error *error)
@@ -54,6 +62,8 @@ static fr_status collect(fr_program *program, recorded_run *r, fr_status status,
     FOR_SLOTS (s, program)
         if (s->kind == SLOT_OUTPUT || fr_port_of(program, s)->kind == PORT_LENGTH)
             fr_refer(&s->result, *complete ? r->streams[s - program->slots] : NULL);
+    if (*complete)
+        count_tiles(&program->stats, r, control);
     fr_release_run(r);
     return reported ? fr_fail(error, reported->status, "%s", reported->message) : status;
 }

@@ -4,7 +4,7 @@
 #define FR_EACH_BACK(i, first, last) [[unroll]] for (int i = last; i >= first; i--)
 
 layout(push_constant) uniform Launch {
-    ivec3 first_group;
+    ivec3 first_group; // if z is negative, the tiles are those of the list that starts at entry y
     int span;    // elements that an invocation walks
     int from;    // where a sweep's segment starts, within the span
     int segment; // and its length

@@ -6,10 +6,12 @@
 
 bool action_writes(const action *act, int index)
 {
+    if (act->kind == ACTION_COMPARE || act->kind == ACTION_LIST)
+        return index <= 1;
     if (act->kind != ACTION_DISPATCH)
         return index == 0 || (act->kind == ACTION_CONTROL && index == 2);
     const binding_use use = act->group->layout->bindings.items[index]->use;
-    return use != USE_TABLE && use != USE_TEXELS && use != USE_LOAD;
+    return use != USE_TABLE && use != USE_LISTS && use != USE_TEXELS && use != USE_LOAD;
 }
 
 static bool touches(const script *s, const action *act, const buffer *b)

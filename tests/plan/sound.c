@@ -141,18 +141,27 @@ static bool clash(const script *s, const action *copy, const action *other)
     return false;
 }
 
+/* A transfer or a submission may stand under a condition of its own. */
+static void check_beside(const script *s, const task *transfer, const task *later)
+{
+    FOR_EACH (copy, transfer->actions)
+        FOR_EACH (other, later->actions)
+            require(s, !clash(s, copy, other), "submission %d races with %d", transfer->id, later->id);
+    FOR_EACH (inner, later->tasks)
+        check_beside(s, transfer, inner);
+}
+
 /* Its copies have nothing in common with the submissions that run beside them. */
 static void check_transfer(const script *s, const task *transfer)
 {
     require(s, !find_hazard(s, transfer, NULL), "submission %d lacks a barrier", transfer->id);
-    const task *parent = parent_of(&s->root, transfer);
-    for (task **later = parent->tasks.items + INDEX_OF(parent->tasks, transfer) + 1;; later++) {
+    const task *start = parent_of(&s->root, transfer)->skips ? parent_of(&s->root, transfer) : transfer;
+    const task *parent = parent_of(&s->root, start);
+    for (task **later = parent->tasks.items + INDEX_OF(parent->tasks, start) + 1;; later++) {
         require(s, *later, "nothing waits for submission %d", transfer->id);
-        if ((*later)->kind == TASK_TRANSFER)
+        if ((*later)->kind == TASK_WAIT)
             return;
-        FOR_EACH (copy, transfer->actions)
-            FOR_EACH (other, (*later)->actions)
-                require(s, !clash(s, copy, other), "submission %d races with %d", transfer->id, (*later)->id);
+        check_beside(s, transfer, *later);
     }
 }
 

@@ -206,7 +206,7 @@ TEST(a_printed_script_shows_slabs)
     const char *printed = fr_print_script(s->arena, s);
     assert_contains(printed, "input \"a\", 1073741824 bytes in host memory");
     assert_contains(printed, "staging slots");
-    assert_contains(printed, "wait, and start transfer 0 {");
+    assert_contains(printed, "wait\nstart transfer 0 {");
     assert_contains(printed, ", layers [0, ");
 }
 

@@ -47,6 +47,8 @@ void draw_graph(uint32_t seed, bool doubles)
     m = (model){.dice = seed, .everything = everything, .doubles = everything && doubles};
     if (seed >= FLOATS) {
         add_float_graph();
+    } else if (seed >= FRONTS) {
+        add_front_graph();
     } else {
         m.resamples = seed >= RESAMPLINGS;
         add_sources();

@@ -4,10 +4,12 @@
 #include "rig.h"
 
 /* Lower seeds draw kernels and counted loops. From the first of these on they draw every kind of node. From
- * the second, many of those are resamplings. From the third they draw float arithmetic, whose outputs have no
- * answer in C. */
+ * the second, many of those are resamplings. From the third they draw a loop over inputs that are mostly
+ * constant, in which fronts spread. From the last they draw float arithmetic, whose outputs have no answer in
+ * C. */
 #define EVERYTHING 1000000
 #define RESAMPLINGS 1500000
+#define FRONTS 1750000
 #define FLOATS 2000000
 enum { RUNS = 6 };
 

@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-/* Places in a loop node's `in` and `out`. Its `sizes` are the count, and the value whose shape it collects.
- */
-enum { INITIAL = 0, NEXT = MAX_STATES, STOP = 2 * MAX_STATES, WATCHED };
-enum { STATE = 0, RESULT = MAX_STATES, INDEX = 2 * MAX_STATES, STEPS, COLLECTED };
-
 static bool anything(const value *candidate, const value *other)
 {
     (void)candidate;
@@ -51,10 +46,16 @@ static bool try_step(const node *self, int64_t step)
     if (self->out[INDEX])
         self->out[INDEX]->data = grid_scalar(FR_I32, (double)step);
     evaluate_nodes(self + 1, self->next);
-    return !self->in[STOP] || integer_in(self->in[STOP]) == 0;
+    bool goes_on = !self->flag;
+    for (int i = 0; i < self->count && !goes_on; i++) {
+        const grid now = self->out[STATE + i]->data;
+        goes_on =
+            memcmp(now.data, self->in[NEXT + i]->data.data, (size_t)grid_numbers(now) * sizeof(double)) != 0;
+    }
+    return goes_on && (!self->in[STOP] || integer_in(self->in[STOP]) == 0);
 }
 
-static void evaluate_loop(const node *self)
+void evaluate_loop(const node *self)
 {
     const int64_t count = integer_in(self->sizes[0]);
     grid collected = {0};
@@ -142,6 +143,15 @@ static fr_value add_collection(node *self, fr_loop loop)
     return fr_loop_collect(g, loop, use(self->in[WATCHED]));
 }
 
+void end_loop(node *self, fr_loop loop, int first_value)
+{
+    fr_loop_end(g, loop);
+    m.depth--;
+    self->next = &m.nodes[m.node_count];
+    for (int i = first_value; i < m.value_count; i++)
+        m.values[i].hidden = m.values[i].used = true;
+}
+
 void add_loop(void)
 {
     value *count = add_small_extent(0, m.depth ? 3 : 9);
@@ -159,12 +169,7 @@ void add_loop(void)
     if (m.everything && chance(45))
         add_stop(self, loop);
     const fr_value collected = m.everything && chance(35) ? add_collection(self, loop) : (fr_value){0};
-    fr_loop_end(g, loop);
-    m.depth--;
-
-    self->next = &m.nodes[m.node_count];
-    for (int i = first_value; i < m.value_count; i++)
-        m.values[i].hidden = m.values[i].used = true;
+    end_loop(self, loop, first_value);
     if (m.everything && chance(50))
         self->out[STEPS] = add_value(fr_loop_steps(g, loop), NULL);
     if (collected.id) {

@@ -16,6 +16,7 @@ enum { MOST_SKIPPED_PERCENT = 15, MOST_SKIPPED_PERCENT_IN_SLABS = 50 };
 static const char *dump_directory;
 static bool one_schedule, tight;
 static uint32_t finished;
+static uint64_t skipped_tiles;
 
 /* A drawn sweep or scatter may need more streams or pages than the least of devices can bind. */
 static bool has_fewest_bindings(void)
@@ -29,6 +30,19 @@ static void compile_if_it_fits(const fr_compile_desc *schedule)
     if (status == FR_ERROR_LIMIT && has_fewest_bindings() && strstr(error.message, "more buffers"))
         skip();
     assert_ok(status);
+}
+
+static bool draws_fronts(uint32_t seed)
+{
+    return seed >= FRONTS && seed < FLOATS;
+}
+
+/* Only a shuffle reviews data as small as this often. */
+static void compile_with_and_without_skipping(uint32_t seed)
+{
+    const fr_target target = seed % 2 ? FR_TARGET_CPU : FR_TARGET_GPU + (fr_target)(seed % 3);
+    compile_if_it_fits(fr_compile_desc(.flags = FR_NO_SKIP, .target = target, .shuffle = seed));
+    compile_if_it_fits(fr_compile_desc(.target = target, .shuffle = seed));
 }
 
 static void compile_schedules(uint32_t seed)
@@ -70,10 +84,14 @@ static void agrees_with_plain_c(void **fixture)
     draw_graph(seed, fr_device_get_info(test_device())->has_f64);
     if (dump_directory)
         dump_programs_to(format("%s/%u-", dump_directory, seed));
-    compile_schedules(seed);
+    if (!one_schedule || !draws_fronts(seed))
+        compile_schedules(seed);
+    if (draws_fronts(seed))
+        compile_with_and_without_skipping(seed);
     for (int i = 0; i < RUNS; i++) {
         draw_run(i);
         run_or_skip(tight && has_fewest_bindings() ? "the shader can have" : NULL);
+        skipped_tiles += stats().tiles_skipped;
         for (const value *each = m.values; each < m.values + m.value_count; each++) {
             if (each->output_name && seed >= FLOATS)
                 assert_same_bits(each->output_name, each->type);
@@ -97,12 +115,12 @@ static int usage(const char *name)
     fprintf(stderr,
             "usage: %s [-1] [-t] [-d DIRECTORY] FIRST_SEED COUNT\n"
             "Seeds below %d draw kernels and counted loops, those below %d every kind of node, those\n"
-            "below %d many resamplings too, and the rest float arithmetic.\n"
+            "below %d many resamplings too, those below %d fronts, and the rest float arithmetic.\n"
             "  -1  tries one of the five schedules on each graph, chosen by its seed, and for floats unfused "
             "too\n"
             "  -t  forces limits and a budget so tight that the data goes in slabs\n"
             "  -d  dumps each program into a directory that exists\n",
-            name, EVERYTHING, RESAMPLINGS, FLOATS);
+            name, EVERYTHING, RESAMPLINGS, FRONTS, FLOATS);
     return 2;
 }
 
@@ -127,5 +145,8 @@ int main(int argc, char **argv)
     const uint32_t skipped = count - finished, most = (count * percent + 99) / 100;
     if (skipped)
         printf("%u of %u graphs were skipped, and at most %u may be\n", skipped, count, most);
-    return skipped > most;
+    const bool idle = draws_fronts(first) && !tight && count > 4 && !skipped_tiles;
+    if (idle)
+        puts("no loop skipped any tile");
+    return skipped > most || idle;
 }

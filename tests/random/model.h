@@ -164,7 +164,17 @@ void run_routine(const statement *first, visit *v);
 /* floats.c */
 void add_float_graph(void);
 
+/* front.c */
+void add_front_graph(void);
+
 /* loop.c */
+/* Places in a loop node's `in` and `out`. Its `sizes` are the count, and the value whose shape it collects.
+ * With its `flag` it stops at a fixed point. */
+enum { INITIAL = 0, NEXT = MAX_STATES, STOP = 2 * MAX_STATES, WATCHED };
+enum { STATE = 0, RESULT = MAX_STATES, INDEX = 2 * MAX_STATES, STEPS, COLLECTED };
+void evaluate_loop(const node *self);
+/* Ends the loop of that node, and hides the values from the first on. */
+void end_loop(node *self, fr_loop loop, int first_value);
 void add_loop(void);
 void add_stage(void);
 

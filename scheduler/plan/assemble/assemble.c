@@ -4,7 +4,7 @@
 static const script_pass passes[] = {
     {"memory", fr_place_buffers, fr_verify_placement},
     {"sequence", fr_sequence, fr_verify_tasks},
-    {"trim", fr_drop_unused_buffers, fr_verify_buffer_sizes},
+    {"trim", fr_trim_buffers, fr_verify_buffer_sizes},
     {"barriers", fr_insert_barriers, fr_verify_barriers},
 };
 

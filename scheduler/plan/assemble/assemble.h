@@ -24,7 +24,7 @@ void fr_run_script_pass(script *s, const script_pass *pass);
 
 void fr_place_buffers(script *s);
 void fr_sequence(script *s);
-void fr_drop_unused_buffers(script *s);
+void fr_trim_buffers(script *s);
 void fr_insert_barriers(script *s);
 
 /* ---- The parts of fr_sequence, in sequence.c and loops.c ---- */

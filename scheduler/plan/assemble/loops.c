@@ -5,6 +5,7 @@
  * again. */
 #include "scheduler/plan/assemble/assemble.h"
 
+#include "scheduler/plan/script/review.h"
 #include "scheduler/plan/slabs/visit.h"
 
 /* Dispatches after a stop are empty but not free, so a loop that can stop has batches so many times shorter.
@@ -18,6 +19,7 @@ typedef struct {
     state_place states;
     state_place first_target; /* which the round that reads the initial values writes */
     int record;               /* in the control buffer if the loop has a stop condition, and otherwise 0 */
+    int settled;              /* what write_phase returned, if there is a stop condition */
     bool plain;               /* the body has no inner loop and no slabs, so the device alone can skip it */
 } loop_cursor;
 
@@ -80,41 +82,86 @@ static void write_round(writer *w, const phase *part, loop_cursor *at)
         write_stop_test(w, part->body->stop, at);
 }
 
-/* As many rounds as fill one submission. The number is even, so that a batch leaves the states in the buffers
- * where it found them and can be repeated. */
-static int64_t rounds_per_batch(const script *s, const subgraph *body, const loop_cursor *at)
+static int64_t rounds_per_submission(const script *s, const subgraph *body, const loop_cursor *at)
 {
     if (!at->plain)
-        return 2;
+        return 1;
     double seconds = s->plan->profile.dispatch_seconds;
     FOR_EACH (g, body->notes->groups)
         seconds += fr_find_grid(s, g, NULL).seconds;
     const int most_actions = at->record ? MOST_ACTIONS / TESTS_PER_SUBMISSION : MOST_ACTIONS;
     const int most_rounds = most_actions / (body->notes->groups.count + 1);
-    const int64_t rounds = (int64_t)MIN(fr_submit_seconds(s->plan) / seconds, most_rounds);
-    return 2 * MAX(rounds / 2, 1);
+    return (int64_t)MIN(fr_submit_seconds(s->plan) / seconds, most_rounds);
 }
 
-static void write_phase(writer *w, const phase *part, loop_cursor *at)
+/* Writes two rounds into nothing, which shows the reviewer what they ask of it. */
+static void survey(const writer *w, const phase *part, reviewer *r, loop_cursor at)
 {
-    int64_t left = part->rounds;
-    /* The first round reads other buffers than the rest, so it cannot be in a batch. */
-    if (left && at->states == IN_INITIAL) {
+    script *s = w->script;
+    const script before = *s;
+    writer nowhere = {.script = s, .parent = NEW_ARRAY(s->arena, task, 1), .reviewer = r};
+    at.states = IN_RESULT;
+    write_round(&nowhere, part, &at);
+    write_round(&nowhere, part, &at);
+    s->submissions.items[s->submissions.count = before.submissions.count] = NULL;
+    s->control_words = before.control_words;
+    if (s->indirect_dispatches.count)
+        s->indirect_dispatches.items[s->indirect_dispatches.count = before.indirect_dispatches.count] = NULL;
+}
+
+/* NULL if so many rounds are too few to review, or cannot skip. Their lists are reserved however few they
+ * are, so that a loop's memory does not depend on its count. */
+static reviewer *plan_reviews(const writer *w, const phase *part, int64_t rounds, const loop_cursor *at)
+{
+    const node *loop = part->body->loop;
+    if (!loop->notes->skipping || loop->notes->skipping->body != part->body)
+        return NULL;
+    reviewer *r = fr_new_reviewer(w->script, loop, MAX(part->passes_per_visit, 1));
+    if (!r || (w->script->cut && rounds < fr_review_period(r)))
+        return NULL;
+    survey(w, part, r, *at);
+    return fr_reserve_lists(r) && rounds >= fr_review_period(r) ? r : NULL;
+}
+
+static void write_rounds(writer *w, const phase *part, int64_t count, loop_cursor *at)
+{
+    const int64_t period = w->reviewer ? fr_review_period(w->reviewer) : 0;
+    for (int64_t i = 0; i < count; i++) {
+        if (period && i % period == 0)
+            fr_write_review(w, MIN(period, count - i), at->record ? at->record + LOOP_STOPPED : 0);
         write_round(w, part, at);
-        left--;
     }
-    const int64_t batch = left ? rounds_per_batch(w->script, part->body, at) : 1;
+}
+
+/* Returns the control word that tells whether the phase has reached a fixed point, or 0. */
+static int write_phase(writer *w, const phase *part, loop_cursor *at)
+{
+    /* The first round reads other buffers than the rest, so it cannot be in a batch. A review needs one more.
+     */
+    int64_t ahead = at->states == IN_INITIAL;
+    reviewer *r = plan_reviews(w, part, part->rounds - ahead - 1, at);
+    ahead += r != NULL;
+    write_rounds(w, part, ahead, at);
+    if (r)
+        fr_start_reviews(w, r);
+    const int settled = r && part->body->loop->notes->skipping->may_settle ? fr_settled_word(r) : 0;
+
+    /* A batch has an even number of rounds, so that it leaves the states in the buffers where it found them.
+     */
+    const int64_t unit = r ? fr_review_period(r) : 2;
+    const int64_t batch = MAX(rounds_per_submission(w->script, part->body, at) / unit, 1) * unit;
+    int64_t left = part->rounds - ahead;
     if (left / batch > 1) {
-        task *repeat = fr_add_task(w, (task){.kind = TASK_REPEAT, .count = left / batch});
-        writer inner = {.script = w->script, .parent = repeat, .gate = w->gate};
-        for (int64_t i = 0; i < batch; i++)
-            write_round(&inner, part, at);
+        task *repeat = fr_add_task(w, (task){.kind = TASK_REPEAT, .count = left / batch, .word = settled});
+        writer inner = {.script = w->script, .parent = repeat, .gate = w->gate, .reviewer = r};
+        write_rounds(&inner, part, batch, at);
         if (w->gate)
             fr_add_task(&inner, (task){.kind = TASK_TEST, .loop = at->record});
         left %= batch;
     }
-    for (; left; left--)
-        write_round(w, part, at);
+    write_rounds(w, part, left, at);
+    w->reviewer = NULL;
+    return settled;
 }
 
 /* ---- Loops that can stop ----
@@ -129,7 +176,7 @@ static int write_until(writer *w, const phase *part, loop_cursor *at)
     at->record = fr_add_record(s);
     task *until = fr_add_task(w, (task){.kind = TASK_UNTIL, .loop = at->record});
     writer inner = {.script = s, .parent = until, .gate = at->plain ? at->record : 0};
-    write_phase(&inner, part, at);
+    at->settled = write_phase(&inner, part, at);
     until->loop_end = at->plain ? s->control_words : at->record + CONTROL_RECORD;
     return at->record;
 }
@@ -143,6 +190,19 @@ static void write_gather(writer *w, const subgraph *body, const loop_cursor *sta
         return;
     writer none = fr_write_if(w, record + LOOP_PASSES, IS_ZERO);
     copy_states_to_results(&none, body, IN_INITIAL);
+}
+
+/* At a fixed point the stop never comes, so the loop takes all its steps, though not all are counted. */
+static void write_full_count(writer *w, const node *loop, int settled)
+{
+    const script *s = w->script;
+    FOR_EACH (carried, loop->body->states) {
+        if (!fr_counts_steps(loop, carried))
+            continue;
+        writer inner = fr_write_if(w, settled, IS_NOT_ZERO);
+        fr_write_copy(&inner, state_buffer(s, carried, IN_RESULT), 0, s->table,
+                      (uint64_t)loop->count->id * sizeof(uint32_t), sizeof(uint32_t));
+    }
 }
 
 /* Returns a writer for what follows if the phase does not stop. A pass of several steps does not tell at
@@ -159,7 +219,10 @@ static writer write_stopping_phase(writer *w, const node *loop, const phase *par
         write_gather(&stopped, loop->body, &again,
                      write_until(&stopped, &singles, CLONE(w->script->arena, &again)));
     }
-    return fr_write_if(w, record + LOOP_STOPPED, IS_ZERO);
+    writer running = fr_write_if(w, record + LOOP_STOPPED, IS_ZERO);
+    if (at->settled)
+        write_full_count(&running, loop, at->settled);
+    return running;
 }
 
 /* ---- The phases ---- */

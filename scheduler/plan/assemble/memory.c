@@ -12,6 +12,9 @@ typedef struct {
     bool exact_sizes;          /* a value reuses only a buffer of its own size */
 } allocator;
 
+/* The last reader of what is needed from one pass to the next. */
+static const group whole_body;
+
 static buffer *new_buffer(script *s, buffer_role role)
 {
     buffer *b = NEW(s->arena, buffer, .id = s->buffers.count, .role = role);
@@ -114,6 +117,21 @@ static void note_reads(allocator *al, const subgraph *body)
     }
 }
 
+/* A tile that is skipped keeps what an earlier pass stored, so nothing else in the body may use those
+ * buffers. */
+static value_list place_kept_values(allocator *al, const subgraph *body)
+{
+    value_list kept = {0};
+    FOR_EACH (g, body->notes->groups)
+        for (int i = 0; g->skips && i < g->layout->stores.count; i++)
+            if (!g->layout->stores.items[i]->notes->pinned)
+                PUSH(al->script->arena, kept, g->layout->stores.items[i]);
+    place_values(al, kept);
+    FOR_EACH (v, kept)
+        al->last_reader[v->id] = &whole_body;
+    return kept;
+}
+
 static void place_body(allocator *al, const subgraph *body)
 {
     script *s = al->script;
@@ -121,6 +139,7 @@ static void place_body(allocator *al, const subgraph *body)
     FOR_EACH (carried, body->states)
         s->buffer_of[carried->next->id] = s->buffer_of[carried->result->id];
     note_reads(al, body);
+    const value_list kept = place_kept_values(al, body);
     FOR_EACH (g, body->notes->groups) {
         /* Sources are released last, because a group must not write over what it reads. */
         const value_list stores = g->loop ? place_loop(al, g->loop) : g->layout->stores;
@@ -128,6 +147,7 @@ static void place_body(allocator *al, const subgraph *body)
         release_dead(al, body, g->sources, g);
         release_dead(al, body, stores, NULL);
     }
+    release_dead(al, body, kept, &whole_body);
     if (body->stop)
         release(al, s->buffer_of[body->stop->id]);
 }
@@ -147,13 +167,22 @@ static void place_all(script *s, bool exact_sizes)
                     .last_reader = NEW_ARRAY(s->arena, const group *, g->values.count),
                     .exact_sizes = exact_sizes};
     place_body(&al, g->root);
-    /* These two start empty, and grow as visits are written. */
+    /* These start empty, and grow as visits and reviews are written. */
+    s->review_buffer = new_buffer(s, BUFFER_SCRATCH);
     s->pool = new_buffer(s, BUFFER_SCRATCH);
     s->message_buffer = new_buffer(s, BUFFER_SCRATCH);
     s->message_buffer->on_host = true;
 }
 
 /* ---- The budget ---- */
+
+static uint64_t scratch_on_device(const script *s)
+{
+    uint64_t bytes = 0;
+    FOR_EACH (b, s->buffers)
+        bytes += b->role == BUFFER_SCRATCH && !b->on_host ? b->bytes : 0;
+    return bytes;
+}
 
 static buffer *largest_scratch_on_device(const script *s)
 {
@@ -168,9 +197,7 @@ static buffer *largest_scratch_on_device(const script *s)
  */
 static uint64_t spill_to_host(script *s)
 {
-    uint64_t kept = 0;
-    FOR_EACH (b, s->buffers)
-        kept += b->role == BUFFER_SCRATCH ? b->bytes : 0;
+    uint64_t kept = scratch_on_device(s);
     while (kept > fr_room_to_stay(&s->plan->profile.limits, s->site.room)) {
         buffer *largest = largest_scratch_on_device(s);
         largest->on_host = true;
@@ -222,10 +249,8 @@ void fr_place_buffers(script *s)
 }
 
 /* A value that exists only a slab at a time, within a visit, needs no buffer of its own. */
-void fr_drop_unused_buffers(script *s)
+static void drop_unused_buffers(script *s)
 {
-    if (!s->cut)
-        return;
     bool *used = NEW_ARRAY(s->arena, bool, s->buffers.count);
     used[s->message_buffer->id] = true; /* by the host, if by no action */
     FOR_EACH (submission, s->submissions)
@@ -235,4 +260,12 @@ void fr_drop_unused_buffers(script *s)
     FOR_EACH (b, s->buffers)
         if (b->role == BUFFER_SCRATCH && !used[b->id])
             b->bytes = 0;
+}
+
+void fr_trim_buffers(script *s)
+{
+    if (s->cut)
+        drop_unused_buffers(s);
+    /* The lists came too late for the budget, but are small, and can be used from anywhere. */
+    s->review_buffer->on_host = s->review_buffer->bytes && scratch_on_device(s) > s->site.room;
 }

@@ -43,13 +43,6 @@ static bool needs_slabs(const script *s, const layout *l)
     return false;
 }
 
-static buffer *bound_buffer(const script *s, const binding *b)
-{
-    if (b->value)
-        return s->buffer_of[b->value->id];
-    return b->use == USE_TABLE ? s->table : s->control;
-}
-
 static void write_group(writer *w, const group *g)
 {
     script *s = w->script;
@@ -63,7 +56,7 @@ static void write_group(writer *w, const group *g)
     }
     action dispatch = {.kind = ACTION_DISPATCH, .group = g};
     FOR_EACH (b, g->layout->bindings)
-        PUSH(s->arena, dispatch.buffers, bound_buffer(s, b));
+        PUSH(s->arena, dispatch.buffers, b->value ? s->buffer_of[b->value->id] : fr_steering_buffer(w, b));
     FOR_EACH (v, g->sources)
         dispatch.bytes += fr_value_bytes(s, v);
     FOR_EACH (v, g->layout->stores)
@@ -81,12 +74,14 @@ void fr_write_body(writer *w, const subgraph *body)
     }
 }
 
-static double add_up_seconds(task *parent)
+static void add_up(task *parent)
 {
-    const double repeats = parent->kind == TASK_REPEAT ? (double)parent->count : 1;
-    FOR_EACH (inner, parent->tasks)
-        parent->seconds += add_up_seconds(inner) * repeats;
-    return parent->seconds;
+    const int64_t repeats = parent->kind == TASK_REPEAT ? parent->count : 1;
+    FOR_EACH (inner, parent->tasks) {
+        add_up(inner);
+        parent->seconds += inner->seconds * (double)repeats;
+        parent->tiles += inner->tiles * (uint64_t)repeats;
+    }
 }
 
 void fr_sequence(script *s)
@@ -95,7 +90,7 @@ void fr_sequence(script *s)
     s->control_words = CONTROL_RECORD;
     writer w = {.script = s, .parent = &s->root};
     fr_write_body(&w, s->plan->ir.root);
-    add_up_seconds(&s->root);
+    add_up(&s->root);
     s->table->bytes = (uint64_t)s->plan->table_words * sizeof(uint32_t);
     s->control->bytes = (uint64_t)s->control_words * sizeof(uint32_t);
 }

@@ -9,6 +9,7 @@ enum {
     LOOPING_SEGMENT_BLOCKS = 16, /* a kernel's own loops count towards the same cap */
     FEWEST_GROUPS = 16,          /* in a piece, to give every core some */
     WALK_PER_LOOKBACK = 8,       /* which keeps the steps ahead of a chunk a small part of the work */
+    UNTRIMMED_WALK = 32,         /* elements, of a tile that is skipped whole or not at all */
     MOST_PIECES = 1 << 16,
 };
 
@@ -77,8 +78,9 @@ static double serial_blocks(const script *s, const layout *l, const grid *cover)
            l->warm_up;
 }
 
-static void find_span(const script *s, const layout *l, fr_shape shape, const interval *layers, grid *result)
+static void find_span(const script *s, const group *g, fr_shape shape, const interval *layers, grid *result)
 {
+    const layout *l = g->layout;
     const int64_t turn = fr_turn_length(l), grain = fr_sweep_grain(l);
     const int64_t most_blocks =
         (int64_t)MIN(MAX(s->plan->profile.submit_seconds / block_seconds(s, l), 1), SEGMENT_BLOCKS);
@@ -96,7 +98,9 @@ static void find_span(const script *s, const layout *l, fr_shape shape, const in
     } else {
         const int64_t lookback = l->sweep.lookback ? fr_number(s, l->sweep.lookback) / turn : 0;
         int64_t walk = MAX(MAX(l->walk, 1), MIN(WALK_PER_LOOKBACK * lookback, most_blocks));
-        result->span = walk * turn;
+        walk = g->skips && l->combines ? MIN(walk, MAX(UNTRIMMED_WALK / turn, WALK_PER_LOOKBACK * l->warm_up))
+                                       : walk;
+        result->span = MAX(walk, 1) * turn;
         /* A walk is shortened until the device is busy, unless most of it would then be warming up. */
         const int64_t enough = MAX(FEWEST_GROUPS, s->plan->profile.busy_invocations / fr_invocations(l));
         const double shortest = 4 * l->warm_up + s->plan->profile.walk_per_lookback * (double)lookback + 1;
@@ -116,7 +120,7 @@ static grid cover_shape(const script *s, const group *g, fr_shape shape, const i
         fr_raise(s->arena, FR_ERROR_LIMIT,
                  "\"%s\" would run over %s elements, which is too many for one stage", g->label,
                  fr_shape_name(shape).text);
-    find_span(s, l, shape, layers, &result);
+    find_span(s, g, shape, layers, &result);
     /* Riders need an invocation, even where the shape is empty. */
     if (!count_groups(l, shape, &result) && l->carries)
         result.workgroups[0] = result.workgroups[1] = result.workgroups[2] = 1;
@@ -131,6 +135,16 @@ static grid cover_shape(const script *s, const group *g, fr_shape shape, const i
             "window, or sum it as floats",
             g->stages.items[0]->where, g->label);
     return result;
+}
+
+/* A piece that takes its tiles from a list has all its workgroups along x, and up to twice as many. */
+static void fit_lists(const profile *device, grid *cover)
+{
+    const double most = MAX(device->limits.max_groups[0] / 2.0 - 1, 1);
+    for (int axis = 2; axis >= 0; axis--)
+        while (cover->piece[axis] > 1 &&
+               (double)cover->piece[0] * (double)(cover->piece[1] * cover->piece[2]) > most)
+            cover->piece[axis] = CEIL_DIV(cover->piece[axis], 2);
 }
 
 grid fr_find_grid(const script *s, const group *g, const interval *layers)
@@ -151,6 +165,9 @@ grid fr_find_grid(const script *s, const group *g, const interval *layers)
         result.piece[axis] = MIN(CEIL_DIV(count, cuts), (int64_t)device->limits.max_groups[axis]);
         excess /= (double)cuts;
     }
+    if (g->skips)
+        fit_lists(device, &result);
+    result.first_layer = layers ? layers->first : 0;
     result.seconds = MAX(result.seconds, result.latency * (double)result.segments) + device->dispatch_seconds;
     return result;
 }

@@ -19,6 +19,8 @@ static const char *buffer_purpose(arena *a, const script *s, const buffer *b)
     case BUFFER_CONTROL:
         return "control";
     default:
+        if (b == s->review_buffer)
+            return "zones and lists of tiles";
         return b == s->pool ? "staging slots" : b == s->message_buffer ? "messages" : "scratch";
     }
 }
@@ -47,7 +49,9 @@ static void print_dispatch(text *t, const action *act)
 {
     text extra = {.arena = t->arena};
     const uint32_t *push = act->push;
-    if (push[PUSH_GROUP_X] || push[PUSH_GROUP_Y] || push[PUSH_GROUP_Z])
+    if (act->listed)
+        fr_append(&extra, " of listed tiles");
+    else if (push[PUSH_GROUP_X] || push[PUSH_GROUP_Y] || push[PUSH_GROUP_Z])
         fr_append(&extra, " from (%u, %u, %u)", push[PUSH_GROUP_X], push[PUSH_GROUP_Y], push[PUSH_GROUP_Z]);
     if (act->indirect)
         fr_append(&extra, " at most, counted in control word %d", act->indirect);
@@ -72,6 +76,13 @@ static void print_action(text *t, const action *act)
         else
             fr_line(t, "test the stop condition of loop %u, in %s", act->push[PUSH_LOOP], operand(a, act, 1));
         break;
+    case ACTION_COMPARE:
+        fr_line(t, "compare %s with %s, and wake zones in %s", operand(a, act, 2), operand(a, act, 3),
+                operand(a, act, 0));
+        break;
+    case ACTION_LIST:
+        fr_line(t, "list the tiles that are awake, in %s", operand(a, act, 0));
+        break;
     case ACTION_COPY:
         fr_line(t, "copy %s to %s", operand(a, act, 1), operand(a, act, 0));
         break;
@@ -94,15 +105,18 @@ static const char *heading(arena *a, const task *each)
     case TASK_SUBMIT:
         return fr_format(a, "submission %d, estimated at %.0f microseconds", each->id, each->seconds * 1e6);
     case TASK_REPEAT:
-        return fr_format(a, "repeat %" PRId64 " times", each->count);
+        return fr_format(a, "repeat %" PRId64 " times%s", each->count,
+                         each->word ? ", or up to a fixed point" : "");
     case TASK_UNTIL:
         return fr_format(a, "until loop %d stops", each->loop);
     case TASK_TEST:
         return fr_format(a, "wait, and leave loop %d if it has stopped", each->loop);
     case TASK_IF:
         return fr_format(a, "wait, and if control word %d is %s", each->word, tests[each->test]);
+    case TASK_WAIT:
+        return "wait";
     case TASK_TRANSFER:
-        return each->actions.count ? fr_format(a, "wait, and start transfer %d", each->id) : "wait";
+        return each->actions.count ? fr_format(a, "start transfer %d", each->id) : "transfer nothing";
     case TASK_EXCHANGE:
         return "exchange halos";
     default:

@@ -25,9 +25,10 @@ typedef struct {
     int64_t first, end;
 } interval;
 
-/* The control buffer, in words, which the host reads and writes: the code of a reported fault, and then a
- * record for each loop with a stop condition and for each indirect dispatch's workgroup counts. */
-enum { CONTROL_FAULT, CONTROL_RECORD = 4 };
+/* The control buffer, in words, which the host reads and writes: the code of a reported fault, and
+ * a count of the listed tiles that have run. Then come records: for each loop that can stop or settle, and
+ * for each indirect dispatch's workgroup counts. */
+enum { CONTROL_FAULT, CONTROL_TILES_LOW, CONTROL_TILES_HIGH, CONTROL_RECORD = 4 };
 enum { LOOP_STOPPED, LOOP_PASSES, LOOP_END /* of the dispatches' records, which follow the loop's */ };
 
 /* The push constants of a generated shader. */
@@ -52,6 +53,8 @@ enum { PUSH_LOOP, PUSH_RECORD, PUSH_SKIPPED, PUSH_PER_GROUP, PUSH_MOST, PUSH_STO
 typedef enum {
     ACTION_DISPATCH,
     ACTION_CONTROL, /* tests a stop condition, or sizes a dispatch from a length */
+    ACTION_COMPARE, /* finds where a state has changed */
+    ACTION_LIST,    /* lists the tiles that such a change can reach */
     ACTION_COPY,
     ACTION_CLEAR,
     ACTION_BARRIER,
@@ -68,6 +71,8 @@ typedef struct {
     uint32_t push[PUSH_COUNT];
     uint32_t workgroups[3];
     int indirect;   /* the control word that holds the workgroup counts, or 0 */
+    bool listed;    /* it takes its tiles from a list */
+    uint64_t tiles; /* that it covers, if it is a dispatch in a loop */
     uint64_t bytes; /* moved */
     double seconds; /* estimated */
 } action;
@@ -79,12 +84,15 @@ static inline bool fr_is_barrier(const action *act)
 
 static inline bool fr_runs_shader(const action *act)
 {
-    return act->kind == ACTION_DISPATCH || act->kind == ACTION_CONTROL;
+    return act->kind <= ACTION_LIST;
 }
 
 /* Whether the action writes the buffer at that index of its list. */
 static inline bool fr_action_writes(const action *act, int index)
 {
+    /* A review writes its own buffer and the control buffer. */
+    if (act->kind == ACTION_COMPARE || act->kind == ACTION_LIST)
+        return index < 2;
     /* A copy reads its second buffer, and so does the control shader. */
     if (act->kind != ACTION_DISPATCH)
         return index != 1;
@@ -94,12 +102,13 @@ static inline bool fr_action_writes(const action *act, int index)
 
 typedef enum {
     TASK_SUBMIT, /* submits the actions */
-    TASK_REPEAT, /* does the inner tasks `count` times */
-    TASK_UNTIL,  /* does the inner tasks, until a TASK_TEST among them finds that the loop has stopped */
+    /* Does the inner tasks `count` times. If it has a `word`, they do nothing once that is not zero. */
+    TASK_REPEAT,
+    TASK_UNTIL, /* does the inner tasks, until a TASK_TEST among them finds that the loop has stopped */
     TASK_TEST,
-    TASK_IF, /* does the inner tasks if a word of the control buffer passes a test */
-    /* Waits for all earlier tasks, and then starts its actions, which are copies. They run alongside the
-     * tasks that follow, up to the next TASK_TRANSFER. */
+    TASK_IF,   /* does the inner tasks if a word of the control buffer passes a test */
+    TASK_WAIT, /* waits for all earlier tasks */
+    /* Starts its actions, which are copies. They run alongside the tasks between two TASK_WAITs. */
     TASK_TRANSFER,
     TASK_EXCHANGE,  /* sends and receives the messages */
     TASK_BROADCAST, /* gives every process the one message, from its peer */
@@ -126,7 +135,9 @@ typedef struct task {
     int loop, loop_end; /* control words */
     int word;           /* the control word that is tested */
     word_test test;
+    bool skips;     /* the tiles of inner tasks that its test leaves out count as skipped */
     double seconds; /* estimated, with the inner tasks */
+    uint64_t tiles; /* of its actions and the inner tasks */
 } task;
 
 /* Whether the host must wait for the device at this task, so that a command buffer cannot stand for it. */
@@ -160,6 +171,7 @@ typedef struct {
     buffer **buffer_of, **spare_of; /* by value id; a loop's result has a spare */
     buffer *table, *control;
     buffer *pool;           /* holds the staging slots of slabs */
+    buffer *review_buffer;  /* holds the zones and the lists of the running loop */
     buffer *message_buffer; /* in host memory */
     uint64_t slab_room;     /* the most bytes that the pool may take */
     bool off_device;        /* some value is in host memory, or shared with other processes */
@@ -200,6 +212,8 @@ bool fr_carries_layers(const layout *l);
 typedef struct {
     int64_t workgroups[3], piece[3];
     int64_t tiles[3];
+    int64_t first_layer;
+    bool dense;      /* what it stores starts as nonsense, so it may skip no tile */
     int64_t span;    /* elements that an invocation walks */
     int64_t segment; /* and those of them in one dispatch */
     int64_t segments;

@@ -1,6 +1,8 @@
 /* Adds actions to a script, gathering them into submissions. */
 #include "scheduler/plan/script/writer.h"
 
+#include "scheduler/plan/script/review.h"
+
 task *fr_add_task(writer *w, task wanted)
 {
     task *added = CLONE(w->script->arena, &wanted);
@@ -11,8 +13,10 @@ task *fr_add_task(writer *w, task wanted)
 
 writer fr_write_if(writer *w, int word, word_test test)
 {
-    return (writer){.script = w->script,
-                    .parent = fr_add_task(w, (task){.kind = TASK_IF, .word = word, .test = test})};
+    task *condition = fr_add_task(w, (task){.kind = TASK_IF, .word = word, .test = test});
+    writer inner = *w;
+    inner.parent = condition;
+    return inner;
 }
 
 void fr_open_transfer(writer *w)
@@ -27,7 +31,7 @@ static bool is_full(const script *s, const task *open)
            (open->actions.count >= MOST_ACTIONS || open->seconds > fr_submit_seconds(s->plan));
 }
 
-static action *add_action(writer *w, const action *wanted, double seconds)
+action *fr_add_action(writer *w, const action *wanted, double seconds)
 {
     script *s = w->script;
     task *open = w->open && !is_full(s, w->open) ? w->open : fr_add_task(w, (task){.kind = TASK_SUBMIT});
@@ -39,8 +43,18 @@ static action *add_action(writer *w, const action *wanted, double seconds)
     added->seconds = seconds;
     PUSH(s->arena, open->actions, added);
     open->seconds += seconds;
+    open->tiles += wanted->tiles;
     w->open = open;
     return added;
+}
+
+/* A dispatch that takes no list reads nothing from that binding, so the table can stand in. */
+buffer *fr_steering_buffer(const writer *w, const binding *b)
+{
+    const script *s = w->script;
+    return b->use == USE_CONTROL                ? s->control
+           : b->use == USE_LISTS && w->reviewer ? s->review_buffer
+                                                : s->table;
 }
 
 void fr_write_copy(writer *w, buffer *to, uint64_t to_offset, buffer *from, uint64_t from_offset,
@@ -59,7 +73,7 @@ void fr_write_copy(writer *w, buffer *to, uint64_t to_offset, buffer *from, uint
         PUSH(a, copy.buffers, to);
         if (from)
             PUSH(a, copy.buffers, from);
-        add_action(w, &copy, (double)part * device->op_seconds);
+        fr_add_action(w, &copy, (double)part * device->op_seconds);
     }
 }
 
@@ -72,7 +86,7 @@ static action *write_control(writer *w, const value *v, int loop, buffer *table)
     PUSH(s->arena, control.buffers, s->control);
     PUSH(s->arena, control.buffers, s->buffer_of[v->id]);
     PUSH(s->arena, control.buffers, table);
-    return add_action(w, &control, s->plan->profile.dispatch_seconds);
+    return fr_add_action(w, &control, s->plan->profile.dispatch_seconds);
 }
 
 void fr_write_test(writer *w, const value *stop, int loop)
@@ -102,7 +116,6 @@ static action *add_piece(writer *w, action piece, const grid *cover, const int64
 {
     script *s = w->script;
     const layout *l = piece.group->layout;
-    piece.indirect = cover->indirect || w->gate ? fr_add_record(s) : 0;
     piece.bytes = 0;
     double seconds = cover->seconds / (double)cover->segments;
     FOR_AXES (axis, 3) {
@@ -111,6 +124,13 @@ static action *add_piece(writer *w, action piece, const grid *cover, const int64
         seconds *= piece.workgroups[axis] / (double)cover->workgroups[axis];
     }
     push_segment(piece.push, l, cover, segment);
+    const tile_range tiles = fr_tiles_of_piece(&piece, cover);
+    piece.tiles = piece.group->looped ? fr_tiles_in(&tiles) : 0;
+    if (w->reviewer && !cover->dense && fr_find_binding(l, USE_LISTS, NULL, 0)) {
+        fr_take_list(w->reviewer, &tiles, &piece);
+        return fr_add_action(w, &piece, seconds);
+    }
+    piece.indirect = cover->indirect || w->gate ? fr_add_record(s) : 0;
     FOR_AXES (axis, piece.group->stages.items[0]->kernel->raw ? 3 : 0)
         piece.push[PUSH_SPAN + axis] = (uint32_t)cover->workgroups[axis];
     if (cover->indirect) {
@@ -120,7 +140,7 @@ static action *add_piece(writer *w, action piece, const grid *cover, const int64
         push[PUSH_PER_GROUP] = (uint32_t)(fr_walks_along(l, 0) * cover->span);
         push[PUSH_MOST] = piece.workgroups[0];
     }
-    action *added = add_action(w, &piece, seconds);
+    action *added = fr_add_action(w, &piece, seconds);
     if (added->indirect)
         PUSH(s->arena, s->indirect_dispatches, added);
     return added;

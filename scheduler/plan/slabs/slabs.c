@@ -3,6 +3,8 @@
  * pages if it is larger than one. */
 #include "scheduler/plan/slabs/visit.h"
 
+#include "scheduler/plan/script/review.h"
+
 #include <inttypes.h>
 
 static uint64_t slot_offset(const slab_value *it, int64_t slab)
@@ -84,17 +86,19 @@ static void write_dispatch(writer *w, const visit *v, const slab_dispatch *d, in
     const layout *l = d->group->layout;
     action act = {.kind = ACTION_DISPATCH, .group = d->group, .pages = find_pages(s, d)};
     act.regions = NEW_ARRAY(s->arena, region, l->bindings.count);
+    grid cover = fr_find_grid(s, d->group, v->slabs ? &d->computed : NULL);
     FOR_EACH (b, l->bindings) {
-        PUSH(s->arena, act.buffers, b->use == USE_TABLE ? s->table : s->control);
+        PUSH(s->arena, act.buffers, fr_steering_buffer(w, b));
         if (b->value)
             bind_value(v, d->values[b->index], slab, &act, b->index);
+        cover.dense |= b->use == USE_STORE && act.buffers.items[b->index] == s->pool;
     }
     /* A sweep through all the layers keeps its own count of them, and resumes in each slab as it does in each
      * segment. */
     const bool placed = v->slabs && !fr_carries_layers(l);
     act.push[PUSH_FIRST] = placed ? (uint32_t)d->computed.first : 0;
     act.push[PUSH_END] = placed ? (uint32_t)d->computed.end : INT32_MAX;
-    fr_write_pieces(w, &act, fr_find_grid(s, d->group, v->slabs ? &d->computed : NULL));
+    fr_write_pieces(w, &act, cover);
 }
 
 /* Copies between the staging slot and `other`, which holds `layers` of the value from `offset` on. Only the
@@ -114,11 +118,9 @@ static void copy_layers(writer *w, const slab_value *it, int64_t slab, buffer *o
         fr_write_copy(w, s->pool, here, other, there, bytes);
 }
 
-static void write_transfers(writer *w, visit *v, int64_t slab, bool outward)
+static void write_transfer(writer *w, visit *v, int64_t slab, bool outward)
 {
-    if (slab < 0 || slab >= v->slabs)
-        return;
-    fr_enter_slab(v, slab);
+    fr_open_transfer(w);
     FOR_EACH (it, v->values) {
         if (!it->home || it->made != outward || !fr_is_staged(v, it))
             continue;
@@ -126,6 +128,7 @@ static void write_transfers(writer *w, visit *v, int64_t slab, bool outward)
         FOR_EACH (halo, it->halos)
             copy_layers(w, it, slab, w->script->message_buffer, halo->place.offset, halo->layers);
     }
+    w->open = NULL;
 }
 
 static bool is_ever_copied(visit *v)
@@ -139,26 +142,55 @@ static bool is_ever_copied(visit *v)
     return false;
 }
 
+/* The layers that the present slab computes for the values' homes. */
+static interval stored_layers(const visit *v)
+{
+    interval layers = {0};
+    FOR_EACH (d, v->dispatches)
+        FOR_EACH (b, d->group->layout->bindings)
+            if (b->use == USE_STORE && d->values[b->index]->home)
+                layers = fr_hull(layers, d->computed);
+    return layers;
+}
+
+typedef enum { SLAB_OUT, SLAB_IN, SLAB_COMPUTE } slab_job;
+
+/* With `watched`, the host leaves the job out while the slab is quiet. */
+static void write_job(writer *w, visit *v, int64_t slab, slab_job job, bool watched)
+{
+    if (slab < 0 || slab >= v->slabs)
+        return;
+    fr_enter_slab(v, slab);
+    writer awake;
+    if (watched) {
+        awake = fr_write_if(w, fr_watch_layers(w->reviewer, stored_layers(v)), IS_NOT_ZERO);
+        awake.parent->skips = true;
+        w = &awake;
+    }
+    if (job != SLAB_COMPUTE)
+        write_transfer(w, v, slab, job == SLAB_OUT);
+    FOR_EACH (d, v->dispatches)
+        if (job == SLAB_COMPUTE && !fr_is_empty(d->computed))
+            write_dispatch(w, v, d, slab);
+}
+
 /* The turn before the first slab copies it in. Of the two after the last, one copies it out and one waits. */
 static void write_slabs(writer *w, visit *v)
 {
     const layout *l = v->dispatches.items[0]->group->layout;
     const bool copies = is_ever_copied(v);
+    bool watched = copies && w->reviewer;
+    FOR_EACH (d, v->dispatches)
+        watched &= d->group->skips;
     const int64_t way = fr_sweeps_layers(l) && l->sweep.reverse ? -1 : 1, start = way < 0 ? v->slabs - 1 : 0;
     for (int64_t turn = -1; turn <= v->slabs + 1; turn++) {
         const int64_t slab = start + way * turn;
         if (copies) {
-            fr_open_transfer(w);
-            write_transfers(w, v, slab - way, true);
-            write_transfers(w, v, slab + way, false);
-            w->open = NULL;
+            fr_add_task(w, (task){.kind = TASK_WAIT});
+            write_job(w, v, slab - way, SLAB_OUT, watched);
+            write_job(w, v, slab + way, SLAB_IN, watched);
         }
-        if (slab < 0 || slab >= v->slabs)
-            continue;
-        fr_enter_slab(v, slab);
-        FOR_EACH (d, v->dispatches)
-            if (!fr_is_empty(d->computed))
-                write_dispatch(w, v, d, slab);
+        write_job(w, v, slab, SLAB_COMPUTE, watched);
     }
 }
 

@@ -1,0 +1,364 @@
+/* Every few rounds, a review compares each state's two buffers, which hold the results of the last two
+ * rounds. Around each strip that differs it wakes the zones that the change can reach before the next review.
+ * It then lists, for each dispatch, the tiles that meet such a zone, and the dispatch becomes an indirect one
+ * over its list. Any other tile is quiet: both buffers already hold what it would store.
+ *
+ * So the loop's own shaders compare nothing. Where all changes, a review stops at the first word of each
+ * strip, and where all is quiet it reads no state at all. */
+#include "scheduler/plan/script/review.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    /* The reach of a period, in elements. A longer one wakes more around each change, and a shorter one needs
+     * more reviews. */
+    PICTURE_REACH = 16,
+    VOLUME_REACH = 8,
+    ROUNDS_PER_REVIEW_COST = 25, /* a period takes at least so many times as long as its review */
+    STRIP_OPS = 400,
+    LONGEST_PERIOD = 64,
+    LONGEST_REACH = 1 << 28,
+    MOST_LISTS = 1024,
+    MOST_TILE_ZONES = 4096, /* which one invocation looks through */
+    LARGEST_PAGE = 1 << 28, /* of a state, in one dispatch */
+    HEADER_WORDS = 4,       /* of the review's buffer */
+    ENTRY_WORDS = 4,
+};
+
+typedef struct {
+    tile_range tiles;
+    int uses; /* in the two rounds of the survey */
+    int record;
+    int64_t start; /* in the review's buffer, in entries */
+} tile_list;
+
+/* Positions count from the start of this process's part. */
+struct reviewer {
+    script *script;
+    const node *loop;
+    const skipping *known;
+    interval own;
+    int64_t period;
+    int32_t size[FR_MAX_RANK], reach[FR_MAX_RANK];
+    int32_t strip[FR_MAX_RANK], zone[FR_MAX_RANK]; /* their sides, as powers of two */
+    LIST(tile_list) lists;
+    int record; /* that tells of a fixed point, and is followed by those of the lists; 0 during the survey */
+    uint64_t bytes;
+};
+
+/* The push constants of shaders/runtime/compare.glsl. */
+typedef struct {
+    int32_t size[FR_MAX_RANK], strip[FR_MAX_RANK], zone[FR_MAX_RANK], reach[FR_MAX_RANK];
+    uint32_t wraps, element_bytes, first_strip, end_strip, first_unit, units, first_record, end_record,
+        stopped, rank, shared_out;
+} compare_job;
+
+/* And those of list.glsl. */
+typedef struct {
+    int32_t zones[FR_MAX_RANK], zone[FR_MAX_RANK], side[FR_MAX_RANK], origin[FR_MAX_RANK];
+    int32_t first[3], planes;
+    uint32_t count[3], lanes, start, record, axis, turn, rounds, stopped, settled, carries;
+} list_job;
+
+_Static_assert(MAX(sizeof(compare_job), sizeof(list_job)) <= PUSH_COUNT * sizeof(uint32_t),
+               "a job fits an action");
+
+/* ---- Tiles ---- */
+
+tile_range fr_tiles_of_piece(const action *piece, const grid *cover)
+{
+    const layout *l = piece->group->layout;
+    tile_range tiles = {piece->group, .first_layer = cover->first_layer};
+    FOR_AXES (axis, 3) {
+        const int64_t each = l->lone_tiles ? fr_walks_along(l, axis) : 1;
+        tiles.first[axis] = piece->push[PUSH_GROUP_X + axis] * each;
+        tiles.count[axis] = MIN(piece->workgroups[axis] * each, cover->tiles[axis] - tiles.first[axis]);
+    }
+    FOR_AXES (axis, FR_MAX_RANK)
+        tiles.side[axis] = fr_tile_walks(l, axis) * (axis == l->axis ? cover->span : l->block[axis]);
+    return tiles;
+}
+
+uint64_t fr_tiles_in(const tile_range *tiles)
+{
+    return (uint64_t)(tiles->count[0] * tiles->count[1] * tiles->count[2]);
+}
+
+/* The tiles that a workgroup takes from a list, or 0 if there is only a count. */
+static int lanes_of(const tile_range *tiles)
+{
+    return !tiles->group ? 0 : tiles->group->layout->lone_tiles ? fr_invocations(tiles->group->layout) : 1;
+}
+
+/* Each workgroup of the list's shader fills whole workgroups of the dispatch. */
+static uint64_t most_workgroups(const tile_range *tiles)
+{
+    const uint64_t count = fr_tiles_in(tiles), lanes = (uint64_t)MAX(lanes_of(tiles), 1);
+    return count / LIST_LANES * CEIL_DIV(LIST_LANES, lanes) + CEIL_DIV(count % LIST_LANES, lanes);
+}
+
+/* ---- Strips, zones and the period ---- */
+
+static int32_t boxes_along(const int32_t *size, const int32_t *sides, int axis)
+{
+    return ((size[axis] - 1) >> sides[axis]) + 1;
+}
+
+static int64_t boxes_in(const int32_t *size, const int32_t *sides)
+{
+    int64_t count = 1;
+    FOR_AXES (axis, FR_MAX_RANK)
+        count *= boxes_along(size, sides, axis);
+    return count;
+}
+
+/* A strip has at least 16 elements along x, so that it starts with a unit whatever their type. A GPU's are
+ * smaller, since one invocation reads them slowly. A shuffle takes the least, which meet the most edges. */
+static void choose_strips(reviewer *r)
+{
+    static const int32_t sides[][3][FR_MAX_RANK] = {{{7}, {4, 3}, {4, 2, 1}}, {{8}, {4, 4}, {4, 3, 3}}};
+    const plan *p = r->script->plan;
+    memcpy(r->strip, sides[p->profile.vectors_along_x][MIN(r->known->shape.rank, 3) - 1], sizeof r->strip);
+    FOR_AXES (axis, p->options.shuffle ? r->known->shape.rank : 0)
+        r->strip[axis] = (axis ? 0 : 4) + (int32_t)(fr_shuffled(p, axis, 30) % 2);
+}
+
+static int64_t choose_period(const reviewer *r, int passes)
+{
+    const plan *p = r->script->plan;
+    const subgraph *body = r->known->body;
+    if (p->options.shuffle)
+        return 2 + 2 * (fr_shuffled(p, body->nodes.count, 31) % 4 == 0);
+    int64_t reach = MAX(body->notes->steps, 1);
+    FOR_AXES (axis, r->known->shape.rank)
+        reach = r->size[axis] > SHORT_AXIS ? MAX(reach, r->known->pass.reach[axis]) : reach;
+    double round = 0;
+    FOR_EACH (g, body->notes->groups)
+        round += passes * fr_find_grid(r->script, g, NULL).seconds;
+    const double compare = (double)boxes_in(r->size, r->strip) * STRIP_OPS * p->profile.op_seconds;
+    const double review =
+        body->states.count * (compare + p->profile.dispatch_seconds) + p->profile.dispatch_seconds;
+    const double by_reach =
+        (r->known->shape.rank > 2 ? VOLUME_REACH : PICTURE_REACH) / (double)(reach * passes);
+    const double rounds = MAX(by_reach, ROUNDS_PER_REVIEW_COST * review / round);
+    return 2 * (int64_t)ceil(MIN(rounds, LONGEST_PERIOD) / 2);
+}
+
+reviewer *fr_new_reviewer(script *s, const node *loop, int passes)
+{
+    const skipping *known = loop->notes->skipping;
+    const domain shape = known->shape;
+    reviewer *r = NEW(s->arena, reviewer, s, loop, known,
+                      .own = fr_own_layers(s, shape, fr_is_split(shape), s->site.parts.process));
+    const fr_shape sizes = fr_sizes(s, shape);
+    FOR_AXES (axis, FR_MAX_RANK) {
+        r->size[axis] =
+            (int32_t)(axis == shape.rank - 1 ? r->own.end - r->own.first : fr_shape_size(sizes, axis));
+        if (!r->size[axis])
+            return NULL;
+    }
+    choose_strips(r);
+    r->period = choose_period(r, passes);
+    FOR_AXES (axis, FR_MAX_RANK) {
+        r->reach[axis] = (int32_t)MIN(known->pass.reach[axis] * passes * r->period, (int64_t)r->size[axis]);
+        /* A change then wakes only a few zones along each axis. */
+        for (r->zone[axis] = r->strip[axis]; INT64_C(2) << r->zone[axis] < r->reach[axis];)
+            r->zone[axis]++;
+        if (r->reach[axis] > LONGEST_REACH)
+            return NULL;
+    }
+    return boxes_in(r->size, r->strip) <= INT32_MAX / 2 ? r : NULL;
+}
+
+int64_t fr_review_period(const reviewer *r)
+{
+    return r->period;
+}
+
+int fr_settled_word(const reviewer *r)
+{
+    return r->record;
+}
+
+/* ---- Lists ---- */
+
+static const tile_list *find_list(reviewer *r, const tile_range *tiles)
+{
+    tile_list *found = NULL;
+    for (int i = 0; i < MIN(r->lists.count, MOST_LISTS) && !found; i++)
+        found = memcmp(&r->lists.items[i]->tiles, tiles, sizeof *tiles) ? NULL : r->lists.items[i];
+    if (!found)
+        PUSH(r->script->arena, r->lists, found = NEW(r->script->arena, tile_list, .tiles = *tiles));
+    found->uses += !r->record;
+    return found;
+}
+
+void fr_take_list(reviewer *r, const tile_range *tiles, action *piece)
+{
+    const tile_list *list = find_list(r, tiles);
+    piece->listed = true;
+    piece->indirect = list->record;
+    piece->push[PUSH_GROUP_X] = 0;
+    piece->push[PUSH_GROUP_Y] = (uint32_t)list->start;
+    piece->push[PUSH_GROUP_Z] = UINT32_MAX;
+    piece->workgroups[0] = (uint32_t)most_workgroups(tiles);
+    piece->workgroups[1] = piece->workgroups[2] = 1;
+}
+
+int fr_watch_layers(reviewer *r, interval layers)
+{
+    const int slowest = r->known->shape.rank - 1;
+    layers = fr_overlap(layers, r->own);
+    const int64_t first = MAX(layers.first - r->own.first, 0) >> r->zone[slowest];
+    const int64_t last = MAX(layers.end - 1 - r->own.first, 0) >> r->zone[slowest];
+    tile_range zones = {.count = {1, 1, 1}, .first_layer = r->own.first + (first << r->zone[slowest])};
+    FOR_AXES (axis, FR_MAX_RANK) {
+        zones.side[axis] = INT64_C(1) << r->zone[axis];
+        zones.count[MIN(axis, 2)] *= axis == slowest ? last - first + 1 : boxes_along(r->size, r->zone, axis);
+    }
+    return find_list(r, &zones)->record;
+}
+
+static bool is_listable(const reviewer *r, const tile_range *tiles)
+{
+    int64_t zones = 1;
+    FOR_AXES (axis, FR_MAX_RANK)
+        zones *= MIN((tiles->side[axis] >> r->zone[axis]) + 2, (int64_t)boxes_along(r->size, r->zone, axis));
+    const uint64_t workgroups =
+        tiles->group ? most_workgroups(tiles) : CEIL_DIV(fr_tiles_in(tiles), LIST_LANES);
+    return zones <= MOST_TILE_ZONES && workgroups <= r->script->plan->profile.limits.max_groups[0];
+}
+
+bool fr_reserve_lists(reviewer *r)
+{
+    script *s = r->script;
+    /* Some list must end each review. */
+    if (!r->lists.count)
+        fr_watch_layers(r, r->own);
+    int64_t entries = CEIL_DIV(HEADER_WORDS + 2 * boxes_in(r->size, r->zone), ENTRY_WORDS);
+    bool fits = r->lists.count <= MOST_LISTS;
+    FOR_EACH (list, r->lists) {
+        list->start = entries;
+        entries += (int64_t)most_workgroups(&list->tiles) * lanes_of(&list->tiles);
+        fits &= is_listable(r, &list->tiles);
+    }
+    r->bytes = (uint64_t)entries * ENTRY_WORDS * sizeof(uint32_t);
+    if (!fits || r->bytes > s->plan->profile.limits.max_buffer_bytes)
+        return false;
+    s->review_buffer->bytes = MAX(s->review_buffer->bytes, r->bytes);
+    r->record = fr_add_record(s);
+    FOR_EACH (list, r->lists)
+        list->record = fr_add_record(s);
+    return true;
+}
+
+/* ---- Writing ---- */
+
+/* With zeros for stamps, every zone is awake when the first review begins. */
+void fr_start_reviews(writer *w, reviewer *r)
+{
+    w->reviewer = r;
+    fr_write_copy(w, w->script->review_buffer, 0, NULL, 0, r->bytes);
+}
+
+static action review_action(script *s, action_kind kind, const void *job, size_t bytes, uint64_t invocations)
+{
+    action act = {kind, .workgroups = {(uint32_t)CEIL_DIV(invocations, LIST_LANES), 1, 1}};
+    memcpy(act.push, job, bytes);
+    PUSH(s->arena, act.buffers, s->review_buffer);
+    PUSH(s->arena, act.buffers, s->control);
+    return act;
+}
+
+/* Takes the strips of every layer that the page has a part of. */
+static void compare_page(writer *w, const value *result, compare_job job, region page)
+{
+    script *s = w->script;
+    const int slowest = MAX(result->shape.rank - 1, 0);
+    const uint64_t each = fr_layer_bytes(s, result), layers = (uint64_t)job.size[slowest];
+    const uint64_t across =
+        (uint64_t)(boxes_in(job.size, job.strip) / boxes_along(job.size, job.strip, slowest));
+    const uint64_t last = MIN((page.offset + page.bytes - 1) / each, layers - 1);
+    const uint64_t end = ((last >> job.strip[slowest]) + 1) * across;
+    const uint64_t most = (uint64_t)s->plan->profile.limits.max_groups[0] * LIST_LANES;
+    const region regions[] = {{0}, {0}, page, page};
+    job.first_unit = (uint32_t)(page.offset / ROW_ALIGNMENT);
+    job.units = (uint32_t)(page.bytes / ROW_ALIGNMENT);
+    for (uint64_t first = (page.offset / each >> job.strip[slowest]) * across; first < end; first += most) {
+        job.first_strip = (uint32_t)first;
+        job.end_strip = (uint32_t)MIN(first + most, end);
+        const uint32_t strips = job.end_strip - job.first_strip;
+        action compare = review_action(s, ACTION_COMPARE, &job, sizeof job, strips);
+        PUSH(s->arena, compare.buffers, s->buffer_of[result->id]);
+        PUSH(s->arena, compare.buffers, s->spare_of[result->id]);
+        compare.regions = fr_duplicate(s->arena, regions, sizeof regions);
+        const profile *device = &s->plan->profile;
+        fr_add_action(w, &compare,
+                      device->dispatch_seconds + (double)strips * STRIP_OPS * device->op_seconds);
+    }
+}
+
+static void compare_state(writer *w, const value *result, int stopped)
+{
+    const reviewer *r = w->reviewer;
+    const script *s = w->script;
+    compare_job job = {.wraps = r->known->pass.wraps,
+                       .element_bytes = (uint32_t)fr_type_size(result->type),
+                       .first_record = (uint32_t)r->lists.items[0]->record,
+                       .end_record = (uint32_t)(r->lists.items[r->lists.count - 1]->record + CONTROL_RECORD),
+                       .stopped = (uint32_t)stopped,
+                       .rank = (uint32_t)result->shape.rank,
+                       .shared_out = result->notes->split};
+    FOR_AXES (axis, FR_MAX_RANK) {
+        job.size[axis] = job.rank ? r->size[axis] : 1;
+        job.strip[axis] = r->strip[axis];
+        job.zone[axis] = r->zone[axis];
+        job.reach[axis] = r->reach[axis];
+    }
+    const uint64_t bytes = fr_value_bytes(s, result), most = s->plan->profile.limits.max_buffer_bytes;
+    const uint64_t page = bytes <= MIN(most, LARGEST_PAGE) ? bytes : MIN(fr_page_bytes(most), LARGEST_PAGE);
+    for (uint64_t done = 0; done < bytes; done += page)
+        compare_page(w, result, job, (region){done, MIN(page, bytes - done)});
+}
+
+static void write_list(writer *w, const tile_list *list, int64_t rounds, int stopped)
+{
+    const reviewer *r = w->reviewer;
+    const tile_range *tiles = &list->tiles;
+    const layout *l = tiles->group ? tiles->group->layout : NULL;
+    const int rank = r->known->shape.rank, axis = l ? l->axis : 0;
+    list_job job = {.planes = rank > 3 ? (int32_t)CEIL_DIV(r->size[2], tiles->side[2]) : INT32_MAX,
+                    .lanes = (uint32_t)lanes_of(tiles),
+                    .start = (uint32_t)(list->start * ENTRY_WORDS - HEADER_WORDS),
+                    .record = (uint32_t)list->record,
+                    .axis = (uint32_t)axis,
+                    .turn = (uint32_t)(l && fr_trims_walks(l) ? fr_turn_length(l) : tiles->side[axis]),
+                    .rounds = l ? (uint32_t)(rounds * list->uses / 2) : 0,
+                    .stopped = (uint32_t)stopped,
+                    .settled = (uint32_t)r->record,
+                    .carries = l && l->carries};
+    FOR_AXES (each, FR_MAX_RANK) {
+        job.zones[each] = boxes_along(r->size, r->zone, each);
+        job.zone[each] = r->zone[each];
+        job.side[each] = (int32_t)tiles->side[each];
+    }
+    job.origin[rank - 1] = (int32_t)(tiles->first_layer - r->own.first);
+    FOR_AXES (each, 3) {
+        job.first[each] = (int32_t)tiles->first[each];
+        job.count[each] = (uint32_t)tiles->count[each];
+    }
+    const action act = review_action(w->script, ACTION_LIST, &job, sizeof job, fr_tiles_in(tiles));
+    fr_add_action(w, &act, w->script->plan->profile.dispatch_seconds);
+}
+
+/* No tile reads a scalar state, so those matter only to a fixed point. */
+void fr_write_review(writer *w, int64_t rounds, int stopped)
+{
+    const reviewer *r = w->reviewer;
+    FOR_EACH (carried, r->known->body->states)
+        if (carried->result->shape.rank || (r->known->may_settle && !fr_counts_steps(r->loop, carried)))
+            compare_state(w, carried->result, stopped);
+    FOR_EACH (list, r->lists)
+        write_list(w, list, rounds, stopped);
+}
