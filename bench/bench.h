@@ -48,7 +48,8 @@ struct problem {
     fr_shape shape;
     parameter parameters[MOST_PARAMETERS + 1]; /* "steps" multiplies the work */
     leeway leeway;
-    bool for_gpu; /* its targets hold on a GPU, and not on a CPU */
+    const char *algorithm; /* that peers are asked for, if it has not the case's name */
+    bool for_gpu;          /* its targets hold on a GPU, and not on a CPU */
     void (*graph)(fr_graph *g, const problem *p);
     void (*solve)(problem *p); /* makes the inputs, and works out the answers in plain C */
     void (*compete)(const problem *p);
@@ -248,7 +249,7 @@ uint32_t count_tilings(void);
 
 typedef struct {
     fr_timing timing;
-    const char *tiling; /* NULL for the control shader, which has none of what follows */
+    const char *tiling; /* NULL for a shader that steers the run, which has none of what follows */
     int registers, shared_bytes;
     double cost, elements; /* of one element, and how many a pass has */
     double passes;         /* in a run that no stop condition ends; 0 if the data is cut into slabs */

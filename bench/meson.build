@@ -3,7 +3,7 @@ cases = [
   'sum', 'scan', 'compact', 'sort',
   'unsharp', 'chain', 'jacobi', 'thin',
   'gemm', 'gemm_x', 'laplacian', 'lbm', 'lbm_volume', 'median',
-  'until', 'memory', 'small', 'streaming', 'endless', 'start', 'planning',
+  'region', 'region_volume', 'until', 'memory', 'small', 'streaming', 'endless', 'start', 'planning',
   'huge_harris', 'huge_pmlseg', 'budget',
   'gpu_harris', 'gpu_pmlseg', 'device', 'calibrate',
 ]

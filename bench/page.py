@@ -260,6 +260,8 @@ def gpu_target(target: Record) -> str:
     figure, limit = target["figure"], target["limit"]
     if figure == "vector_over_float":
         wanted = f"vector ≤{limit:g} x float"
+    elif figure == "dispatches":
+        wanted = f"dispatches ≤{limit:g}"
     elif figure == "memory":
         wanted = f"memory instructions ≤{limit:g}"
     else:

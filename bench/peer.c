@@ -91,7 +91,7 @@ static char **command_line(rival kind, const problem *p)
     *next++ = new_text("%s/peers/%s", settings.home, peers[kind].file);
     *next++ = new_text("%s", peers[kind].mode ? peers[kind].mode
                                               : devices[fr_device_get_info(settings.device)->kind]);
-    *next++ = new_text("%s", settings.case_name);
+    *next++ = new_text("%s", p->algorithm ? p->algorithm : settings.case_name);
     for (int axis = 0; axis < 2; axis++)
         *next++ = new_text("%lld", (long long)fr_shape_size(p->shape, axis));
     *next = new_text("%s", fr_type_name(p->inputs->type));

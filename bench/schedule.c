@@ -22,7 +22,8 @@ static void count_passes(const task *t, double repeats, shader_record *shaders)
         if (act->group && act->bytes)
             shaders[act->group->id].passes += repeats;
     FOR_EACH (inner, t->tasks)
-        count_passes(inner, t->kind == TASK_REPEAT ? repeats * (double)t->count : repeats, shaders);
+        if (inner->kind != TASK_IF || inner->test == IS_ZERO)
+            count_passes(inner, t->kind == TASK_REPEAT ? repeats * (double)t->count : repeats, shaders);
 }
 
 schedule_record schedule_of(const fr_program *program)

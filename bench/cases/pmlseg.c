@@ -1,4 +1,5 @@
-/* Seeded diffusion, a stencil in a loop: large and small, in a volume, and with a stop condition. */
+/* Seeded diffusion, a stencil in a loop: large and small, in a volume, in a region and with a stop condition.
+ */
 #include "bench.h"
 
 #include <math.h>
@@ -28,11 +29,9 @@ static void stopping_graph(fr_graph *g, const problem *p)
     build(g, p, fr_float(g, 1e-9));
 }
 
-/* The seeds are noise, so that every element matters from the first step. */
-static void solve(problem *p)
+static void diffuse(problem *p, const float *image, const float *seeds)
 {
     const size_t count = elements_in(p->shape);
-    const float *image = random_floats(count, 1), *seeds = random_floats(count, 2);
     const float kappa = (float)parameter_of(p, "kappa"), rate = (float)parameter_of(p, "rate");
     const float low = (float)parameter_of(p, "low"), high = (float)parameter_of(p, "high");
     const int rank = (int)p->shape.rank;
@@ -65,6 +64,32 @@ static void solve(problem *p)
     p->answers[0] = (plane){"field", FR_F32, field};
 }
 
+/* The seeds are noise, so that every element matters from the first step. */
+static void solve(problem *p)
+{
+    diffuse(p, random_floats(elements_in(p->shape), 1), random_floats(elements_in(p->shape), 2));
+}
+
+/* The same in a disc or a ball, off the centre. Around it, the image is below its lower limit. */
+static void solve_region(problem *p)
+{
+    const double share = 0.01, pi = acos(-1), centre = 0.43;
+    const double radius = p->shape.rank > 2 ? cbrt(share * 3 / (4 * pi)) : sqrt(share / pi);
+    const size_t count = elements_in(p->shape);
+    float *image = random_floats(count, 1), *seeds = random_floats(count, 2);
+    for (size_t i = 0; i < count; i++) {
+        double squares = 0;
+        for (size_t axis = 0, rest = i; axis < (size_t)p->shape.rank; rest /= (size_t)p->shape.size[axis++]) {
+            const double off =
+                (double)(rest % (size_t)p->shape.size[axis]) / (double)p->shape.size[axis] - centre;
+            squares += off * off;
+        }
+        if (squares > radius * radius)
+            image[i] = seeds[i] = 0;
+    }
+    diffuse(p, image, seeds);
+}
+
 static recording *yardstick(const problem *p, const pipeline *pipe)
 {
     const int count = (int)parameter_of(p, "steps") / YARDSTICK_STEPS;
@@ -85,9 +110,17 @@ static recording *yardstick(const problem *p, const pipeline *pipe)
     return list;
 }
 
+static contestant *enter_dense(const problem *p)
+{
+    fr_compile_desc dense = settings.schedule;
+    dense.flags |= FR_NO_SKIP;
+    return settings.wanted[VARIANT] ? enter_program("no skipping", p, &dense) : NULL;
+}
+
 static void compete(const problem *p)
 {
     const contestant *freshet = enter_freshet(p);
+    at_most(freshet, enter_dense(p), 1.05);
     at_most(freshet, enter_yardstick(p, "pmlseg.comp", "tts", yardstick), 1.15);
     compare(freshet, enter_pmlseg_expert(p));
     at_least(enter_naive(p), freshet, 5);
@@ -113,16 +146,31 @@ static void compete_in_volume(const problem *p)
 {
     const contestant *freshet = enter_freshet(p);
     at_most(freshet, enter_variant("a picture", scaled(pmlseg_case, settings.scale)), 3);
+    at_most(freshet, enter_dense(p), 1.05);
+}
+
+static void compete_in_region(const problem *p)
+{
+    const contestant *freshet = enter_alone(p);
+    at_least(enter_dense(p), freshet, 10);
+    if (p->shape.rank == 2)
+        at_least(enter_peer(NATIVE_HALIDE, p, NULL), freshet, 3);
 }
 
 static void compete_with_counting(const problem *p)
 {
     problem counted = *p;
     counted.graph = graph;
-    fr_compile_desc single = settings.schedule;
-    single.steps_per_dispatch = 1;
-    const contestant *stopping = enter_program("Freshet", p, &single);
-    at_most(stopping, enter_program("no condition", &counted, &single), 1.25);
+    const contestant *stopping = enter_alone(p);
+    at_most(stopping, enter_program("no condition", &counted, &settings.schedule), 1.3);
+    /* In case the scheduler's own choice is not the best for the counted loop. */
+    static const uint32_t others[] = {3, 6, 8};
+    for (int i = 0; i < COUNT_OF(others) && settings.wanted[VARIANT]; i++) {
+        fr_compile_desc forced = settings.schedule;
+        forced.steps_per_dispatch = others[i];
+        at_most(stopping, enter_program(new_text("that at %u steps a pass", others[i]), &counted, &forced),
+                1.3);
+    }
 }
 
 static void compete_with_dispatches(const problem *p)
@@ -157,13 +205,14 @@ static void measure_memory(const problem *p)
 }
 
 /* The yardstick has these settings built in, with a rate of 0.2. */
-#define SPREAD(count, speed)                                                                                 \
+#define SPREAD_BY(solver, count, speed)                                                                      \
     .parameters = {{"steps", count},                                                                         \
                    {"kappa", 0.316227766},                                                                   \
                    {"rate", speed},                                                                          \
                    {"low", 0.02},                                                                            \
                    {"high", 0.98}},                                                                          \
-    .leeway = {1e-4}, .solve = solve
+    .leeway = {1e-4}, .solve = (solver)
+#define SPREAD(count, speed) SPREAD_BY(solve, count, speed)
 
 const problem pmlseg_case = {
     "100 steps of seeded diffusion", {2, {2048, 2048}}, SPREAD(100, 0.2), .graph = graph, .compete = compete,
@@ -180,6 +229,21 @@ const problem volume_case = {
     "12 steps of pmlseg in a volume", {3, {256, 256, 256}}, SPREAD(12, 0.15), .graph = graph,
     .compete = compete_in_volume,
 };
+const problem region_case = {
+    "200 steps of pmlseg in a region of 1 %",
+    {2, {2048, 2048}},
+    SPREAD_BY(solve_region, 200, 0.2),
+    .algorithm = "pmlseg",
+    .graph = graph,
+    .compete = compete_in_region,
+};
+const problem region_volume_case = {
+    "100 steps of pmlseg in 1 % of a volume",
+    {3, {256, 256, 256}},
+    SPREAD_BY(solve_region, 100, 0.15),
+    .graph = graph,
+    .compete = compete_in_region,
+};
 const problem small_case = {
     "10,000 steps of pmlseg",           {2, {64, 64}}, SPREAD(10000, 0.2), .graph = graph,
     .compete = compete_with_dispatches,
@@ -192,9 +256,6 @@ const problem memory_case = {
     .compete = measure_memory,
 };
 const problem until_case = {
-    "20 steps of pmlseg with a stop condition, one step a dispatch",
-    {2, {2048, 2048}},
-    SPREAD(20, 0.2),
-    .graph = stopping_graph,
+    "48 steps of pmlseg with a stop condition", {2, {2048, 2048}}, SPREAD(48, 0.2), .graph = stopping_graph,
     .compete = compete_with_counting,
 };

@@ -8,7 +8,6 @@ layout(push_constant) uniform Job {
     uint element_bytes;
     uint first_strip, end_strip;
     uint first_unit, units;        // the part of the state that is bound, in units of 16 bytes
-    uint first_record, end_record; // of the lists
     uint stopped;                  // the control word that tells of the loop's stop, or 0
     uint rank;
     uint shared_out; // whether other processes have the layers beyond this part
@@ -25,8 +24,6 @@ uvec4 difference(int unit) { return one[unit] ^ other[unit]; }
 #endif
 
 uint fr_zero = job.rank >> 31; // for flattening, as in prelude.glsl
-
-const uint RECORD = 4;
 
 ivec4 zones = (job.size - 1 >> job.zone) + 1;
 
@@ -70,11 +67,8 @@ void main()
     uint strip = job.first_strip + gl_GlobalInvocationID.x, review = ended + 1u;
     if (strip >= job.end_strip || (job.stopped != 0u && control[job.stopped] != 0u))
         return;
-    if (gl_GlobalInvocationID.x == 0u) {
+    if (gl_GlobalInvocationID.x == 0u)
         begun = review;
-        for (uint record = job.first_record; record < job.end_record; record += RECORD)
-            control[record] = 0u;
-    }
     ivec4 first = nth_cell(strip, uvec3((job.size - 1 >> job.strip) + 1)) << job.strip;
     ivec4 size = min(ivec4(1) << job.strip, job.size - first);
     // A scalar has no zones. Of the rest, only what was awake can have changed.

@@ -1,5 +1,6 @@
 // Lists those tiles of a dispatch that meet a zone that is awake, and counts the workgroups that take them. An
 // entry is a tile's position, and then the first and the end of its turns in a word, which is 0 for no tile.
+// Where it has several workgroups it runs twice, and the first time only counts the tiles of each.
 
 layout(push_constant) uniform Job {
     ivec4 zones, zone; // how many there are, and their sides as powers of two
@@ -9,8 +10,8 @@ layout(push_constant) uniform Job {
     int planes;        // the tiles along the third axis alone
     uvec3 count;
     uint lanes;   // the tiles that a workgroup takes, or 0 to write no list
-    uint start;   // of the list, among the words
-    uint record;  // of the dispatch
+    uint start;   // of the list, among the words. The counts come just before it, last first
+    uint record;  // of the dispatch, or 0 to count
     int axis;     // of the walk
     int turn;     // its elements along that
     uint rounds;  // that will use the list
@@ -23,8 +24,8 @@ uint fr_zero = job.lanes >> 31; // for flattening, as in prelude.glsl
 
 const uint LANES = 128, TILES_LOW = 1, TILES_HIGH = 2;
 
-shared uint votes[LANES / 32];
-shared uint first_entry;
+// For each 32 lanes: a bit for each tile that is awake, and some of the tiles of earlier workgroups.
+shared uint votes[LANES / 32], counted[LANES / 32];
 
 // The turns of a tile that meet a zone that is awake.
 uint find_turns(ivec3 tile, bool exists)
@@ -52,13 +53,17 @@ void put(uint entry, uvec4 contents)
         words[job.start + 4u * entry + i] = contents[i];
 }
 
-// Takes room in the list for the workgroup's tiles, and adds them to those that have run.
-void reserve(uint tiles, uint workgroups)
+// For one invocation of the last workgroup, which knows all the tiles.
+void finish(uint tiles, uint workgroups)
 {
-    first_entry = atomicAdd(control[job.record], workgroups) * job.lanes;
-    uint runs = tiles * job.rounds;
-    if (atomicAdd(control[TILES_LOW], runs) + runs < runs)
-        atomicAdd(control[TILES_HIGH], 1u);
+    ended = begun;
+    control[job.settled] = uint(changed != begun);
+    control[job.record] = workgroups;
+    control[job.record + 1u] = control[job.record + 2u] = 1u;
+    uint high, low, carry;
+    umulExtended(tiles, job.rounds, high, low);
+    control[TILES_LOW] = uaddCarry(control[TILES_LOW], low, carry);
+    control[TILES_HIGH] += high + carry;
 }
 
 void main()
@@ -66,34 +71,34 @@ void main()
     uint lane = gl_LocalInvocationIndex, number = gl_GlobalInvocationID.x;
     if (job.stopped != 0u && control[job.stopped] != 0u)
         return;
-    if (number == 0u) {
-        ended = begun;
-        control[job.settled] = uint(changed != begun);
-        control[job.record + 1u] = control[job.record + 2u] = 1u;
-    }
     if (lane < LANES / 32)
-        votes[lane] = 0u;
+        votes[lane] = counted[lane] = 0u;
     barrier();
-    ivec4 cell = nth_cell(number, job.count);
+    // Tiles that share a workgroup all take as long as the longest, so those at one height go together.
+    ivec4 cell = job.lanes > 1u && job.axis == 1 ? nth_cell(number, job.count.xzy).xzyw : nth_cell(number, job.count);
     ivec3 tile = job.first + cell.xyz;
     uint turns = find_turns(tile, cell.w == 0);
     turns = turns == 0u && number == 0u ? job.carries << 16 : turns;
-    if (turns != 0u)
-        atomicOr(votes[lane / 32], 1u << lane % 32);
+    atomicOr(votes[lane / 32], uint(turns != 0u) << lane % 32);
+    for (uint earlier = lane; earlier < gl_WorkGroupID.x && job.record != 0u; earlier += LANES)
+        atomicAdd(counted[lane / 32], words[job.start - 1u - earlier]);
     barrier();
 
     // The tiles keep their order, so that neighbouring invocations of the dispatch read neighbouring memory.
-    uint tiles = 0u, earlier = 0u;
+    uint place = 0u, end = 0u;
     for (uint i = 0u; i < LANES / 32; i++) {
-        tiles += bitCount(votes[i]);
-        earlier += bitCount(votes[i] & (i < lane / 32 ? ~0u : i == lane / 32 ? (1u << lane % 32) - 1u : 0u));
+        uint ahead = i < lane / 32 ? ~0u : i == lane / 32 ? (1u << lane % 32) - 1u : 0u;
+        place += counted[i] + bitCount(votes[i] & ahead);
+        end += counted[i] + bitCount(votes[i]);
     }
-    uint workgroups = (tiles + max(job.lanes, 1u) - 1u) / max(job.lanes, 1u);
-    if (lane == 0u && tiles != 0u)
-        reserve(tiles, workgroups);
-    barrier();
-    if (turns != 0u && job.lanes != 0u)
-        put(first_entry + earlier, uvec4(tile, turns));
-    if (tiles + lane < workgroups * job.lanes)
-        put(first_entry + tiles + lane, uvec4(0));
+    bool last = job.record != 0u && gl_WorkGroupID.x == gl_NumWorkGroups.x - 1u;
+    uint workgroups = (end + max(job.lanes, 1u) - 1u) / max(job.lanes, 1u);
+    if (job.record == 0u && lane == 0u)
+        words[job.start - 1u - gl_WorkGroupID.x] = end;
+    if (job.record != 0u && job.lanes != 0u && turns != 0u)
+        put(place, uvec4(tile, turns));
+    if (last && end + lane < workgroups * job.lanes)
+        put(end + lane, uvec4(0));
+    if (last && lane == 0u)
+        finish(end, workgroups);
 }

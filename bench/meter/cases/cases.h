@@ -23,6 +23,7 @@ typedef struct {
 /* Counts are for an element and step. 0 sets no target. */
 typedef struct {
     double vector, memory, dram_bytes;        /* the most */
+    double dispatches;                        /* the most, in all */
     double vector_over_float;                 /* the most vector instructions for each that does float work */
     double load_coalescing, store_coalescing; /* the least */
     double radeon, h100;                      /* the least estimated share of the roofline */

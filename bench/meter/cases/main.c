@@ -133,9 +133,10 @@ static void describe(const workload *w)
                                       : 1),
            (double)cells_in(w) * (w->bytes + w->step_bytes * size->steps));
     printf("\"targets\": {\"vector\": %g, \"memory\": %g, \"dram_bytes\": %g, \"vector_over_float\": %g, "
-           "\"load_coalescing\": %g, \"store_coalescing\": %g, \"RX6800\": %g, \"H100\": %g}}\n",
+           "\"load_coalescing\": %g, \"store_coalescing\": %g, \"RX6800\": %g, \"H100\": %g, \"dispatches\": "
+           "%g}}\n",
            t.vector, t.memory, t.dram_bytes, t.vector_over_float, t.load_coalescing, t.store_coalescing,
-           t.radeon, t.h100);
+           t.radeon, t.h100, t.dispatches);
 }
 
 void bad_usage(const char *expected, const char *given)

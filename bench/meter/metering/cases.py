@@ -9,7 +9,7 @@ from .text import undefined_text
 from .tools import Parts
 
 # Their targets are ceilings; the others are shares.
-COUNTS = ("vector", "memory", "dram_bytes", "vector_over_float")
+COUNTS = ("vector", "memory", "dram_bytes", "vector_over_float", "dispatches")
 
 
 @dataclass(frozen=True)

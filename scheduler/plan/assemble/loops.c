@@ -12,15 +12,18 @@
  */
 enum { TESTS_PER_SUBMISSION = 4 };
 
+/* A loop takes at least so many times as long as a copy that it may not need. */
+enum { ROUNDS_PER_COPY_COST = 50 };
+
 /* Where a loop's states are, as its rounds are written. */
 typedef enum { IN_INITIAL, IN_RESULT, IN_SPARE } state_place;
 
 typedef struct {
-    state_place states;
-    state_place first_target; /* which the round that reads the initial values writes */
-    int record;               /* in the control buffer if the loop has a stop condition, and otherwise 0 */
-    int settled;              /* what write_phase returned, if there is a stop condition */
-    bool plain;               /* the body has no inner loop and no slabs, so the device alone can skip it */
+    state_place states, before; /* now, and before the last round */
+    state_place first_target;   /* which the round that reads the initial values writes */
+    int record;                 /* in the control buffer if the loop has a stop condition, and otherwise 0 */
+    int settled;                /* what write_phase returned, if there is a stop condition */
+    bool plain;                 /* the body has no inner loop and no slabs, so the device alone can skip it */
 } loop_cursor;
 
 /* A number of equal rounds. */
@@ -73,6 +76,7 @@ static void write_round(writer *w, const phase *part, loop_cursor *at)
 {
     const state_place target = next_place(at);
     bind_states(w->script, part->body, at->states, target);
+    at->before = at->states;
     at->states = target;
     if (part->passes_per_visit)
         fr_write_visit(w, fr_visit_passes(w->script, part->body, part->passes_per_visit));
@@ -86,9 +90,7 @@ static int64_t rounds_per_submission(const script *s, const subgraph *body, cons
 {
     if (!at->plain)
         return 1;
-    double seconds = s->plan->profile.dispatch_seconds;
-    FOR_EACH (g, body->notes->groups)
-        seconds += fr_find_grid(s, g, NULL).seconds;
+    const double seconds = s->plan->profile.dispatch_seconds + fr_pass_seconds(s, body);
     const int most_actions = at->record ? MOST_ACTIONS / TESTS_PER_SUBMISSION : MOST_ACTIONS;
     const int most_rounds = most_actions / (body->notes->groups.count + 1);
     return (int64_t)MIN(fr_submit_seconds(s->plan) / seconds, most_rounds);
@@ -109,18 +111,43 @@ static void survey(const writer *w, const phase *part, reviewer *r, loop_cursor 
         s->indirect_dispatches.items[s->indirect_dispatches.count = before.indirect_dispatches.count] = NULL;
 }
 
-/* NULL if so many rounds are too few to review, or cannot skip. Their lists are reserved however few they
- * are, so that a loop's memory does not depend on its count. */
+/* NULL if so many rounds cannot skip, or are no more than one period. Their lists are reserved however few
+ * they are, so that a loop's memory does not depend on its count. */
 static reviewer *plan_reviews(const writer *w, const phase *part, int64_t rounds, const loop_cursor *at)
 {
     const node *loop = part->body->loop;
     if (!loop->notes->skipping || loop->notes->skipping->body != part->body)
         return NULL;
     reviewer *r = fr_new_reviewer(w->script, loop, MAX(part->passes_per_visit, 1));
-    if (!r || (w->script->cut && rounds < fr_review_period(r)))
+    if (!r || (w->script->cut && rounds <= fr_review_period(r)))
         return NULL;
     survey(w, part, r, *at);
-    return fr_reserve_lists(r) && rounds >= fr_review_period(r) ? r : NULL;
+    return fr_reserve_lists(r) && rounds > fr_review_period(r) ? r : NULL;
+}
+
+/* After the first round, the buffer that the second will write has yet to hold what its quiet tiles should.
+ */
+static void write_review(writer *w, const subgraph *body, int64_t rounds, const loop_cursor *at)
+{
+    const script *s = w->script;
+    const int stopped = at->record ? at->record + LOOP_STOPPED : 0;
+    FOR_EACH (carried, body->states) {
+        buffer *const homes[] = {state_buffer(s, carried, at->states), state_buffer(s, carried, at->before)};
+        fr_compare_state(w, carried, homes, stopped);
+        if (at->before == IN_INITIAL && carried->result->shape.rank)
+            fr_initialise(w, carried->result, state_buffer(s, carried, next_place(at)), homes[0]);
+    }
+    fr_write_lists(w, rounds, stopped);
+}
+
+/* That copy spares a second round of every tile, but is wasted where everything changes. */
+static bool may_review_first_round(const script *s, const phase *part)
+{
+    const profile *device = &s->plan->profile;
+    double copy = 0;
+    FOR_EACH (carried, part->body->states)
+        copy += 2 * (double)fr_value_bytes(s, carried->result) * device->byte_cost * device->op_seconds;
+    return !s->cut && copy * ROUNDS_PER_COPY_COST < fr_pass_seconds(s, part->body) * (double)part->rounds;
 }
 
 static void write_rounds(writer *w, const phase *part, int64_t count, loop_cursor *at)
@@ -128,7 +155,7 @@ static void write_rounds(writer *w, const phase *part, int64_t count, loop_curso
     const int64_t period = w->reviewer ? fr_review_period(w->reviewer) : 0;
     for (int64_t i = 0; i < count; i++) {
         if (period && i % period == 0)
-            fr_write_review(w, MIN(period, count - i), at->record ? at->record + LOOP_STOPPED : 0);
+            write_review(w, part->body, MIN(period, count - i), at);
         write_round(w, part, at);
     }
 }
@@ -136,14 +163,18 @@ static void write_rounds(writer *w, const phase *part, int64_t count, loop_curso
 /* Returns the control word that tells whether the phase has reached a fixed point, or 0. */
 static int write_phase(writer *w, const phase *part, loop_cursor *at)
 {
-    /* The first round reads other buffers than the rest, so it cannot be in a batch. A review needs one more.
-     */
-    int64_t ahead = at->states == IN_INITIAL;
-    reviewer *r = plan_reviews(w, part, part->rounds - ahead - 1, at);
-    ahead += r != NULL;
+    /* A review needs a round before it. A round or a review that reads the initial values cannot be in a
+     * batch. */
+    const bool initial = at->states == IN_INITIAL;
+    reviewer *r = plan_reviews(w, part, part->rounds - 1 - initial, at);
+    int64_t ahead = r && initial && !may_review_first_round(w->script, part) ? 2 : r || initial;
     write_rounds(w, part, ahead, at);
     if (r)
         fr_start_reviews(w, r);
+    if (r && at->before == IN_INITIAL) {
+        write_rounds(w, part, fr_review_period(r), at);
+        ahead += fr_review_period(r);
+    }
     const int settled = r && part->body->loop->notes->skipping->may_settle ? fr_settled_word(r) : 0;
 
     /* A batch has an even number of rounds, so that it leaves the states in the buffers where it found them.

@@ -10,6 +10,7 @@ enum {
     FEWEST_GROUPS = 16,          /* in a piece, to give every core some */
     WALK_PER_LOOKBACK = 8,       /* which keeps the steps ahead of a chunk a small part of the work */
     UNTRIMMED_WALK = 32,         /* elements, of a tile that is skipped whole or not at all */
+    WALK_PER_WARM_UP = 16,       /* but that it stays at least */
     MOST_PIECES = 1 << 16,
 };
 
@@ -98,7 +99,7 @@ static void find_span(const script *s, const group *g, fr_shape shape, const int
     } else {
         const int64_t lookback = l->sweep.lookback ? fr_number(s, l->sweep.lookback) / turn : 0;
         int64_t walk = MAX(MAX(l->walk, 1), MIN(WALK_PER_LOOKBACK * lookback, most_blocks));
-        walk = g->skips && l->combines ? MIN(walk, MAX(UNTRIMMED_WALK / turn, WALK_PER_LOOKBACK * l->warm_up))
+        walk = g->skips && l->combines ? MIN(walk, MAX(UNTRIMMED_WALK / turn, WALK_PER_WARM_UP * l->warm_up))
                                        : walk;
         result->span = MAX(walk, 1) * turn;
         /* A walk is shortened until the device is busy, unless most of it would then be warming up. */
@@ -137,10 +138,10 @@ static grid cover_shape(const script *s, const group *g, fr_shape shape, const i
     return result;
 }
 
-/* A piece that takes its tiles from a list has all its workgroups along x, and up to twice as many. */
+/* A piece that takes its tiles from a list has all its workgroups along x. */
 static void fit_lists(const profile *device, grid *cover)
 {
-    const double most = MAX(device->limits.max_groups[0] / 2.0 - 1, 1);
+    const double most = device->limits.max_groups[0];
     for (int axis = 2; axis >= 0; axis--)
         while (cover->piece[axis] > 1 &&
                (double)cover->piece[0] * (double)(cover->piece[1] * cover->piece[2]) > most)
@@ -170,6 +171,14 @@ grid fr_find_grid(const script *s, const group *g, const interval *layers)
     result.first_layer = layers ? layers->first : 0;
     result.seconds = MAX(result.seconds, result.latency * (double)result.segments) + device->dispatch_seconds;
     return result;
+}
+
+double fr_pass_seconds(const script *s, const subgraph *body)
+{
+    double seconds = 0;
+    FOR_EACH (g, body->notes->groups)
+        seconds += fr_find_grid(s, g, NULL).seconds;
+    return seconds;
 }
 
 void fr_count_tiles(script *s)

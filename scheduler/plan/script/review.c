@@ -17,6 +17,7 @@ enum {
     VOLUME_REACH = 8,
     ROUNDS_PER_REVIEW_COST = 25, /* a period takes at least so many times as long as its review */
     STRIP_OPS = 400,
+    REVIEW_MISSES = 8, /* one after another, in each of its dispatches */
     LONGEST_PERIOD = 64,
     LONGEST_REACH = 1 << 28,
     MOST_LISTS = 1024,
@@ -50,8 +51,7 @@ struct reviewer {
 /* The push constants of shaders/runtime/compare.glsl. */
 typedef struct {
     int32_t size[FR_MAX_RANK], strip[FR_MAX_RANK], zone[FR_MAX_RANK], reach[FR_MAX_RANK];
-    uint32_t wraps, element_bytes, first_strip, end_strip, first_unit, units, first_record, end_record,
-        stopped, rank, shared_out;
+    uint32_t wraps, element_bytes, first_strip, end_strip, first_unit, units, stopped, rank, shared_out;
 } compare_job;
 
 /* And those of list.glsl. */
@@ -66,6 +66,11 @@ _Static_assert(MAX(sizeof(compare_job), sizeof(list_job)) <= PUSH_COUNT * sizeof
 
 /* ---- Tiles ---- */
 
+static int64_t tile_side(const layout *l, const grid *cover, int axis)
+{
+    return fr_tile_walks(l, axis) * (axis == l->axis ? cover->span : l->block[axis]);
+}
+
 tile_range fr_tiles_of_piece(const action *piece, const grid *cover)
 {
     const layout *l = piece->group->layout;
@@ -76,7 +81,7 @@ tile_range fr_tiles_of_piece(const action *piece, const grid *cover)
         tiles.count[axis] = MIN(piece->workgroups[axis] * each, cover->tiles[axis] - tiles.first[axis]);
     }
     FOR_AXES (axis, FR_MAX_RANK)
-        tiles.side[axis] = fr_tile_walks(l, axis) * (axis == l->axis ? cover->span : l->block[axis]);
+        tiles.side[axis] = tile_side(l, cover, axis);
     return tiles;
 }
 
@@ -91,11 +96,10 @@ static int lanes_of(const tile_range *tiles)
     return !tiles->group ? 0 : tiles->group->layout->lone_tiles ? fr_invocations(tiles->group->layout) : 1;
 }
 
-/* Each workgroup of the list's shader fills whole workgroups of the dispatch. */
+/* Of the dispatch that takes them all. */
 static uint64_t most_workgroups(const tile_range *tiles)
 {
-    const uint64_t count = fr_tiles_in(tiles), lanes = (uint64_t)MAX(lanes_of(tiles), 1);
-    return count / LIST_LANES * CEIL_DIV(LIST_LANES, lanes) + CEIL_DIV(count % LIST_LANES, lanes);
+    return CEIL_DIV(fr_tiles_in(tiles), (uint64_t)MAX(lanes_of(tiles), 1));
 }
 
 /* ---- Strips, zones and the period ---- */
@@ -124,6 +128,17 @@ static void choose_strips(reviewer *r)
         r->strip[axis] = (axis ? 0 : 4) + (int32_t)(fr_shuffled(p, axis, 30) % 2);
 }
 
+/* In operations. Its dispatches are small, and spend their time starting and waiting for memory. */
+static double review_cost(const reviewer *r)
+{
+    const profile *device = &r->script->plan->profile;
+    const double waiting = REVIEW_MISSES * device->miss_cycles * device->lanes;
+    const double dispatch =
+        MAX(device->dispatch_cost + waiting, device->dispatch_seconds / device->op_seconds);
+    const int states = r->known->body->states.count;
+    return (states + 2) * dispatch + states * (double)boxes_in(r->size, r->strip) * STRIP_OPS;
+}
+
 static int64_t choose_period(const reviewer *r, int passes)
 {
     const plan *p = r->script->plan;
@@ -133,16 +148,31 @@ static int64_t choose_period(const reviewer *r, int passes)
     int64_t reach = MAX(body->notes->steps, 1);
     FOR_AXES (axis, r->known->shape.rank)
         reach = r->size[axis] > SHORT_AXIS ? MAX(reach, r->known->pass.reach[axis]) : reach;
-    double round = 0;
-    FOR_EACH (g, body->notes->groups)
-        round += passes * fr_find_grid(r->script, g, NULL).seconds;
-    const double compare = (double)boxes_in(r->size, r->strip) * STRIP_OPS * p->profile.op_seconds;
-    const double review =
-        body->states.count * (compare + p->profile.dispatch_seconds) + p->profile.dispatch_seconds;
+    const double round = passes * fr_pass_seconds(r->script, body) / p->profile.op_seconds +
+                         body->notes->groups.count * p->profile.dispatch_cost;
     const double by_reach =
         (r->known->shape.rank > 2 ? VOLUME_REACH : PICTURE_REACH) / (double)(reach * passes);
-    const double rounds = MAX(by_reach, ROUNDS_PER_REVIEW_COST * review / round);
+    const double rounds = MAX(by_reach, ROUNDS_PER_REVIEW_COST * review_cost(r) / round);
     return 2 * (int64_t)ceil(MIN(rounds, LONGEST_PERIOD) / 2);
+}
+
+/* A change should wake only a few zones along an axis. On a GPU, where an invocation waits for each zone that
+ * it looks at, a tile should also meet only a few. */
+static int32_t choose_zone(const reviewer *r, int axis)
+{
+    const bool waits = r->script->plan->profile.lanes > 0;
+    int64_t least = r->reach[axis] / (waits ? 1 : 2);
+    FOR_EACH (g, r->known->body->notes->groups) {
+        if (!waits || !g->skips)
+            continue;
+        const grid cover = fr_find_grid(r->script, g, NULL);
+        const int64_t across = axis == g->layout->axis && fr_trims_walks(g->layout) ? 4 : 2;
+        least = MAX(least, tile_side(g->layout, &cover, axis) / across);
+    }
+    int32_t zone = r->strip[axis];
+    while (INT64_C(1) << zone < least)
+        zone++;
+    return zone;
 }
 
 reviewer *fr_new_reviewer(script *s, const node *loop, int passes)
@@ -162,9 +192,7 @@ reviewer *fr_new_reviewer(script *s, const node *loop, int passes)
     r->period = choose_period(r, passes);
     FOR_AXES (axis, FR_MAX_RANK) {
         r->reach[axis] = (int32_t)MIN(known->pass.reach[axis] * passes * r->period, (int64_t)r->size[axis]);
-        /* A change then wakes only a few zones along each axis. */
-        for (r->zone[axis] = r->strip[axis]; INT64_C(2) << r->zone[axis] < r->reach[axis];)
-            r->zone[axis]++;
+        r->zone[axis] = choose_zone(r, axis);
         if (r->reach[axis] > LONGEST_REACH)
             return NULL;
     }
@@ -239,7 +267,8 @@ bool fr_reserve_lists(reviewer *r)
     int64_t entries = CEIL_DIV(HEADER_WORDS + 2 * boxes_in(r->size, r->zone), ENTRY_WORDS);
     bool fits = r->lists.count <= MOST_LISTS;
     FOR_EACH (list, r->lists) {
-        list->start = entries;
+        /* The list's shader leaves a count for each of its workgroups ahead of the list. */
+        list->start = entries += (int64_t)CEIL_DIV(fr_tiles_in(&list->tiles), LIST_LANES * ENTRY_WORDS);
         entries += (int64_t)most_workgroups(&list->tiles) * lanes_of(&list->tiles);
         fits &= is_listable(r, &list->tiles);
     }
@@ -272,7 +301,7 @@ static action review_action(script *s, action_kind kind, const void *job, size_t
 }
 
 /* Takes the strips of every layer that the page has a part of. */
-static void compare_page(writer *w, const value *result, compare_job job, region page)
+static void compare_page(writer *w, const value *result, buffer *const homes[2], compare_job job, region page)
 {
     script *s = w->script;
     const int slowest = MAX(result->shape.rank - 1, 0);
@@ -290,8 +319,8 @@ static void compare_page(writer *w, const value *result, compare_job job, region
         job.end_strip = (uint32_t)MIN(first + most, end);
         const uint32_t strips = job.end_strip - job.first_strip;
         action compare = review_action(s, ACTION_COMPARE, &job, sizeof job, strips);
-        PUSH(s->arena, compare.buffers, s->buffer_of[result->id]);
-        PUSH(s->arena, compare.buffers, s->spare_of[result->id]);
+        PUSH(s->arena, compare.buffers, homes[0]);
+        PUSH(s->arena, compare.buffers, homes[1]);
         compare.regions = fr_duplicate(s->arena, regions, sizeof regions);
         const profile *device = &s->plan->profile;
         fr_add_action(w, &compare,
@@ -299,14 +328,17 @@ static void compare_page(writer *w, const value *result, compare_job job, region
     }
 }
 
-static void compare_state(writer *w, const value *result, int stopped)
+/* No tile reads a scalar state, so those matter only to a fixed point. */
+void fr_compare_state(writer *w, const state *carried, buffer *const homes[2], int stopped)
 {
     const reviewer *r = w->reviewer;
+    const value *result = carried->result;
+    if (!result->shape.rank && (!r->known->may_settle || fr_counts_steps(r->loop, carried)))
+        return;
     const script *s = w->script;
     compare_job job = {.wraps = r->known->pass.wraps,
                        .element_bytes = (uint32_t)fr_type_size(result->type),
-                       .first_record = (uint32_t)r->lists.items[0]->record,
-                       .end_record = (uint32_t)(r->lists.items[r->lists.count - 1]->record + CONTROL_RECORD),
+
                        .stopped = (uint32_t)stopped,
                        .rank = (uint32_t)result->shape.rank,
                        .shared_out = result->notes->split};
@@ -319,7 +351,7 @@ static void compare_state(writer *w, const value *result, int stopped)
     const uint64_t bytes = fr_value_bytes(s, result), most = s->plan->profile.limits.max_buffer_bytes;
     const uint64_t page = bytes <= MIN(most, LARGEST_PAGE) ? bytes : MIN(fr_page_bytes(most), LARGEST_PAGE);
     for (uint64_t done = 0; done < bytes; done += page)
-        compare_page(w, result, job, (region){done, MIN(page, bytes - done)});
+        compare_page(w, result, homes, job, (region){done, MIN(page, bytes - done)});
 }
 
 static void write_list(writer *w, const tile_list *list, int64_t rounds, int stopped)
@@ -331,7 +363,6 @@ static void write_list(writer *w, const tile_list *list, int64_t rounds, int sto
     list_job job = {.planes = rank > 3 ? (int32_t)CEIL_DIV(r->size[2], tiles->side[2]) : INT32_MAX,
                     .lanes = (uint32_t)lanes_of(tiles),
                     .start = (uint32_t)(list->start * ENTRY_WORDS - HEADER_WORDS),
-                    .record = (uint32_t)list->record,
                     .axis = (uint32_t)axis,
                     .turn = (uint32_t)(l && fr_trims_walks(l) ? fr_turn_length(l) : tiles->side[axis]),
                     .rounds = l ? (uint32_t)(rounds * list->uses / 2) : 0,
@@ -348,17 +379,15 @@ static void write_list(writer *w, const tile_list *list, int64_t rounds, int sto
         job.first[each] = (int32_t)tiles->first[each];
         job.count[each] = (uint32_t)tiles->count[each];
     }
-    const action act = review_action(w->script, ACTION_LIST, &job, sizeof job, fr_tiles_in(tiles));
-    fr_add_action(w, &act, w->script->plan->profile.dispatch_seconds);
+    for (int counts = fr_tiles_in(tiles) > LIST_LANES; counts >= 0; counts--) {
+        job.record = counts ? 0 : (uint32_t)list->record;
+        const action act = review_action(w->script, ACTION_LIST, &job, sizeof job, fr_tiles_in(tiles));
+        fr_add_action(w, &act, w->script->plan->profile.dispatch_seconds);
+    }
 }
 
-/* No tile reads a scalar state, so those matter only to a fixed point. */
-void fr_write_review(writer *w, int64_t rounds, int stopped)
+void fr_write_lists(writer *w, int64_t rounds, int stopped)
 {
-    const reviewer *r = w->reviewer;
-    FOR_EACH (carried, r->known->body->states)
-        if (carried->result->shape.rank || (r->known->may_settle && !fr_counts_steps(r->loop, carried)))
-            compare_state(w, carried->result, stopped);
-    FOR_EACH (list, r->lists)
+    FOR_EACH (list, w->reviewer->lists)
         write_list(w, list, rounds, stopped);
 }

@@ -31,7 +31,9 @@ void fr_take_list(reviewer *r, const tile_range *tiles, action *piece);
 /* Returns a control word that is zero while the layers are quiet. */
 int fr_watch_layers(reviewer *r, interval layers);
 
-/* Comes before the first review, once the states' two buffers hold the results of consecutive rounds. */
+/* Comes before the first review, and makes the writer's dispatches skip. */
 void fr_start_reviews(writer *w, reviewer *r);
-/* For so many of the rounds that follow. `stopped` is the control word of the loop's stop, or 0. */
-void fr_write_review(writer *w, int64_t rounds, int stopped);
+/* A review compares what each state was after the last two rounds, and then writes the lists for so many of
+ * the rounds that follow. `stopped` is the control word of the loop's stop, or 0. */
+void fr_compare_state(writer *w, const state *carried, buffer *const homes[2], int stopped);
+void fr_write_lists(writer *w, int64_t rounds, int stopped);

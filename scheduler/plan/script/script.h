@@ -225,6 +225,8 @@ typedef struct {
 
 /* For some of the group's layers, or for all if `layers` is NULL. */
 grid fr_find_grid(const script *s, const group *g, const interval *layers);
+/* The estimated time of all tiles of a body that has no loops. */
+double fr_pass_seconds(const script *s, const subgraph *body);
 /* Sets the numbers of the extents that count tiles. */
 void fr_count_tiles(script *s);
 /* An extent's number and a shape's sizes, on which the script then depends. */
