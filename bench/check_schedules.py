@@ -39,7 +39,7 @@ def check_tilings() -> None:
 
 def check_passes() -> None:
     summary, timed = records_of("--steps", "2", "jacobi")[:2]
-    busiest = max(timed["shaders"], key=lambda shader: shader["predicted_cost"])
+    busiest = max(timed["shaders"], key=lambda shader: shader.get("predicted_cost", 0))
     assert busiest["passes"] == busiest["dispatches"] > 1
     assert busiest["elements"] == math.prod(map(int, summary["size"].split(" x ")))
     assert timed["predicted_cost"] > busiest["passes"] * busiest["elements"] * busiest["cost"]

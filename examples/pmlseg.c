@@ -146,6 +146,7 @@ static void segment(const char *input)
     check_seed_levels(program);
 
     check(fr_set(program, "steps", s.iterations, &error));
+    count_progress_in_steps(s.until >= 0 ? (double)s.iterations : 0);
     run(program);
     if (s.until >= 0)
         print_steps(program);

@@ -36,18 +36,21 @@ void note(const char *format, ...)
     PRINT_MESSAGE(format, '\n');
 }
 
+/* A log gets lines of its own, at intervals that double up to a minute. */
 void show_progress(const char *format, ...)
 {
-    enum { MICROSECONDS = 300000 };
-    static gint64 due;
+    enum { ON_TERMINAL = 300000, FIRST_IN_LOG = 5000000, LATER_IN_LOG = 60000000 }; /* microseconds */
+    static gint64 due, interval;
     const gint64 now = g_get_monotonic_time();
     if (now < due)
         return;
-    if (due && isatty(STDERR_FILENO)) {
-        PRINT_MESSAGE(format, ' ');
-        progress_shown = true;
+    const bool terminal = isatty(STDERR_FILENO);
+    if (due) {
+        PRINT_MESSAGE(format, terminal ? ' ' : '\n');
+        progress_shown = terminal;
     }
-    due = now + MICROSECONDS;
+    interval = terminal ? ON_TERMINAL : CLAMP(2 * interval, FIRST_IN_LOG, LATER_IN_LOG);
+    due = now + interval;
 }
 
 /* _Exit, because the driver's and libvips's threads may still be using what exit handlers would free. */

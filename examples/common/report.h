@@ -12,7 +12,8 @@ extern const char *tool_name;
 extern fr_error error;
 
 void note(const char *format, ...) PRINTS;
-/* On a terminal, once the work has lasted a moment: a line that the next one, or any message, replaces. */
+/* Once the work has lasted a moment. On a terminal the next such line, or any message, replaces it. Elsewhere
+ * only a few are printed. */
 void show_progress(const char *format, ...) PRINTS;
 void clear_progress(void);
 /* Exit with status 1, or 2 for bad usage. Outputs that are not committed are removed. */

@@ -81,10 +81,20 @@ typedef struct {
     int part, parts;
 } progress;
 
+static double most_steps;
+
+void count_progress_in_steps(double most)
+{
+    most_steps = most;
+}
+
 static bool on_progress(void *user, double done)
 {
     const progress *p = user;
-    show_progress("%3.0f%%", 100 * (p->part + done) / p->parts);
+    if (most_steps > 0)
+        show_progress("about step %.0f of at most %.0f", done * most_steps, most_steps);
+    else
+        show_progress("%3.0f%%", 100 * (p->part + done) / p->parts);
     return true;
 }
 

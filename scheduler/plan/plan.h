@@ -283,6 +283,9 @@ group *fr_host_group(group *g);
 bool fr_is_uniform(const value *v);
 /* Whether a read evaluates its source's stage again. `nested` says that the reader is itself recomputed. */
 bool fr_is_recomputed(const input *in, bool nested);
+/* Once the plan is split: a stage that may read or write any layer of the value, whichever layer it computes;
+ * or NULL. */
+const node *fr_stray_user(const layout *l, const value *v);
 /* Whether a team's ranks each have a part of that shape. */
 bool fr_is_split(domain shape);
 /* A number that depends only on the plan's shuffle seed and the two keys. */

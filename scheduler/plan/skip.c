@@ -3,8 +3,6 @@
  * that is further than that from every change would compute what it did in the pass before. */
 #include "scheduler/plan/plan.h"
 
-#include "scheduler/plan/slabs/need.h"
-
 #include <stdlib.h>
 
 /* How a value depends on the states of the loop. One from outside it has all zeros. */

@@ -27,22 +27,30 @@ uint fr_zero = job.rank >> 31; // for flattening, as in prelude.glsl
 
 ivec4 zones = (job.size - 1 >> job.zone) + 1;
 
-// A strip starts at a multiple of 16 elements, and so with a unit. The padding of a row may hold anything.
-bool differs(ivec4 first, ivec4 size, bool awake)
+// Narrows a strip to the box around its differences, and returns whether it has any. It tries the far corner and
+// then the near one, after which it is done if both differ. A strip starts at a multiple of 16 elements, and so
+// with a unit. The padding of a row may hold anything.
+bool find_change(inout ivec4 first, inout ivec4 size, bool awake)
 {
-    int bytes = size.x * int(job.element_bytes);
-    uint pitch = uint(job.size.x >> 4) * job.element_bytes + (uint(job.size.x & 15) * job.element_bytes + 15u >> 4);
-    ivec4 units = ivec4(bytes + 15 >> 4, size.yzw), cell = ivec4(0);
-    bool found = false;
-    for (int left = awake ? cells_in(units) : 0; left > 0 && !found; left--) {
+    int each = int(job.element_bytes), bytes = size.x * each;
+    uint pitch = uint(job.size.x >> 4) * job.element_bytes + uint((job.size.x & 15) * each + 15 >> 4);
+    ivec4 units = ivec4(bytes + 15 >> 4, size.yzw), cell = units - 1, least = units, end = ivec4(0);
+    for (int left = awake ? cells_in(units) : 0; left > 0 && end - least != units; left--) {
         uvec4 p = uvec4(first + cell);
         uint row = (p.w * uint(job.size.z) + p.z) * uint(job.size.y) + p.y;
         uint unit = row * pitch + uint(first.x >> 4) * job.element_bytes + uint(cell.x) - job.first_unit;
         ivec4 kept = clamp(bytes - 16 * cell.x - ivec4(0, 4, 8, 12), 0, 4);
         uvec4 bits = difference(int(min(unit, job.units - 1u))) & ~(uvec4(~0u) << 4 * kept << 4 * kept);
-        found = unit < job.units && bits != uvec4(0);
+        bvec4 differs = bvec4(unit < job.units && bits != uvec4(0));
+        least = mix(least, min(least, cell), differs);
+        end = mix(end, max(end, cell + 1), differs);
         cell = next_cell(cell, units);
     }
+    bool found = end.x > 0;
+    least.x = 16 * least.x / each;
+    end.x = min((16 * end.x + each - 1) / each, size.x);
+    first = found ? first + least : first;
+    size = found ? end - least : size;
     return found;
 }
 
@@ -75,7 +83,7 @@ void main()
     bool awake = job.rank == 0u || words[stamp_at(review - 1u, first >> job.zone, zones)] == review - 1u;
     bvec4 outermost = equal(min(first, job.size - first - size), ivec4(0));
     bool exposed = job.shared_out != 0u && outermost[max(job.rank, 1u) - 1u];
-    bool found = differs(first, size, awake && !exposed) || exposed;
+    bool found = find_change(first, size, awake && !exposed) || exposed;
     wake(review, first, size, found && job.rank != 0u);
     if (found && changed != review)
         changed = review;

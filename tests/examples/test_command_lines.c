@@ -68,6 +68,13 @@ static void failures_name_the_cause(void **state)
 /* The run would take days, so each of these also shows that the refusal comes first. */
 #define ENDLESS "pmlseg \"$COINS\" --no-fuse --seed 1,1 --kappa 20 --iterations 1000000000 "
 
+static void progress_reaches_a_log(void **state)
+{
+    (void)state;
+    sh("mkfifo log; " ENDLESS "-o field.tif 2> log & grep -m 1 % log; kill $!");
+    assert_string_equal(out, "pmlseg:   0%\n");
+}
+
 static void a_bad_output_is_refused_before_the_work(void **state)
 {
     (void)state;
@@ -142,6 +149,7 @@ int main(void)
         tool_test(bad_usage_names_the_option),
         tool_test(failures_name_the_cause),
         tool_test(a_bad_output_is_refused_before_the_work),
+        tool_test(progress_reaches_a_log),
         tool_test(an_interrupted_or_failed_run_changes_no_file),
         tool_test(a_write_that_fails_half_way_changes_no_file),
         tool_test(replacing_a_file_keeps_its_links_and_permissions),

@@ -34,11 +34,12 @@ TEST(dispatches_add_up_to_the_count_with_no_copy)
     declare_relaxation();
     static const int counts[] = {1, 2, 3, 4, 5, 11, 12, 1000, 100003, INT32_MAX};
     for (uint32_t steps = 0; steps <= 3; steps++) {
-        const plan *p = plan_with(.steps_per_dispatch = steps);
+        const plan *p = plan_with(.flags = steps % 2 ? FR_NO_SKIP : 0, .steps_per_dispatch = steps);
         for (int i = 0; i < LENGTH(counts); i++) {
             const script *s = script_for(p, SIZE, counts[i]);
             assert_int_equal(count_steps(&s->root), counts[i]);
-            assert_int_equal(count_actions(s, ACTION_COPY), 0);
+            /* A long loop that skips copies the result of its first pass. */
+            assert_in_range(count_actions(s, ACTION_COPY), 0, steps % 2 == 0 && counts[i] >= 1000);
             if (steps)
                 assert_int_equal(count_actions(s, ACTION_DISPATCH), counts[i] / steps + counts[i] % steps);
         }
@@ -59,7 +60,8 @@ TEST(a_loop_needs_one_spare_and_a_few_recordings_for_any_count)
     const plan *p = default_plan();
     for (int64_t count = 3; count < INT32_MAX; count *= 17) {
         const script *s = script_for(p, SIZE, count);
-        assert_int_equal(scratch_bytes(s), PICTURE_BYTES);
+        assert_int_equal(scratch_bytes(s) - s->review_buffer->bytes, PICTURE_BYTES);
+        assert_true(s->review_buffer->bytes < PICTURE_BYTES / 64);
         assert_in_range(s->submissions.count, 1, 10);
     }
 }

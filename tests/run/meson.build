@@ -1,4 +1,4 @@
-foreach name : ['binding', 'control_flow', 'elements', 'floats', 'inspection', 'loops', 'maps', 'misuse', 'specialise', 'stencils', 'tilings']
+foreach name : ['binding', 'control_flow', 'elements', 'floats', 'inspection', 'loops', 'maps', 'misuse', 'skipping', 'specialise', 'stencils', 'stopping', 'tilings']
   test_programs += {name: executable(name, 'test_@0@.c'.format(name), dependencies: reference_dep)}
   test(name, test_programs[name], env: name == 'floats' ? {} : quick_compiles, suite: 'run', timeout: 300)
 endforeach

@@ -84,6 +84,27 @@ static void ranks_give_the_single_answer(void **state)
     }
 }
 
+/* Only a shuffle reviews so small a picture often. */
+static void a_front_wakes_the_tiles_of_other_ranks(void **state)
+{
+    (void)state;
+    const trial *t = trial_named("front");
+    const outcome whole = single_answer(t);
+    uint64_t skipped = 0;
+    for (uint32_t seed = 1; seed <= 3; seed++) {
+        fr_program *program = compile_on(test_device(), trial_graph(t),
+                                         fr_mpi_desc(.compile = fr_compile_desc(.shuffle = seed)));
+        for (int split = 0; split < (ranks > 1 ? SPLITS : 1); split++) {
+            check_part(t, program, split, whole);
+            skipped += fr_program_stats(program)->tiles_skipped;
+        }
+        fr_program_destroy(program);
+    }
+    MPI_Allreduce(MPI_IN_PLACE, &skipped, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+    assert_true(skipped > 0);
+    free(whole.data);
+}
+
 static void halos_are_exchanged_for_blocks_of_steps_within_a_budget(void **state)
 {
     (void)state;
@@ -203,6 +224,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranks_give_the_single_answer),
         cmocka_unit_test(halos_are_exchanged_for_blocks_of_steps_within_a_budget),
+        cmocka_unit_test(a_front_wakes_the_tiles_of_other_ranks),
         cmocka_unit_test(whole_inputs_and_states),
         cmocka_unit_test(what_needs_the_whole_is_refused),
         cmocka_unit_test(one_failure_is_every_ranks),

@@ -49,6 +49,20 @@ static fr_value steps(fr_graph *g, fr_value a)
     return fr_loop_result(g, s);
 }
 
+/* A front that starts in the first part, and crosses into the last. */
+static fr_value front(fr_graph *g, fr_value a)
+{
+    const fr_value seed = kernel("o = fr_pos == ivec2(3, 70) ? a : 0u;", fr_point("a", a));
+    const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.count = fr_int(g, 451)));
+    const fr_value s = fr_loop_state(g, loop, seed);
+    fr_loop_next(g, s,
+                 kernel("uint near = s(0, -1) | s(1, 0) | s(-1, 0); o = s(0, 0) == 0u && near != 0u ? near + "
+                        "a % 8u : s(0, 0);",
+                        fr_stencil("s", s, 1, 1), fr_point("a", a)));
+    fr_loop_end(g, loop);
+    return fr_loop_result(g, s);
+}
+
 static fr_value until(fr_graph *g, fr_value a)
 {
     const fr_loop loop = fr_loop_begin(g, fr_loop_desc(.count = fr_int(g, 200)));
@@ -161,6 +175,7 @@ const trial trials[] = {
     {"upward", upward, PICTURE, NULL},
     {"windows", windows, PICTURE, NULL},
     {"views", views, PICTURE, NULL},
+    {"front", front, PICTURE, NULL},
     {"wrap", wrap, PICTURE, "anywhere in \"a\""},
     {"gather", gather, PICTURE, "anywhere in \"a\""},
     {"scatter", scatter, LINE, "\"scatter\""},

@@ -1,21 +1,18 @@
 /* Every few rounds, a review compares each state's two buffers, which hold the results of the last two
- * rounds. Around each strip that differs it wakes the zones that the change can reach before the next review.
- * It then lists, for each dispatch, the tiles that meet such a zone, and the dispatch becomes an indirect one
- * over its list. Any other tile is quiet: both buffers already hold what it would store.
+ * rounds. Each invocation takes a small box, a strip, and wakes the zones that its differences can reach
+ * before the next review. It then lists, for each dispatch, the tiles that meet such a zone, and the dispatch
+ * becomes an indirect one over its list. Any other tile is quiet: both buffers already hold what it would
+ * store.
  *
- * So the loop's own shaders compare nothing. Where all changes, a review stops at the first word of each
- * strip, and where all is quiet it reads no state at all. */
+ * So the loop's own shaders compare nothing. Where all changes, a review reads two corners of each strip, and
+ * where all is quiet it reads no state at all. */
 #include "scheduler/plan/script/review.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
-    /* The reach of a period, in elements. A longer one wakes more around each change, and a shorter one needs
-     * more reviews. */
-    PICTURE_REACH = 16,
-    VOLUME_REACH = 8,
-    ROUNDS_PER_REVIEW_COST = 25, /* a period takes at least so many times as long as its review */
+    ROUNDS_PER_REVIEW_COST = 32, /* a period takes at least so many times as long as its review */
     STRIP_OPS = 400,
     REVIEW_MISSES = 8, /* one after another, in each of its dispatches */
     LONGEST_PERIOD = 64,
@@ -118,12 +115,25 @@ static int64_t boxes_in(const int32_t *size, const int32_t *sides)
 }
 
 /* A strip has at least 16 elements along x, so that it starts with a unit whatever their type. A GPU's are
- * smaller, since one invocation reads them slowly. A shuffle takes the least, which meet the most edges. */
+ * smaller, since one invocation reads them slowly. A longer reach wakes more around each change, and a
+ * shorter one needs more reviews. */
+typedef struct {
+    int32_t strip[FR_MAX_RANK]; /* as powers of two */
+    int reach;                  /* of a period, in elements */
+} grain;
+
+static const grain *grain_of(const reviewer *r)
+{
+    static const grain on_gpu[] = {{{7}, 16}, {{4, 3}, 16}, {{4, 2, 1}, 8}};
+    static const grain on_cpu[] = {{{8}, 16}, {{4, 4}, 16}, {{4, 3, 3}, 4}};
+    return &(r->script->plan->profile.lanes > 0 ? on_gpu : on_cpu)[MIN(r->known->shape.rank, 3) - 1];
+}
+
+/* A shuffle takes the smallest, which meet the most edges. */
 static void choose_strips(reviewer *r)
 {
-    static const int32_t sides[][3][FR_MAX_RANK] = {{{7}, {4, 3}, {4, 2, 1}}, {{8}, {4, 4}, {4, 3, 3}}};
     const plan *p = r->script->plan;
-    memcpy(r->strip, sides[p->profile.vectors_along_x][MIN(r->known->shape.rank, 3) - 1], sizeof r->strip);
+    memcpy(r->strip, grain_of(r)->strip, sizeof r->strip);
     FOR_AXES (axis, p->options.shuffle ? r->known->shape.rank : 0)
         r->strip[axis] = (axis ? 0 : 4) + (int32_t)(fr_shuffled(p, axis, 30) % 2);
 }
@@ -150,8 +160,7 @@ static int64_t choose_period(const reviewer *r, int passes)
         reach = r->size[axis] > SHORT_AXIS ? MAX(reach, r->known->pass.reach[axis]) : reach;
     const double round = passes * fr_pass_seconds(r->script, body) / p->profile.op_seconds +
                          body->notes->groups.count * p->profile.dispatch_cost;
-    const double by_reach =
-        (r->known->shape.rank > 2 ? VOLUME_REACH : PICTURE_REACH) / (double)(reach * passes);
+    const double by_reach = grain_of(r)->reach / (double)(reach * passes);
     const double rounds = MAX(by_reach, ROUNDS_PER_REVIEW_COST * review_cost(r) / round);
     return 2 * (int64_t)ceil(MIN(rounds, LONGEST_PERIOD) / 2);
 }

@@ -9,7 +9,5 @@ int64_t fr_grain(const script *s, const layout *l);
 int64_t fr_layers_for_one(const script *s, const layout *l, const value *stored);
 /* Sets `astray` in a finished layout's members. */
 void fr_find_strays(const layout *l);
-/* A stage that may read or write any layer of the value, whichever layer it computes; or NULL. */
-const node *fr_stray_user(const layout *l, const value *v);
 /* The layers of `v` that the group reads in order to compute those. */
 interval fr_needed_layers(const script *s, const layout *l, interval computed, const value *v);
