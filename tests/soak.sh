@@ -31,7 +31,7 @@ every_node=1000000
 resamplings=1500000 fronts=1750000
 floats=2000000
 
-# usage: random_graphs OFFSET COUNT [OPTION]. A quarter are of each kind that random-graphs can draw. Each
+# usage: random_graphs OFFSET COUNT [OPTION]. A fifth are of each kind that random-graphs can draw. Each
 # batch fails if it skips too many.
 random_graphs() {
     local kind first=$((first_seed + $1)) batch=10 log=build/soak.log status=0

@@ -14,6 +14,7 @@ foreach kind, env : emulated
     test(kind + '-' + name, test_programs[name], kwargs: settings)
   endforeach
   test(kind + '-random', random_graphs, args: ['-1', '1000001', '4'], kwargs: settings)
+  test(kind + '-fronts', random_graphs, args: ['-1', '1750011', '2'], kwargs: settings)
 endforeach
 
 # Each test in this program starts with the name of the GPU that it is for.
