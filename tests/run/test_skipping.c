@@ -1,6 +1,9 @@
 /* Loops leave out the tiles that no change reaches, and still give the bits that they give without that. */
 #include "rig.h"
 
+/* A schedule for a GPU reviews data of these sizes only rarely. */
+#define on_cpu(...) fr_compile_desc(.target = FR_TARGET_CPU, __VA_ARGS__)
+
 /* The greatest neighbour spreads as fast as a stencil lets anything, so it finds any tile that wakes late. */
 static const char *const growth[] = {
     NULL,
@@ -104,7 +107,7 @@ TEST(lines_and_volumes_skip_too)
     for (int i = 0; i < LENGTH(shapes); i++) {
         new_graph();
         declare_growth(FR_F32, shapes[i].rank, FR_WRAP);
-        compile_pair(*fr_compile_desc(.steps_per_dispatch = 1));
+        compile_pair(*on_cpu(.steps_per_dispatch = 1));
         run_steps(speck(FR_F32, shapes[i], (place){{2, i * 70, i * 95}}), i ? 26 : 200);
         assert_true(share_run() < 0.6);
     }
@@ -113,7 +116,7 @@ TEST(lines_and_volumes_skip_too)
 TEST(the_flag_and_the_counts_agree)
 {
     declare_growth(FR_U8, 2, FR_CLAMP);
-    compile(fr_compile_desc(.flags = FR_NO_SKIP, .steps_per_dispatch = 2));
+    compile(on_cpu(.flags = FR_NO_SKIP, .steps_per_dispatch = 2));
     const grid a = speck(FR_U8, fr_shape(1024, 1024), (place){{500, 500}});
     put("a", a);
     set("steps", 100);
@@ -122,7 +125,7 @@ TEST(the_flag_and_the_counts_agree)
     assert_int_equal(dense.tiles_skipped, 0);
     assert_contains(explain(), "every tile runs, because skipping is off");
 
-    compile(fr_compile_desc(.steps_per_dispatch = 2));
+    compile(on_cpu(.steps_per_dispatch = 2));
     run_steps(a, 100);
     assert_int_equal(stats().tiles_run + stats().tiles_skipped, dense.tiles_run);
     assert_in_range(stats().tiles_run, 1, dense.tiles_run / 3);
@@ -148,7 +151,7 @@ TEST(several_states_and_dispatches_in_an_inner_loop)
     fr_loop_next(g, before, now);
     fr_loop_end(g, inner);
     end_loop(outer, start, fr_loop_result(g, now));
-    compile_pair(*fr_compile_desc(.steps_per_dispatch = 1));
+    compile_pair(*on_cpu(.steps_per_dispatch = 1));
     run_steps(speck(FR_U32, fr_shape(700, 600), (place){{600, 30}}), 37);
     assert_true(share_run() < 0.6);
     assert_contains(explain(), "1 stored intermediate");
@@ -204,7 +207,7 @@ TEST(a_fixed_point_takes_in_scalars_and_counts_every_step)
 
 static void assert_dense(const char *why)
 {
-    compile(fr_compile_desc(.steps_per_dispatch = 1));
+    compile(on_cpu(.steps_per_dispatch = 1));
     assert_contains(explain(), why);
     put("a", grid_new(FR_U32, fr_shape(300, 300)));
     set("steps", 200);
@@ -275,7 +278,7 @@ TEST(slabs_on_the_device_skip_their_tiles)
 {
     limit_test_device(700000, 0, 0);
     declare_growth(FR_U32, 2, FR_REFLECT);
-    compile(fr_compile_desc(.steps_per_dispatch = 2));
+    compile(on_cpu(.steps_per_dispatch = 2));
     const place centre = {{100, 390}};
     const grid a = speck(FR_U32, fr_shape(900, 800), centre);
     put("a", a);

@@ -142,9 +142,9 @@ static void choose_strips(reviewer *r)
 static double review_cost(const reviewer *r)
 {
     const profile *device = &r->script->plan->profile;
-    const double waiting = REVIEW_MISSES * device->miss_cycles * device->lanes;
+    const double on_gpu = device->dispatch_cost + REVIEW_MISSES * device->miss_cycles * device->lanes;
     const double dispatch =
-        MAX(device->dispatch_cost + waiting, device->dispatch_seconds / device->op_seconds);
+        MAX(device->limits.is_cpu ? 0 : on_gpu, device->dispatch_seconds / device->op_seconds);
     const int states = r->known->body->states.count;
     return (states + 2) * dispatch + states * (double)boxes_in(r->size, r->strip) * STRIP_OPS;
 }
@@ -158,8 +158,7 @@ static int64_t choose_period(const reviewer *r, int passes)
     int64_t reach = MAX(body->notes->steps, 1);
     FOR_AXES (axis, r->known->shape.rank)
         reach = r->size[axis] > SHORT_AXIS ? MAX(reach, r->known->pass.reach[axis]) : reach;
-    const double round = passes * fr_pass_seconds(r->script, body) / p->profile.op_seconds +
-                         body->notes->groups.count * p->profile.dispatch_cost;
+    const double round = passes * fr_pass_seconds(r->script, body) / p->profile.op_seconds;
     const double by_reach = grain_of(r)->reach / (double)(reach * passes);
     const double rounds = MAX(by_reach, ROUNDS_PER_REVIEW_COST * review_cost(r) / round);
     return 2 * (int64_t)ceil(MIN(rounds, LONGEST_PERIOD) / 2);
