@@ -258,11 +258,12 @@ TEST(a_stop_condition_sees_the_tiles_that_are_skipped)
 TEST(a_quiet_slab_is_not_copied)
 {
     limit_test_device(0, 0, 1 << 20);
-    declare_growth(FR_U32, 2, FR_CLAMP);
     const place centre = {{100, 2000}};
     const grid a = speck(FR_U32, fr_shape(200, 6000), centre);
     uint64_t staged[2];
     for (int skips = 0; skips < 2; skips++) {
+        new_graph();
+        declare_growth(FR_U32, 2, FR_CLAMP);
         compile(fr_compile_desc(.flags = skips ? 0 : FR_NO_SKIP, .steps_per_dispatch = 1));
         put("a", a);
         set("steps", 170);

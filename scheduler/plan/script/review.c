@@ -16,6 +16,7 @@ enum {
     STRIP_OPS = 400,
     REVIEW_MISSES = 8, /* one after another, in each of its dispatches */
     LONGEST_PERIOD = 64,
+    LONGEST_PERIOD_IN_SLABS = 4, /* where a round takes longer than its dispatches, and many recordings */
     LONGEST_REACH = 1 << 28,
     MOST_LISTS = 1024,
     MOST_TILE_ZONES = 4096, /* which one invocation looks through */
@@ -161,7 +162,7 @@ static int64_t choose_period(const reviewer *r, int passes)
     const double round = passes * fr_pass_seconds(r->script, body) / p->profile.op_seconds;
     const double by_reach = grain_of(r)->reach / (double)(reach * passes);
     const double rounds = MAX(by_reach, ROUNDS_PER_REVIEW_COST * review_cost(r) / round);
-    return 2 * (int64_t)ceil(MIN(rounds, LONGEST_PERIOD) / 2);
+    return 2 * (int64_t)ceil(MIN(rounds, r->script->cut ? LONGEST_PERIOD_IN_SLABS : LONGEST_PERIOD) / 2);
 }
 
 /* A change should wake only a few zones along an axis. On a GPU, where an invocation waits for each zone that
