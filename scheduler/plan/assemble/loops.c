@@ -13,7 +13,7 @@
 enum { TESTS_PER_SUBMISSION = 4 };
 
 /* A loop takes at least so many times as long as a copy that it may not need. */
-enum { ROUNDS_PER_COPY_COST = 50 };
+enum { ROUNDS_PER_COPY_COST = 100 };
 
 /* Where a loop's states are, as its rounds are written. */
 typedef enum { IN_INITIAL, IN_RESULT, IN_SPARE } state_place;

@@ -13,8 +13,11 @@
 
 enum {
     ROUNDS_PER_REVIEW_COST = 32, /* a period takes at least so many times as long as its review */
-    STRIP_OPS = 400,
-    REVIEW_MISSES = 8, /* one after another, in each of its dispatches */
+    /* What a strip costs where all changes. lavapipe stores each stamp a lane at a time. */
+    GPU_STRIP_OPS = 700,
+    CPU_STRIP_OPS = 5000,
+    EMPTY_DISPATCHES = 3, /* that take as long as the least of a review's */
+    REVIEW_MISSES = 8,    /* one after another, in each of its dispatches */
     LONGEST_PERIOD = 64,
     LONGEST_PERIOD_IN_SLABS = 4, /* where a round takes longer than its dispatches, and many recordings */
     LONGEST_REACH = 1 << 28,
@@ -126,7 +129,7 @@ typedef struct {
 static const grain *grain_of(const reviewer *r)
 {
     static const grain on_gpu[] = {{{7}, 16}, {{4, 3}, 16}, {{4, 2, 1}, 8}};
-    static const grain on_cpu[] = {{{8}, 16}, {{4, 4}, 16}, {{4, 3, 3}, 4}};
+    static const grain on_cpu[] = {{{10}, 16}, {{5, 5}, 16}, {{4, 3, 3}, 4}};
     return &(r->script->plan->profile.lanes > 0 ? on_gpu : on_cpu)[MIN(r->known->shape.rank, 3) - 1];
 }
 
@@ -139,15 +142,20 @@ static void choose_strips(reviewer *r)
         r->strip[axis] = (axis ? 0 : 4) + (int32_t)(fr_shuffled(p, axis, 30) % 2);
 }
 
+static double strip_cost(const profile *device)
+{
+    return device->limits.is_cpu ? CPU_STRIP_OPS : GPU_STRIP_OPS;
+}
+
 /* In operations. Its dispatches are small, and spend their time starting and waiting for memory. */
 static double review_cost(const reviewer *r)
 {
     const profile *device = &r->script->plan->profile;
     const double on_gpu = device->dispatch_cost + REVIEW_MISSES * device->miss_cycles * device->lanes;
-    const double dispatch =
-        MAX(device->limits.is_cpu ? 0 : on_gpu, device->dispatch_seconds / device->op_seconds);
+    const double dispatch = MAX(device->limits.is_cpu ? 0 : on_gpu,
+                                EMPTY_DISPATCHES * device->dispatch_seconds / device->op_seconds);
     const int states = r->known->body->states.count;
-    return (states + 2) * dispatch + states * (double)boxes_in(r->size, r->strip) * STRIP_OPS;
+    return (states + 2) * dispatch + states * (double)boxes_in(r->size, r->strip) * strip_cost(device);
 }
 
 static int64_t choose_period(const reviewer *r, int passes)
@@ -333,7 +341,7 @@ static void compare_page(writer *w, const value *result, buffer *const homes[2],
         compare.regions = fr_duplicate(s->arena, regions, sizeof regions);
         const profile *device = &s->plan->profile;
         fr_add_action(w, &compare,
-                      device->dispatch_seconds + (double)strips * STRIP_OPS * device->op_seconds);
+                      device->dispatch_seconds + (double)strips * strip_cost(device) * device->op_seconds);
     }
 }
 
