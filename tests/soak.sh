@@ -117,7 +117,9 @@ soak_sanitizers() {
     # object that a test leaves behind is still caught, by the layer.
     echo 'int dlclose(void *module) { return 0; }' | cc -shared -fPIC -xc - -o build-asan/keep-loaded.so
     printf 'leak:%s\n' libVkLayer_khronos_validation libvulkan_lvp libLLVM >build-asan/leaks.txt
-    GALLIVM_PERF=nopt ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null=1 \
+    # lavapipe allocates a few bytes on a page of their own for each workgroup. The quarantine counts only the
+    # bytes, so at its usual size it would hold more pages than the machine has.
+    GALLIVM_PERF=nopt ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null=1:quarantine_size_mb=4 \
         LSAN_OPTIONS=suppressions=$PWD/build-asan/leaks.txt:print_suppressions=0 \
         meson test -C build-asan --wrapper "env LD_PRELOAD=$PWD/build-asan/keep-loaded.so" --print-errorlogs \
         --timeout-multiplier 3 --no-suite install --no-suite headers "${suites[@]}"

@@ -156,7 +156,7 @@ static double closing_cost(const profile *device, const layout *l)
     if (!l->combines || l->lone_tiles)
         return 0;
     const double busy = device->wave ? MIN((double)device->wave / fr_invocations(l), 1) : 1;
-    const double turns = CEIL_DIV(fr_invocations(l), COMBINING_LANES) + COMBINING_LANES;
+    const int turns = CEIL_DIV(fr_invocations(l), COMBINING_LANES) + COMBINING_LANES;
     double words = 0;
     FOR_EACH (m, l->members)
         words += m->stage->combines ? fr_register_words(m->stage->outputs.items[0]->value->type) : 0;

@@ -106,7 +106,7 @@ TEST(lines_and_volumes_skip_too)
     const fr_shape shapes[] = {fr_shape(300001), fr_shape(150, 131, 97)};
     for (int i = 0; i < LENGTH(shapes); i++) {
         new_graph();
-        declare_growth(FR_F32, shapes[i].rank, FR_WRAP);
+        declare_growth(FR_F32, (int)shapes[i].rank, FR_WRAP);
         compile_pair(*on_cpu(.steps_per_dispatch = 1));
         run_steps(speck(FR_F32, shapes[i], (place){{2, i * 70, i * 95}}), i ? 26 : 200);
         assert_true(share_run() < 0.6);

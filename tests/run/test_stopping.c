@@ -87,7 +87,7 @@ TEST(tiles_combine_to_the_whole_reduction)
     for (int i = 0; i < LENGTH(shapes); i++) {
         new_graph();
         const fr_type type = i == 1 ? FR_VEC(FR_I16, 3) : FR_U32;
-        declare_reductions(type, shapes[i].rank, ops, LENGTH(ops));
+        declare_reductions(type, (int)shapes[i].rank, ops, LENGTH(ops));
         fr_shape empty = shapes[i];
         empty.size[0] = 0;
         const grid inputs[] = {grid_between(type, shapes[i], 3, 9000, 1), grid_new(type, empty)};

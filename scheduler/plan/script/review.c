@@ -376,7 +376,7 @@ static void write_list(writer *w, const tile_list *list, int64_t rounds, int sto
     const reviewer *r = w->reviewer;
     const tile_range *tiles = &list->tiles;
     const layout *l = tiles->group ? tiles->group->layout : NULL;
-    const int rank = r->known->shape.rank, axis = l ? l->axis : 0;
+    const int rank = r->known->shape.rank, axis = tiles->group ? l->axis : 0;
     list_job job = {.planes = rank > 3 ? (int32_t)CEIL_DIV(r->size[2], tiles->side[2]) : INT32_MAX,
                     .lanes = (uint32_t)lanes_of(tiles),
                     .start = (uint32_t)(list->start * ENTRY_WORDS - HEADER_WORDS),
