@@ -1,5 +1,5 @@
 /* Loops leave out the tiles that no change reaches, and still give the bits that they give without that. */
-#include "rig.h"
+#include "stepping.h"
 
 /* A schedule for a GPU reviews data of these sizes only rarely. */
 #define on_cpu(...) fr_compile_desc(.target = FR_TARGET_CPU, __VA_ARGS__)
@@ -20,25 +20,12 @@ static fr_value grow(fr_value a, fr_border border)
                fr_with_border(fr_stencil("a", a, 1, rank > 1, rank > 2), border));
 }
 
-static fr_loop begin_loop(void)
-{
-    return fr_loop_begin(g, fr_loop_desc(.count = fr_param(g, "steps", FR_I32)));
-}
-
-static void end_loop(fr_loop loop, fr_value state, fr_value next)
-{
-    fr_loop_next(g, state, next);
-    fr_loop_end(g, loop);
-    fr_output(g, "o", fr_loop_result(g, state));
-    fr_output(g, "taken", fr_loop_steps(g, loop));
-}
-
 static void declare_growth(fr_type type, int rank, fr_border border)
 {
     const fr_value a = fr_input(g, "a", type, rank);
     const fr_loop loop = begin_loop();
     const fr_value s = fr_loop_state(g, loop, a);
-    end_loop(loop, s, grow(s, border));
+    fr_output(g, "taken", end_loop(loop, s, grow(s, border)));
 }
 
 static grid speck(fr_type type, fr_shape shape, place where)
@@ -195,7 +182,7 @@ TEST(a_fixed_point_takes_in_scalars_and_counts_every_step)
     const fr_value s = fr_loop_state(g, loop, a), tally = fr_loop_state(g, loop, zero);
     fr_loop_next(g, tally, map(FR_I32, "o = min(t + 1, 5000);", fr_point("t", tally)));
     fr_loop_until(g, loop, map(FR_I32, "o = int(t < 0);", fr_point("t", tally)));
-    end_loop(loop, s, grow(s, FR_CLAMP));
+    fr_output(g, "taken", end_loop(loop, s, grow(s, FR_CLAMP)));
     fr_output(g, "tally", fr_loop_result(g, tally));
     compile(fr_compile_desc(.steps_per_dispatch = 3));
     put("a", speck(FR_U8, fr_shape(40, 30), (place){{4, 3}}));
@@ -244,7 +231,7 @@ TEST(a_stop_condition_sees_the_tiles_that_are_skipped)
     const fr_value s = fr_loop_state(g, loop, a);
     const fr_value sum = fr_reduce(g, s, NULL);
     fr_loop_until(g, loop, map(FR_I32, "o = int(sum >= 7u * 201u * 201u);", fr_point("sum", sum)));
-    end_loop(loop, s, grow(s, FR_CLAMP));
+    fr_output(g, "taken", end_loop(loop, s, grow(s, FR_CLAMP)));
     compile(fr_compile_desc(.steps_per_dispatch = 3, .target = FR_TARGET_GPU));
     compile(fr_compile_desc(.steps_per_dispatch = 3));
     const place centre = {{700, 300}};

@@ -1,20 +1,7 @@
 /* A loop stops at the same step however many share a pass, and its scalars take few dispatches. */
-#include "rig.h"
+#include "stepping.h"
 
 #include <math.h>
-
-static fr_loop begin_loop(void)
-{
-    return fr_loop_begin(g, fr_loop_desc(.count = fr_param(g, "steps", FR_I32)));
-}
-
-static fr_value end_loop(fr_loop loop, fr_value state, fr_value next)
-{
-    fr_loop_next(g, state, next);
-    fr_loop_end(g, loop);
-    fr_output(g, "o", fr_loop_result(g, state));
-    return fr_loop_steps(g, loop);
-}
 
 static grid plus(grid a, double number)
 {
